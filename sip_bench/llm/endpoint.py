@@ -1,0 +1,80 @@
+"""One provider's address and key, on the openai SDK."""
+
+import asyncio
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import httpx2
+import openai
+
+from sip_bench.llm.providers import ANTHROPIC, OPENAI, Provider
+from sip_bench.llm.refusals import Refusal
+from sip_bench.llm.replies import read_body
+from sip_bench.records import Json
+from sip_bench.settings import Settings
+
+
+class Endpoint:
+    """Makes single attempts. Whatever keeps one from being answered becomes a `Refusal`."""
+
+    def __init__(self, provider: Provider, settings: Settings) -> None:
+        self._provider = provider
+        self._settings = settings
+        self._key = provider.key(settings)
+        self.timeout = settings.seconds("SIP_BENCH_TIMEOUT", provider.timeout_seconds)
+        self._sdk = openai.AsyncOpenAI(
+            api_key=self._key,
+            base_url=provider.base_url(settings),
+            default_headers=None if provider is OPENAI else _without_openai_headers(self._key),
+            max_retries=0,  # hidden retries would be counted as the model's latency
+            timeout=openai.Timeout(self.timeout, connect=10),
+            http_client=openai.DefaultAioHttpClient(),
+        )
+
+    async def close(self) -> None:
+        await self._sdk.close()
+
+    async def post(self, path: str, body: Json) -> Json:
+        # The SDK's typed methods hide an error inside HTTP 200, so we read the body ourselves.
+        with self._refusals():
+            async with asyncio.timeout(self.timeout):
+                response = await self._sdk.post(path, body=body, cast_to=httpx2.Response)
+            return read_body(response.text)
+
+    async def check_key(self) -> None:
+        """A request that costs nothing."""
+        native = {"x-api-key": self._key, "anthropic-version": "2023-06-01"}
+        with self._refusals():
+            response = await self._sdk.get(
+                self._provider.key_check_path,
+                cast_to=httpx2.Response,
+                options={"headers": native if self._provider is ANTHROPIC else {}, "timeout": 10},
+            )
+            read_body(response.text)
+
+    @contextmanager
+    def _refusals(self) -> Iterator[None]:
+        try:
+            yield
+            return
+        except Refusal as error:
+            refusal = error
+        except openai.APIStatusError as error:
+            refusal = Refusal.read(error.status_code, error.body, error.response.headers)
+        except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
+            refusal = Refusal(status=None, message=f"gave no answer within {self.timeout:g} s")
+        except (openai.APIConnectionError, httpx2.RequestError):
+            refusal = Refusal(status=None, message="could not be reached")
+        raise replace(refusal, message=self._settings.redact(refusal.message)) from None
+
+
+def _without_openai_headers(key: str) -> dict[str, Any]:
+    """The SDK sends what its OPENAI_* variables hold to any address, unless told not to."""
+    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    names = ["OpenAI-Organization", "OpenAI-Project"]
+    names += [line.partition(":")[0].strip() for line in custom if ":" in line]
+    omitted = {name: openai.omit for name in names if name.lower() != "authorization"}
+    return {**omitted, "Authorization": f"Bearer {key}"}

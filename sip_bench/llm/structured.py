@@ -1,0 +1,107 @@
+"""Asking for JSON of a given shape, and reading it without guessing."""
+
+import json
+import re
+from dataclasses import replace
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
+
+from sip_bench.errors import BadReply
+from sip_bench.llm.requests import Request
+from sip_bench.records import Json
+from sip_bench.text import storable, trim
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
+_FENCED = re.compile(r"[^{`]*```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+
+# Asked for as integers. 7.5 is read too; true, "7", NaN and what is out of range are not.
+OneToTen = Annotated[
+    float,
+    Field(ge=1, le=10, strict=True, allow_inf_nan=False),
+    WithJsonSchema({"type": "integer", "minimum": 1, "maximum": 10}),
+]
+Percent = Annotated[
+    float,
+    Field(ge=0, le=100, strict=True, allow_inf_nan=False),
+    WithJsonSchema({"type": "integer", "minimum": 0, "maximum": 100}),
+]
+
+
+def with_shape(request: Request, shape: type[BaseModel]) -> Request:
+    """The prompt states the schema too, because some providers silently ignore the parameter."""
+    schema, instruction = _schema(shape)
+    first, *rest = request.messages
+    if first["role"] == "system":
+        messages = [first | {"content": f"{first['content']}\n\n{instruction}"}, *rest]
+    else:
+        messages = [{"role": "system", "content": instruction}, first, *rest]
+    wanted = {"name": shape.__name__, "strict": True, "schema": schema}
+    return replace(
+        request, messages=messages, response_format={"type": "json_schema", "json_schema": wanted}
+    )
+
+
+def repair(request: Request, reply: str, problem: str) -> Request:
+    ask_again = f"{problem} Answer again with only the JSON object that the schema describes."
+    exchange = [
+        {"role": "assistant", "content": trim(reply.strip(), 1500) or "(nothing)"},
+        {"role": "user", "content": ask_again},
+    ]
+    return replace(request, messages=[*request.messages, *exchange])
+
+
+def without_thinking(reply: str) -> str:
+    return _THINKING.sub("", reply).strip()
+
+
+def read_json(reply: str) -> Any:
+    """The whole reply must be the JSON: a value picked out of prose may be only a quotation."""
+    text = without_thinking(reply)
+    if not text:
+        raise BadReply("The reply is empty.")
+    fenced = _FENCED.fullmatch(text)
+    try:
+        return storable(json.loads(fenced[1] if fenced else text, strict=False))
+    except (ValueError, RecursionError):
+        raise BadReply("The reply is not one JSON value.") from None
+
+
+def read_shape(reply: str, shape: type[Shape]) -> Shape:
+    return fit(read_json(reply), shape)
+
+
+def fit(value: Any, shape: type[Shape]) -> Shape:
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, problem['loc'])) or 'the reply'}: {problem['msg']}"
+            for problem in error.errors()[:4]
+        ]
+        raise BadReply(f"The reply does not fit its schema ({'; '.join(problems)}).") from None
+
+
+@cache
+def _schema(shape: type[BaseModel]) -> tuple[Json, str]:
+    full = shape.model_json_schema()
+    schema = _strict(full, full.get("$defs", {}))
+    compact = json.dumps(schema, separators=(",", ":"))
+    return schema, f"Reply with one JSON object, and nothing else, in this schema: {compact}"
+
+
+def _strict(node: Json, definitions: Json) -> Json:
+    """The subset that strict mode takes: closed objects, all fields required, no references."""
+    if "$ref" in node:
+        node = definitions[node["$ref"].rpartition("/")[2]]
+    kept = ("type", "enum", "minimum", "maximum", "minItems", "maxItems")
+    strict = {keyword: node[keyword] for keyword in kept if keyword in node}
+    if "items" in node:
+        strict["items"] = _strict(node["items"], definitions)
+    if fields := node.get("properties"):
+        strict["properties"] = {name: _strict(part, definitions) for name, part in fields.items()}
+        strict |= {"required": list(fields), "additionalProperties": False}
+    return strict

@@ -1,0 +1,52 @@
+"""Filling in a prompt.
+
+A line that holds only `[system]`, `[user]` or `[assistant]` starts a message; text before any
+such line is the user's. `{{name}}` is replaced in one pass, so a value is never read as a template.
+"""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from sip_bench.errors import InputError
+from sip_bench.records import Message, Prompt
+
+_ROLE = re.compile(r"^\[(system|user|assistant)\][ \t\r]*$", re.MULTILINE)
+_VARIABLE = re.compile(r"\{\{\s*([^\W\d][\w .-]*?)\s*\}\}")
+
+
+def variables(text: str) -> list[str]:
+    return list(dict.fromkeys(_VARIABLE.findall(text)))
+
+
+def check(prompt: Prompt, known: Collection[str]) -> None:
+    if not _messages(prompt.text):
+        raise InputError(f"The prompt {prompt.name} is empty.")
+    if unknown := [name for name in variables(prompt.text) if name not in known]:
+        raise InputError(
+            f"The prompt {prompt.name} uses {_listed(unknown)}, for which there is no value. "
+            f"It can use {_listed(known)}."
+        )
+
+
+def fill(prompt: Prompt, values: Mapping[str, str]) -> list[Message]:
+    check(prompt, values)
+    return [
+        {"role": role, "content": _VARIABLE.sub(lambda found: values[found[1]], content)}
+        for role, content in _messages(prompt.text)
+    ]
+
+
+def as_data(value: Any) -> str:
+    """JSON that cannot close the tag around it, so that nothing in it reads as an instruction."""
+    return json.dumps(value, ensure_ascii=False).replace("</", "<\\/")
+
+
+def _messages(text: str) -> list[tuple[str, str]]:
+    parts = ["user", *(part.strip() for part in _ROLE.split(text))]
+    return [(role, body) for role, body in zip(parts[::2], parts[1::2], strict=True) if body]
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(f"{{{{{name}}}}}" for name in names)

@@ -1,0 +1,198 @@
+"""The nouns of the product: suite, case, variant, run, trial, score and call."""
+
+import secrets
+from collections.abc import Callable
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Json = dict[str, Any]
+Message = dict[str, str]
+Scale = tuple[float, float]
+Progress = Callable[[str, int, int], None]
+"""Told the name of a stage, how many of its steps are done, and how many it has."""
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class CaseSummary(Record):
+    """A case without its input, which can be large."""
+
+    id: str
+    text: str
+    """The input as a person would read it."""
+    truth: Json
+    category: str | None = None
+    cluster: str | None = None
+
+
+class Case(CaseSummary):
+    input: Json
+
+
+class Suite(Record):
+    id: str = Field(default_factory=new_id)
+    name: str
+    description: str = ""
+    kind: Literal["channel"] = "channel"
+    case_count: int
+    recipe: Json
+    """The options that it was built with."""
+    notes: list[str] = []
+    fetched_at: datetime | None = None
+    """When its data came from YouTube's API, whose terms limit how long that may be kept."""
+    baseline_id: str | None = None
+    created_at: datetime = Field(default_factory=now)
+
+
+class Prompt(Record):
+    name: str
+    text: str
+    source: Literal["built-in", "local", "langfuse", "file"] = "built-in"
+    version: int | None = None
+    label: str | None = None
+
+
+class Variant(Record):
+    """What is under test, frozen when its run starts."""
+
+    target: str
+    model: str | None = None
+    persona_model: str | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    skip_persona_regen: bool = False
+    seed: int | None = None
+    prompts: dict[str, Prompt] = {}
+
+
+class JudgeSpec(Record):
+    """A judge, frozen when its run starts."""
+
+    name: str
+    prompt: Prompt | None = None
+    scale: Scale = (1, 10)
+
+    def scores_like(self, other: "JudgeSpec") -> bool:
+        mine, theirs = (
+            (judge.name, judge.scale, judge.prompt and judge.prompt.text) for judge in (self, other)
+        )
+        return mine == theirs
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    COMPLETE = "complete"
+    STOPPED = "stopped"
+    CANCELLED = "cancelled"
+
+    @property
+    def active(self) -> bool:
+        return self in (Status.QUEUED, Status.RUNNING)
+
+
+class Run(Record):
+    id: str = Field(default_factory=new_id)
+    suite_id: str
+    label: str
+    variant: Variant
+    judge: JudgeSpec
+    repeats: int = 1
+    concurrency: int
+    pass_mark: float
+    baseline_id: str | None = None
+    became_baseline: bool = False
+    status: Status = Status.QUEUED
+    stop_reason: str | None = None
+    notes: list[str] = []
+    commit: str | None = None
+    created_at: datetime = Field(default_factory=now)
+    finished_at: datetime | None = None
+
+
+class Outcome(StrEnum):
+    SCORED = "scored"
+    FAILED = "failed"
+    """The variant's own fault. It counts as the lowest score on the scale."""
+    UNSCORED = "unscored"
+    """Not the variant's fault. It is left out of the statistics."""
+
+
+class Dimension(Record):
+    score: float
+    reason: str
+
+
+class Score(Record):
+    value: float
+    dimensions: dict[str, Dimension] = {}
+
+
+class Trial(Record):
+    id: int
+    case_id: str
+    repeat: int
+    outcome: Outcome | None = None
+    output: Any = None
+    error: str | None = None
+    score: Score | None = None
+
+
+class Counts(Record):
+    total: int
+    scored: int
+    failed: int
+    unscored: int
+
+    @property
+    def ended(self) -> int:
+        return self.scored + self.failed + self.unscored
+
+    def __str__(self) -> str:
+        return (
+            f"{self.scored:,} of {self.total:,} scored, "
+            f"{self.failed:,} failed, {self.unscored:,} unscored"
+        )
+
+
+class Usage(Record):
+    """Token counts. What a provider does not report is None."""
+
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+
+
+class Call(Usage):
+    """One paid request. A call made at setup belongs to no run."""
+
+    run_id: str | None = None
+    case_id: str = ""
+    repeat: int = 0
+    step: str
+    model: str
+    key: str
+    """The hash that it is replayed by. A repair shares that of the request that it mends."""
+    request: Json
+    reply: str
+    error: str | None = None
+    """Why the reply is not valid, if it is not."""
+    cost_usd: float | None = None
+    latency_ms: float
+    reused: bool = False
+    """Copied from an earlier run, with that run's cost and latency; nothing new was paid."""
+    adjustments: list[str] = []

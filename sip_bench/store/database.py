@@ -1,0 +1,150 @@
+"""Connections to whichever PostgreSQL is in use. All of our objects are in one schema."""
+
+import json
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from psycopg.rows import dict_row
+from psycopg.types.json import Json as JsonParameter
+from psycopg_pool import ConnectionPool
+from pydantic import BaseModel
+
+from sip_bench.errors import InputError, Stopped
+from sip_bench.records import Json
+from sip_bench.settings import Settings
+from sip_bench.store.embedded import embedded_server
+from sip_bench.store.migrate import USE_SCHEMA, migrate
+from sip_bench.text import one_line, storable
+
+Connection = psycopg.Connection[Json]
+CONNECT_SECONDS = 10
+
+# The pool warns at every reconnection; a failure that lasts reaches the user as one message.
+logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
+
+
+class Database:
+    def __init__(self, conninfo: str, *, embedded: bool = False) -> None:
+        self.conninfo = conninfo
+        self.embedded = embedded
+        self._current: ContextVar[Connection | None] = ContextVar("transaction", default=None)
+        self._pool: ConnectionPool[Connection] = ConnectionPool(
+            conninfo,
+            kwargs={"autocommit": True, "row_factory": dict_row, "client_encoding": "UTF8"},
+            configure=_use_schema,
+            check=ConnectionPool.check_connection,
+            min_size=1,
+            max_size=8,
+            timeout=CONNECT_SECONDS,
+            open=True,
+        )
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def connect(self) -> Connection:
+        """A connection of the caller's own, for holding a lock."""
+        with lost_connection_stops():
+            connection = _connect(self.conninfo)
+            _use_schema(connection)
+            return connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Every query in the block is kept, or none is."""
+        with self._connection() as connection, connection.transaction():
+            token = self._current.set(connection)
+            try:
+                yield connection
+            finally:
+                self._current.reset(token)
+
+    def query(self, statement: str, **parameters: Any) -> list[Json]:
+        with self._connection() as connection:
+            cursor = connection.execute(statement, storable(parameters))
+            return cursor.fetchall() if cursor.description else []
+
+    def insert(self, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Add rows that share their keys. Records, dicts and lists go into `json` columns."""
+        rows = list(rows)
+        if not rows:
+            return
+        statement = sql.SQL("insert into {} ({}) values ({})").format(
+            sql.Identifier(table),
+            sql.SQL(", ").join(map(sql.Identifier, rows[0])),
+            sql.SQL(", ").join(sql.Placeholder() * len(rows[0])),
+        )
+        values = [[_column_value(value) for value in row.values()] for row in rows]
+        with self._connection() as connection:
+            connection.cursor().executemany(statement, values)
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        if current := self._current.get():
+            yield current
+        else:
+            with lost_connection_stops(), self._pool.connection() as connection:
+                yield connection
+
+
+@contextmanager
+def open_database(settings: Settings) -> Iterator[Database]:
+    """The team's server if POSTGRES_URL is set, else the embedded one; migrated either way."""
+    url = settings.get("POSTGRES_URL")
+    with ExitStack() as stack:
+        conninfo = url or stack.enter_context(embedded_server(settings.home))
+        try:
+            with _connect(conninfo) as connection:
+                migrate(connection)
+        except psycopg.Error as error:
+            cause = settings.redact(one_line(str(error).partition("\n")[0])).rstrip(".")
+            raise InputError(
+                f"The database at POSTGRES_URL cannot be used: {cause}. "
+                "Correct the setting, or unset it to use the embedded database."
+                if url
+                else f"The embedded database cannot be used: {cause}. "
+                f"See {settings.home / 'postgres' / 'server.log'}."
+            ) from None
+        database = Database(conninfo, embedded=url is None)
+        stack.callback(database.close)
+        yield database
+
+
+@contextmanager
+def lost_connection_stops() -> Iterator[None]:
+    try:
+        yield
+    except psycopg.OperationalError as error:
+        raise Stopped(
+            "The database stopped answering. All that was stored is safe: try again when it is up."
+        ) from error
+
+
+def as_json(value: Any) -> JsonParameter | None:
+    """A parameter for a `json` column, which unlike `jsonb` keeps the order of keys."""
+    if isinstance(value, BaseModel):
+        value = value.model_dump(mode="json")
+    return None if value is None else JsonParameter(storable(value), _dumps)
+
+
+def _column_value(value: Any) -> Any:
+    return as_json(value) if isinstance(value, BaseModel | dict | list) else storable(value)
+
+
+def _dumps(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def _connect(conninfo: str) -> Connection:
+    return psycopg.connect(
+        conninfo, autocommit=True, row_factory=dict_row, connect_timeout=CONNECT_SECONDS
+    )
+
+
+def _use_schema(connection: Connection) -> None:
+    connection.execute(USE_SCHEMA)

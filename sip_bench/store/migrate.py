@@ -1,0 +1,56 @@
+"""Numbered migrations, each applied once and recorded."""
+
+from importlib.resources import files
+
+import psycopg
+
+from sip_bench.errors import InputError
+from sip_bench.records import Json
+
+USE_SCHEMA = "set search_path to sip_bench"
+LOCK_CLASS = 0x53697042
+"""The first half of our advisory lock keys ("SipB"), which keeps them apart from a team's own."""
+_OLDEST_SERVER = 15
+
+
+def migrations() -> list[str]:
+    """The SQL of each migration, oldest first. A released one is never edited."""
+    folder = files("sip_bench.store") / "migrations"
+    scripts = sorted(folder.iterdir(), key=lambda script: script.name)
+    return [script.read_text("utf-8") for script in scripts]
+
+
+def migrate(connection: psycopg.Connection[Json]) -> None:
+    if connection.info.server_version < _OLDEST_SERVER * 10_000:
+        raise InputError(f"POSTGRES_URL must point to PostgreSQL {_OLDEST_SERVER} or newer.")
+    scripts = migrations()
+    with connection.transaction():
+        connection.execute("select pg_advisory_xact_lock(%s, 0)", [LOCK_CLASS])
+        connection.execute(USE_SCHEMA)
+        applied = _applied(connection)
+        if applied > len(scripts):
+            raise InputError(
+                f"This database is from a newer Sip Bench (schema {applied}; this release knows "
+                f"{len(scripts)}). Upgrade Sip Bench. Nothing was changed."
+            )
+        if applied == 0:
+            _create_queue(connection)
+        for number, script in enumerate(scripts[applied:], start=applied + 1):
+            connection.execute(script)
+            connection.execute("insert into migrations (number) values (%s)", [number])
+
+
+def _applied(connection: psycopg.Connection[Json]) -> int:
+    # `create schema if not exists` needs a right that the owner of a ready schema may lack.
+    if not connection.execute("select from pg_namespace where nspname = 'sip_bench'").rowcount:
+        connection.execute("create schema sip_bench")
+    connection.execute(
+        "create table if not exists migrations"
+        " (number integer primary key, applied_at timestamptz not null default now())"
+    )
+    return connection.execute("select from migrations").rowcount
+
+
+def _create_queue(connection: psycopg.Connection[Json]) -> None:
+    """procrastinate ships its schema but applies none; its minor version is pinned to match."""
+    connection.execute((files("procrastinate") / "sql" / "schema.sql").read_text("utf-8"))

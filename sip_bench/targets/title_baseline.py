@@ -1,0 +1,43 @@
+"""What an agent has to beat to earn its cost: ridge regression on the earlier titles."""
+
+import asyncio
+from typing import Any
+
+from sip_bench.ideas import IdeaInput, Prediction, verdict_for
+from sip_bench.llm.ledger import Caller
+from sip_bench.records import Json, Variant
+from sip_bench.targets.protocol import Target
+from sip_bench.text import count
+
+
+def tfidf(texts: list[str]) -> Any:
+    """A unit row for each text, on character n-grams, which need no spaces or known language."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True)
+    return vectorizer.fit_transform(texts)
+
+
+def predict_percentile(case: IdeaInput) -> float:
+    from sklearn.linear_model import Ridge
+
+    known = [video for video in case.history if video.percentile is not None]
+    if not known:
+        return 50
+    features = tfidf([*(video.title for video in known), case.idea])
+    model = Ridge(alpha=1).fit(features[:-1], [video.percentile for video in known])
+    return round(min(100.0, max(0.0, float(model.predict(features[-1])[0]))), 1)
+
+
+async def _answer(case_input: Json, variant: Variant, caller: Caller) -> Json:
+    case = IdeaInput(**case_input)
+    percentile = await asyncio.to_thread(predict_percentile, case)
+    reason = f"Fitted to the titles of {count(len(case.history), 'earlier upload')}."
+    return Prediction(
+        reasons=[reason], predicted_percentile=percentile, verdict=verdict_for(percentile)
+    ).model_dump()
+
+
+TITLE_BASELINE = Target(
+    name="title-baseline", title="Title baseline", answer=_answer, reference=True
+)
