@@ -1,0 +1,27 @@
+"""The dashboard's navigation. Each page checks the password itself, in `shell.page`."""
+
+import streamlit as st
+
+# Without an icon of its own, the tab would fetch each page's from Google.
+st.set_page_config(page_icon="⚖️", layout="wide")
+
+st.navigation(
+    {
+        "Benchmark": [
+            st.Page(
+                "pages/quick_test.py", title="Quick test", icon=":material/bolt:", default=True
+            ),
+            st.Page("pages/suites.py", title="Suites", icon=":material/folder_open:"),
+            st.Page("pages/runs.py", title="Runs", icon=":material/play_circle:"),
+            st.Page("pages/compare.py", title="Compare", icon=":material/balance:"),
+        ],
+        "Read answers": [
+            st.Page("pages/side_by_side.py", title="Side by side", icon=":material/view_column:"),
+            st.Page("pages/review.py", title="Review", icon=":material/how_to_vote:"),
+        ],
+        "Set up": [
+            st.Page("pages/prompts.py", title="Prompts", icon=":material/edit_note:"),
+            st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
+        ],
+    }
+).run()

@@ -2,6 +2,7 @@
 
 python3 start.py            the dashboard
 python3 start.py test       the tests; further arguments go to pytest
+python3 start.py browser    download a Chromium for the browser tests
 python3 start.py COMMAND    any `sip-benchmark` command
 """
 
@@ -29,6 +30,8 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         os.chdir(CHECKOUT)
         program = ["pytest", "--numprocesses", "2", *arguments[1:]]
+    elif arguments == ["browser"]:
+        program = ["playwright", "install", "chromium"]
     else:
         program = ["--no-dev", "sip-benchmark", *arguments]
     command = [find_uv(), "run", "--frozen", "--project", str(CHECKOUT), *program]

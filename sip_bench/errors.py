@@ -17,6 +17,10 @@ class Stopped(SipBenchError):
     exit_status = 3
 
 
+class DatabaseLost(Stopped):
+    """The connection broke, perhaps only for a moment."""
+
+
 class CallError(Exception):
     """Ends one trial or one setup step; the others go on."""
 

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Literal
+from uuid import UUID, uuid4
 
 from pydantic import BaseModel, ConfigDict, Field
 
 Json = dict[str, Any]
 Message = dict[str, str]
 Scale = tuple[float, float]
+SuiteKind = Literal["channel", "cases"]
 Progress = Callable[[str, int, int], None]
 """Told the name of a stage, how many of its steps are done, and how many it has."""
 
@@ -46,7 +48,7 @@ class Suite(Record):
     id: str = Field(default_factory=new_id)
     name: str
     description: str = ""
-    kind: Literal["channel"] = "channel"
+    kind: SuiteKind
     case_count: int
     recipe: Json
     """The options that it was built with."""
@@ -69,6 +71,10 @@ class Variant(Record):
     """What is under test, frozen when its run starts."""
 
     target: str
+    definition: str | None = None
+    """The URL, function or command behind a target that the project file names."""
+    own_personas: bool = False
+    """An outside agent draws one set per channel, so a channel's cases form a cluster."""
     model: str | None = None
     persona_model: str | None = None
     temperature: float | None = None
@@ -82,12 +88,21 @@ class JudgeSpec(Record):
     """A judge, frozen when its run starts."""
 
     name: str
+    definition: str | None = None
+    """The function behind a judge that the project file names."""
     prompt: Prompt | None = None
+    """Only a model has one."""
+    rubric: str | None = None
     scale: Scale = (1, 10)
+
+    @property
+    def model(self) -> str | None:
+        return self.name if self.prompt else None
 
     def scores_like(self, other: "JudgeSpec") -> bool:
         mine, theirs = (
-            (judge.name, judge.scale, judge.prompt and judge.prompt.text) for judge in (self, other)
+            (j.definition or j.name, j.scale, j.rubric, j.prompt and j.prompt.text)
+            for j in (self, other)
         )
         return mine == theirs
 
@@ -113,6 +128,13 @@ class Run(Record):
     repeats: int = 1
     concurrency: int
     pass_mark: float
+    max_cost: float | None = None
+    reuse: bool = False
+    looks: list[int] = []
+    """With early stopping: after how many cases the run looks at its result so far."""
+    stopped_early: bool = False
+    outputs_from: str | None = None
+    """The run whose answers this one judges again."""
     baseline_id: str | None = None
     became_baseline: bool = False
     status: Status = Status.QUEUED
@@ -141,6 +163,13 @@ class Score(Record):
     dimensions: dict[str, Dimension] = {}
 
 
+class Correction(Record):
+    """A person's score, which takes the place of the judge's without erasing it."""
+
+    value: float
+    note: str = ""
+
+
 class Trial(Record):
     id: int
     case_id: str
@@ -149,6 +178,14 @@ class Trial(Record):
     output: Any = None
     error: str | None = None
     score: Score | None = None
+    correction: Correction | None = None
+
+    def points(self, scale: Scale) -> float | None:
+        """What it counts for in the statistics."""
+        if self.outcome is Outcome.FAILED:
+            return scale[0]
+        in_force = self.correction or self.score
+        return in_force.value if in_force else None
 
 
 class Counts(Record):
@@ -178,8 +215,10 @@ class Usage(Record):
 
 
 class Call(Usage):
-    """One paid request. A call made at setup belongs to no run."""
+    """One paid request. Those of a setup or a side-by-side belong to no run."""
 
+    token: UUID = Field(default_factory=uuid4)
+    """Lets a write be repeated when its first try may or may not have been committed."""
     run_id: str | None = None
     case_id: str = ""
     repeat: int = 0

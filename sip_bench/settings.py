@@ -25,7 +25,7 @@ class Settings:
 
     @classmethod
     def load(cls) -> Self:
-        layers = {
+        layers: dict[str, Mapping[str, str | None]] = {
             "the environment": dict(os.environ),
             ".env.local": _read(Path(".env.local")),
             ".env": _read(Path(".env")),

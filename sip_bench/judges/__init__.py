@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from sip_bench.judges import forecast, rules
-from sip_bench.llm.ledger import Caller
+from sip_bench.llm.caller import Caller
 from sip_bench.records import Case, JudgeSpec, Score
 
 Judge = Callable[[Case, Any, JudgeSpec, Caller], Awaitable[Score]]

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from sip_bench.ideas import VideoTruth
 from sip_bench.judges.dimensions import weighted
-from sip_bench.llm.ledger import Caller
+from sip_bench.llm.caller import Caller
 from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import OneToTen
 from sip_bench.prompts.templates import as_data, fill

@@ -4,7 +4,7 @@ from typing import Any
 
 from sip_bench.ideas import IdeaVerdict, Prediction, VideoTruth, verdict_for
 from sip_bench.judges.dimensions import weighted
-from sip_bench.llm.ledger import Caller
+from sip_bench.llm.caller import Caller
 from sip_bench.records import Case, Dimension, JudgeSpec, Score
 
 _LEVEL: dict[IdeaVerdict, float] = {"skip": 0, "revise": 0.5, "go": 1}

@@ -3,54 +3,64 @@
 import asyncio
 import random
 import time
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from sip_bench.errors import Stopped
+from sip_bench.errors import Outage, Stopped
+from sip_bench.llm.health import Health
 from sip_bench.llm.providers import Model, Provider
 from sip_bench.llm.refusals import Refusal
 from sip_bench.llm.replies import Reply, read_completion, read_embeddings
 from sip_bench.llm.requests import Adjustment, Request, adjust, remedy
-from sip_bench.llm.throttle import Throttle
+from sip_bench.llm.throttle import Slots, Throttle
 from sip_bench.records import Json
 from sip_bench.settings import Settings
 
 if TYPE_CHECKING:
     from sip_bench.llm.endpoint import Endpoint
 
-DEFAULT_CONCURRENCY = 32
+DEFAULT_CONCURRENCY = 100
 RETRIES = 3
 RATE_LIMIT_RETRIES = 10
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 120
-_HEAD_START_SECONDS = 1
+_MOST_DOUBLINGS = 4
+_HEAD_START_SECONDS = 0.5
 
-Reader = Callable[[Model, Json, float], Reply]
+Attempt = Callable[["Endpoint", Json], Awaitable[Reply]]
+"""Sends a body once, and raises a `Refusal` if it gets no answer."""
+
+
+@dataclass(frozen=True)
+class _Link:
+    endpoint: "Endpoint"
+    throttle: Throttle
+    health: Health
 
 
 class ModelClient:
-    """Serves one run or one setup. Its calls raise `BadReply`, `Outage` or `Stopped`."""
+    """Serves one run, setup or side-by-side. Its calls raise `BadReply`, `Outage` or `Stopped`."""
 
     def __init__(self, settings: Settings, concurrency: int = DEFAULT_CONCURRENCY) -> None:
-        self._settings = settings
+        self.settings = settings
+        self.slots = Slots(concurrency)
+        self.halt_reason: str | None = None
         self._concurrency = concurrency
-        self._slots = asyncio.Semaphore(concurrency)
-        self._endpoints: dict[Provider, Endpoint] = {}
-        self._throttles: dict[Provider, Throttle] = {}
+        self._links: dict[Provider, _Link] = {}
         self._adjustments: dict[Model, set[Adjustment]] = defaultdict(set)
         self._first_calls: dict[Model, asyncio.Event] = {}
         self._halted = asyncio.Event()
-        self.halt_reason: str | None = None
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for endpoint in self._endpoints.values():
-            await endpoint.close()
+        for link in self._links.values():
+            await link.endpoint.close()
 
     def halt(self, reason: str) -> None:
         """Start no more calls. Those in flight are paid for, so they may finish."""
@@ -61,51 +71,77 @@ class ModelClient:
         if self.halt_reason:
             raise Stopped(self.halt_reason)
 
+    async def pause(self, seconds: float) -> None:
+        """Sleep, but not past a halt."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._halted.wait()
+        self.raise_if_halted()
+
+    @asynccontextmanager
+    async def slot(self) -> AsyncIterator[None]:
+        async with self.slots:
+            self.raise_if_halted()
+            yield
+
     async def complete(self, request: Request) -> Reply:
         model = Model.named(request.model)
-        return await self._call(model, "/chat/completions", request.body(), read_completion)
+        attempt = partial(_post, "/chat/completions", partial(read_completion, model))
+        return await self.call(model, request.body(), attempt)
 
     async def embed(self, name: str, texts: list[str]) -> Reply:
         model = Model.named(name)
         body = {"model": model.id, "input": texts, "encoding_format": "float"}
-        return await self._call(model, "/embeddings", body, read_embeddings)
+        attempt = partial(_post, "/embeddings", partial(read_embeddings, model))
+        return await self.call(model, body, attempt)
 
     def endpoint(self, provider: Provider) -> "Endpoint":
-        if provider not in self._endpoints:
-            from sip_bench.llm.endpoint import Endpoint  # the SDK takes a second to import
+        return self._link(provider).endpoint
 
-            self._endpoints[provider] = Endpoint(provider, self._settings)
-            self._throttles[provider] = Throttle(provider.max_in_flight or self._concurrency)
-        return self._endpoints[provider]
-
-    async def _call(self, model: Model, path: str, body: Json, read: Reader) -> Reply:
-        endpoint = self.endpoint(model.provider)
-        retries = {True: 0, False: 0}  # rate limits are counted apart from other faults
+    async def call(self, model: Model, body: Json, attempt: Attempt) -> Reply:
+        link = self._link(model.provider)
+        this_call = object()
+        retries: Counter[bool] = Counter()  # rate limits are counted apart from other faults
         async with self._head_start(model):
             while True:
                 try:
-                    async with self._throttles[model.provider].slot(), self._slots:
-                        self.raise_if_halted()
+                    async with link.throttle.slot(), self.slot():
                         sent, notes = adjust(body, self._adjustments[model])
-                        started = time.perf_counter()
-                        answer = await endpoint.post(path, sent)
-                        reply = read(model, answer, (time.perf_counter() - started) * 1000)
+                        reply = await attempt(link.endpoint, sent)
+                    link.health.answered()
                     return replace(reply, adjustments=[f"{model} {note}." for note in notes])
                 except Refusal as refusal:
                     if "messages" in sent and (adjustment := remedy(refusal, sent)):
                         self._adjustments[model].add(adjustment)
                         continue
+                    if refusal.passing and not refusal.rate_limited:
+                        link.health.failed(this_call)
                     await self._wait_or_give_up(model, refusal, retries[refusal.rate_limited])
                     retries[refusal.rate_limited] += 1
 
+    def _link(self, provider: Provider) -> _Link:
+        if provider not in self._links:
+            from sip_bench.llm.endpoint import Endpoint  # the SDK takes a second to import
+
+            self._links[provider] = _Link(
+                Endpoint(provider, self.settings),
+                Throttle(provider.max_in_flight or self._concurrency),
+                Health(self._concurrency),
+            )
+        return self._links[provider]
+
     async def _wait_or_give_up(self, model: Model, refusal: Refusal, retries: int) -> None:
+        health = self._link(model.provider).health
         allowed = RATE_LIMIT_RETRIES if refusal.rate_limited else RETRIES
-        backoff = min(FIRST_PAUSE_SECONDS * 2**retries, 30) * random.uniform(1, 1.5)
+        backoff = FIRST_PAUSE_SECONDS * 2 ** min(retries, _MOST_DOUBLINGS) * random.uniform(1, 1.5)
         pause = backoff if refusal.retry_after is None else refusal.retry_after
-        if refusal.passing and retries < allowed and pause <= LONGEST_PAUSE_SECONDS:
-            await _wait_for(self._halted, pause)
+        worth_trying = refusal.passing and (retries < allowed or health.may_come_back)
+        if worth_trying and pause <= LONGEST_PAUSE_SECONDS:
+            await self.pause(pause)
             return
         error = refusal.consequence(model)
+        if isinstance(error, Outage) and refusal.passing and health.down:
+            error = Stopped(str(error))
         if isinstance(error, Stopped):
             self.halt(str(error))
         raise error from None
@@ -126,7 +162,9 @@ class ModelClient:
             first_call.set()
 
 
-async def _wait_for(event: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
+async def _post(
+    path: str, read: Callable[[Json, float], Reply], endpoint: "Endpoint", body: Json
+) -> Reply:
+    started = time.perf_counter()
+    answer = await endpoint.post(path, body)
+    return read(answer, (time.perf_counter() - started) * 1000)

@@ -100,7 +100,7 @@ class Model:
 
     @classmethod
     def named(cls, name: str) -> Self:
-        """`prefix:id`; with no prefix, an id with a slash is OpenRouter's and any other OpenAI's."""
+        """`prefix:id`; with no prefix, an id with a slash is OpenRouter's, any other OpenAI's."""
         name = name.strip()
         prefix, colon, rest = name.partition(":")
         if colon and prefix.lower() in PROVIDERS:

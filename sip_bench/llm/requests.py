@@ -46,7 +46,9 @@ def _renamed(old: str, new: str) -> Callable[[Json], Json]:
 
 
 def _json_mode(body: Json) -> Json:
-    return body | {"response_format": {"type": "json_object"}} if "response_format" in body else body
+    return (
+        body | {"response_format": {"type": "json_object"}} if "response_format" in body else body
+    )
 
 
 def _system_as_user(body: Json) -> Json:

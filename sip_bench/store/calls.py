@@ -1,7 +1,9 @@
 """Queries on the ledger of calls."""
 
 from sip_bench.records import Call, Record, Run
-from sip_bench.store.database import Database
+from sip_bench.store.database import Database, as_json
+
+_COLUMNS = ", ".join(Call.model_fields)
 
 
 class Spend(Record):
@@ -23,25 +25,60 @@ class TrialSpend(Record):
     latency_ms: float | None = None
 
 
+class UsualCall(Record):
+    cost_usd: float | None
+    latency_ms: float
+
+
 def _total(column: str) -> str:
     return f"case when count({column}) = count(*) then sum({column}) end"
 
 
-def add(db: Database, call: Call) -> None:
-    db.insert("calls", [dict(call)])
+def add(db: Database, new: list[Call]) -> None:
+    db.query(
+        f"""with added as (
+                insert into calls ({_COLUMNS})
+                select {_COLUMNS} from json_populate_recordset(null::calls, %(calls)s)
+                on conflict (token) do nothing returning run_id, cost_usd, reused
+            )
+            update runs set spent_usd = spent_usd + paid from (
+                select run_id, sum(cost_usd) as paid from added where not reused group by run_id
+            ) as totals where runs.id = run_id and paid > 0""",
+        calls=as_json([dict(call) | {"token": str(call.token)} for call in new]),
+    )
 
 
-def replayable(db: Database, run_id: str | None, case_id: str, repeat: int, key: str) -> Call | None:
-    """A valid reply to this very request, in this run or, with no run, in any setup."""
+def copy_answers(db: Database, source_id: str, run_id: str) -> None:
+    """Give a run another's calls, but for the judge's, marked as reused."""
+    changed = {"token": "gen_random_uuid()", "run_id": "%(run)s", "reused": "true"}
+    values = ", ".join(changed.get(column, column) for column in Call.model_fields)
+    db.query(
+        f"""insert into calls ({_COLUMNS}) select {values} from calls
+            where run_id = %(source)s and step <> 'judge' order by id""",
+        run=run_id,
+        source=source_id,
+    )
+
+
+def replayable(
+    db: Database, run_id: str | None, case_id: str, repeat: int, key: str, *, any_run: bool
+) -> Call | None:
+    """A valid reply to this very request: the run's own, else its baseline's, else the latest.
+
+    With no run, one from any setup.
+    """
     rows = db.query(
         """select * from calls
-           where key = %(key)s and run_id is not distinct from %(run)s
-           and case_id = %(case)s and repeat = %(repeat)s and error is null
-           order by id limit 1""",
+           where key = %(key)s and case_id = %(case)s and repeat = %(repeat)s and error is null
+           and (run_id is not distinct from %(run)s or %(any_run)s and run_id is not null)
+           order by run_id = %(run)s desc,
+                    run_id = (select baseline_id from runs where id = %(run)s) desc, id desc
+           limit 1""",
         key=key,
         run=run_id,
         case=case_id,
         repeat=repeat,
+        any_run=any_run,
     )
     return Call(**rows[0]) if rows else None
 
@@ -110,16 +147,19 @@ def adjustments(db: Database, run_id: str) -> list[str]:
     return [row["note"] for row in rows]
 
 
-def usual_tokens(db: Database, step: str, model: str) -> tuple[int, int] | None:
-    """The mean prompt and completion tokens of the latest such calls."""
+def usual(db: Database, step: str, model: str, suite_id: str) -> UsualCall | None:
+    """The average of the latest such calls in this suite's runs."""
     [row] = db.query(
-        """select avg(prompt_tokens) as prompt, avg(completion_tokens) as completion from (
-               select prompt_tokens, completion_tokens from calls
-               where step = %(step)s and model = %(model)s
-               and prompt_tokens is not null and completion_tokens is not null
-               order by id desc limit 200
-           ) as latest""",
+        f"""select count(*) as calls, avg(latency_ms) as latency_ms,
+                   {_total("cost_usd")} / count(*) as cost_usd
+            from (
+                select cost_usd, latency_ms from calls
+                where step = %(step)s and model = %(model)s and not reused
+                and run_id in (select id from runs where suite_id = %(suite)s)
+                order by id desc limit 200
+            ) as latest""",
         step=step,
         model=model,
+        suite=suite_id,
     )
-    return None if row["prompt"] is None else (round(row["prompt"]), round(row["completion"]))
+    return UsualCall(**row) if row["calls"] else None

@@ -2,10 +2,12 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg import sql
@@ -14,7 +16,7 @@ from psycopg.types.json import Json as JsonParameter
 from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
 
-from sip_bench.errors import InputError, Stopped
+from sip_bench.errors import DatabaseLost, InputError
 from sip_bench.records import Json
 from sip_bench.settings import Settings
 from sip_bench.store.embedded import embedded_server
@@ -22,14 +24,17 @@ from sip_bench.store.migrate import USE_SCHEMA, migrate
 from sip_bench.text import one_line, storable
 
 Connection = psycopg.Connection[Json]
+Result = TypeVar("Result")
 CONNECT_SECONDS = 10
+RESTART_SECONDS = 60
+"""How long work waits for a database that has stopped answering."""
 
 # The pool warns at every reconnection; a failure that lasts reaches the user as one message.
 logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
 
 
 class Database:
-    def __init__(self, conninfo: str, *, embedded: bool = False) -> None:
+    def __init__(self, conninfo: Callable[[], str], *, embedded: bool = False) -> None:
         self.conninfo = conninfo
         self.embedded = embedded
         self._current: ContextVar[Connection | None] = ContextVar("transaction", default=None)
@@ -50,7 +55,7 @@ class Database:
     def connect(self) -> Connection:
         """A connection of the caller's own, for holding a lock."""
         with lost_connection_stops():
-            connection = _connect(self.conninfo)
+            connection = _connect(self.conninfo())
             _use_schema(connection)
             return connection
 
@@ -97,9 +102,9 @@ def open_database(settings: Settings) -> Iterator[Database]:
     """The team's server if POSTGRES_URL is set, else the embedded one; migrated either way."""
     url = settings.get("POSTGRES_URL")
     with ExitStack() as stack:
-        conninfo = url or stack.enter_context(embedded_server(settings.home))
+        conninfo = partial(str, url) if url else stack.enter_context(embedded_server(settings.home))
         try:
-            with _connect(conninfo) as connection:
+            with _connect(conninfo()) as connection:
                 migrate(connection)
         except psycopg.Error as error:
             cause = settings.redact(one_line(str(error).partition("\n")[0])).rstrip(".")
@@ -120,9 +125,21 @@ def lost_connection_stops() -> Iterator[None]:
     try:
         yield
     except psycopg.OperationalError as error:
-        raise Stopped(
+        raise DatabaseLost(
             "The database stopped answering. All that was stored is safe: try again when it is up."
         ) from error
+
+
+def patiently(work: Callable[[], Result]) -> Result:
+    """Do something that is safe to repeat, waiting out a restart of the database."""
+    deadline = time.monotonic() + RESTART_SECONDS
+    while True:
+        try:
+            return work()
+        except DatabaseLost:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.2)
 
 
 def as_json(value: Any) -> JsonParameter | None:

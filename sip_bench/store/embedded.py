@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import distribution
 from pathlib import Path
@@ -28,8 +28,8 @@ _ROOT = not _WINDOWS and os.geteuid() == 0
 
 
 @contextmanager
-def embedded_server(home: Path) -> Iterator[str]:
-    """Give a connection string that works until the block ends."""
+def embedded_server(home: Path) -> Iterator[Callable[[], str]]:
+    """Give a way to get a connection string, which starts the server again if it has died."""
     server = _Server(home)
     try:
         server.join()
@@ -75,18 +75,21 @@ class _Server:
         self._turn = FileLock(home / "postgres.lock")
         # The system frees this lock if we are killed, so a dead user keeps no server running.
         self._presence = FileLock(self._users / f"{secrets.token_hex(8)}.lock", thread_local=False)
-        self.conninfo = ""
 
     def join(self) -> None:
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._users.mkdir(exist_ok=True)
         with self._turn:
+            self.conninfo()
+            self._presence.acquire()
+
+    def conninfo(self) -> str:
+        with self._turn:
             postmaster = self._postmaster()
             if not (postmaster and postmaster.alive):
                 self._clear_away(postmaster)
                 postmaster = self._start()
-            self._presence.acquire()
-        self.conninfo = make_conninfo(
+        return make_conninfo(
             host=postmaster.socket_folder or "127.0.0.1",
             port=postmaster.port,
             user=_USER,
@@ -168,7 +171,9 @@ class _Server:
             finished = subprocess.run(
                 [programs / _PROGRAMS / "bin" / program, "-D", location, *arguments],
                 cwd=data,
-                env={name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ},
+                env={
+                    name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ
+                },
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

@@ -1,22 +1,19 @@
 """Queries on runs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from sip_bench.errors import InputError
 from sip_bench.records import Json, Run, Status
-from sip_bench.store.database import Database, lost_connection_stops
-from sip_bench.store.migrate import LOCK_CLASS
+from sip_bench.store.database import Database
+from sip_bench.store.seats import LIVE_SEATS
 
 _ABANDONED = "The process that was working on it ended."
 
-# A process that dies cannot update its run, but the server does drop its lock.
+# A process that dies cannot update its run. A new run has a moment to be taken up.
 _RUNS = f"""
-    select *, exists (
-        select from pg_locks
-        where locktype = 'advisory' and classid = {LOCK_CLASS} and objid = number
-        and database = (select oid from pg_database where datname = current_database())
-    ) as claimed from runs
+    select *, id in (select run_id from {LIVE_SEATS} as live)
+              or status = 'queued' and queued_at > now() - interval '20 seconds' as attended
+    from runs
 """
 
 
@@ -25,8 +22,8 @@ def add(db: Database, run: Run, case_ids: Sequence[str]) -> None:
     with db.transaction():
         db.insert("runs", [dict(run)])
         db.query(
-            """insert into trials (run_id, case_id, repeat)
-               select %(run)s, case_id, repeat
+            """insert into trials (run_id, case_id, repeat, position)
+               select %(run)s, case_id, repeat, position
                from unnest(%(cases)s::text[]) with ordinality as plan (case_id, position),
                     generate_series(0, %(repeats)s::integer - 1) as repeat
                order by position, repeat""",
@@ -53,57 +50,47 @@ def newest_first(db: Database, suite_id: str | None = None) -> list[Run]:
     return [_run(row) for row in rows]
 
 
+def active(db: Database) -> list[Run]:
+    rows = db.query(f"{_RUNS} where status in ('queued', 'running') order by number")
+    return [_run(row) for row in rows if row["attended"]]
+
+
 def _run(row: Json) -> Run:
-    if row["status"] == Status.RUNNING and not row["claimed"]:
+    if Status(row["status"]).active and not row["attended"]:
         row |= {"status": Status.STOPPED, "stop_reason": _ABANDONED}
     return Run(**row)
 
 
-def status(db: Database, run_id: str) -> Status:
-    """A run that has been deleted counts as cancelled."""
-    rows = db.query("select status from runs where id = %(id)s", id=run_id)
-    return Status(rows[0]["status"]) if rows else Status.CANCELLED
+def reopen(db: Database, run_id: str, max_cost: float | None) -> None:
+    db.query(
+        """update runs set status = 'queued', queued_at = now(), stop_reason = null,
+                  finished_at = null, max_cost = %(cap)s
+           where id = %(id)s""",
+        id=run_id,
+        cap=max_cost,
+    )
 
 
-@contextmanager
-def claim(db: Database, run_id: str) -> Iterator[bool]:
-    """Try to become the one process that leads this run, until the block ends."""
-    with db.connect() as connection:
-        with lost_connection_stops():
-            won = connection.execute(
-                "select from runs where id = %s and (select pg_try_advisory_lock(%s, number))",
-                [run_id, LOCK_CLASS],
-            ).rowcount
-        yield bool(won)
+def start(db: Database, run_id: str) -> None:
+    db.query(
+        "update runs set status = 'running' where id = %(id)s and status = 'queued'", id=run_id
+    )
 
 
-def reopen(db: Database, run_id: str) -> None:
-    _move(db, run_id, Status.QUEUED, only_from=list(Status))
-
-
-def start(db: Database, run_id: str) -> bool:
-    return _move(db, run_id, Status.RUNNING, only_from=[Status.QUEUED])
-
-
-def end(db: Database, run_id: str, to: Status, reason: str | None = None) -> bool:
-    """The first ending stands, so a cancelled run is not marked complete a moment later."""
-    return _move(db, run_id, to, only_from=[Status.QUEUED, Status.RUNNING], reason=reason)
-
-
-def _move(
-    db: Database, run_id: str, to: Status, *, only_from: list[Status], reason: str | None = None
+def end(
+    db: Database, run_id: str, to: Status, reason: str | None = None, *, early: bool = False
 ) -> bool:
-    moved = db.query(
-        """update runs set status = %(to)s, stop_reason = %(reason)s,
-                  finished_at = case when %(active)s then null else now() end
-           where id = %(id)s and status = any(%(only_from)s) returning id""",
+    """The first ending stands, so a cancelled run is not marked complete a moment later."""
+    ended = db.query(
+        """update runs set status = %(to)s, stop_reason = %(reason)s, finished_at = now(),
+                  stopped_early = stopped_early or %(early)s
+           where id = %(id)s and status in ('queued', 'running') returning id""",
         id=run_id,
         to=to,
         reason=reason,
-        active=to.active,
-        only_from=only_from,
+        early=early,
     )
-    return bool(moved)
+    return bool(ended)
 
 
 def settle_baseline(db: Database, run: Run, *, eligible: bool) -> None:
@@ -126,3 +113,13 @@ def settle_baseline(db: Database, run: Run, *, eligible: bool) -> None:
                 baseline=suite["baseline_id"],
                 id=run.id,
             )
+
+
+def keep_baseline_file(db: Database, run_id: str, name: str, content: str) -> None:
+    db.insert("baseline_files", [{"run_id": run_id, "name": name, "content": content}])
+
+
+def baseline_file(db: Database, run_id: str) -> tuple[str, str] | None:
+    """Its name and its content."""
+    rows = db.query("select name, content from baseline_files where run_id = %(run)s", run=run_id)
+    return (rows[0]["name"], rows[0]["content"]) if rows else None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sip_bench.errors import InputError
 from sip_bench.records import Case, CaseSummary, Suite
 from sip_bench.store.database import Database
+from sip_bench.store.seats import LIVE_SEATS
 
 
 def add(db: Database, suite: Suite, cases: Sequence[Case], call_keys: Sequence[str] = ()) -> None:
@@ -68,4 +69,10 @@ def set_baseline(db: Database, suite_id: str, run_id: str) -> None:
 
 def delete(db: Database, suite_id: str) -> None:
     """Its cases, runs, trials, scores and calls go with it."""
+    if db.query(
+        f"""select from {LIVE_SEATS} as live join runs on runs.id = run_id
+            where suite_id = %(id)s""",
+        id=suite_id,
+    ):
+        raise InputError("A run of this suite is being worked on. Cancel it first.")
     db.query("delete from suites where id = %(id)s", id=suite_id)

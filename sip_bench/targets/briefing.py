@@ -15,7 +15,7 @@ _LINE_BYTES = 220
 
 def briefing(case: IdeaInput) -> dict[str, str]:
     """The values of the variables that describe a case."""
-    similar = sorted(reversed(case.history), key=lambda video: -video.similarity)
+    similar = sorted(case.history[::-1], key=lambda video: -video.similarity)
     comments = (
         f"- {trim(one_line(comment), _LINE_BYTES)}"
         for video in reversed(case.history)
@@ -34,7 +34,9 @@ def briefing(case: IdeaInput) -> dict[str, str]:
 def _history(videos: list[PastVideo]) -> str:
     if not videos:
         return "No earlier uploads."
-    ranked = sorted((v for v in videos if v.percentile is not None), key=lambda v: v.percentile or 0)
+    ranked = sorted(
+        (v for v in videos if v.percentile is not None), key=lambda v: v.percentile or 0
+    )
     quarter = len(ranked) // 4
     sections = {
         f"Latest of {len(videos)} uploads": videos[::-1],

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from sip_bench.ideas import IdeaInput, IdeaVerdict
-from sip_bench.llm.ledger import Caller, together
+from sip_bench.llm.caller import Caller, together
 from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import Percent
 from sip_bench.prompts.templates import as_data, fill

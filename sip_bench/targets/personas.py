@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from sip_bench.llm.ledger import Caller
+from sip_bench.llm.caller import Caller
 from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import Percent
 from sip_bench.prompts.templates import fill

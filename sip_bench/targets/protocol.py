@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sip_bench.llm.ledger import Caller
+from sip_bench.llm.caller import Caller
 from sip_bench.records import Json, Variant
 
 Answer = Callable[[Json, Variant, Caller], Awaitable[Any]]

@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from sip_bench.ideas import IdeaInput, Prediction, verdict_for
-from sip_bench.llm.ledger import Caller
+from sip_bench.llm.caller import Caller
 from sip_bench.records import Json, Variant
 from sip_bench.targets.protocol import Target
 from sip_bench.text import count

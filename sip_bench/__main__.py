@@ -1,0 +1,3 @@
+from sip_bench.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""The command line. Commands import what they need when they run, so that `--help` is instant."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from sip_bench.cli import side_by_side, suites
+from sip_bench.cli.dashboard import serve
+from sip_bench.cli.terminal import say
+from sip_bench.errors import SipBenchError
+
+app = typer.Typer(
+    name="sip-benchmark",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for group in (suites, side_by_side):
+    app.add_typer(group.commands)
+
+
+@app.callback(invoke_without_command=True)
+def dashboard(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The dashboard's port.")] = 8501,
+    host: Annotated[
+        str, typer.Option(help="Any address but loopback needs SIP_BENCH_PASSWORD.")
+    ] = "127.0.0.1",
+) -> None:
+    """Is the new prompt or model really better? With no command, opens the dashboard."""
+    if context.invoked_subcommand is None:
+        serve(host, port)
+
+
+def main() -> None:
+    try:
+        app(prog_name="sip-benchmark")
+    except SipBenchError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_status)

@@ -1,0 +1,89 @@
+"""What commands share: results go to standard output, everything else to standard error."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sip_bench.errors import InputError
+from sip_bench.text import printable
+
+if TYPE_CHECKING:
+    from sip_bench.records import Progress
+    from sip_bench.settings import Settings
+    from sip_bench.store.database import Database
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Log each call.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def show(result: str) -> None:
+    print(printable(result).removesuffix("\n"), flush=True)
+
+
+def show_json(result: dict[str, Any]) -> None:
+    """In ASCII, so that no text in it can drive a terminal."""
+    print(json.dumps(result, allow_nan=False), flush=True)
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise InputError(f"{question} Add --yes to confirm. Nothing was changed.")
+    typer.confirm(printable(question), abort=True, err=True)
+
+
+@contextmanager
+def connected() -> Iterator[tuple["Database", "Settings"]]:
+    from sip_bench.settings import Settings
+    from sip_bench.store.database import open_database
+
+    settings = Settings.load()
+    with open_database(settings) as db:
+        yield db, settings
+
+
+@contextmanager
+def progress_bars(*, verbose: bool = False) -> Iterator["Progress"]:
+    """A bar for each stage. With `verbose`, a line for each call too."""
+    from rich import progress
+    from rich.console import Console
+
+    bars = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        redirect_stdout=False,
+    )
+    stages: dict[str, progress.TaskID] = {}
+
+    def advance(stage: str, done: int, total: int) -> None:
+        if stage not in stages:
+            stages[stage] = bars.add_task(printable(stage))
+        bars.update(stages[stage], completed=done, total=total)
+
+    log, handler = logging.getLogger("sip_bench"), _Say()
+    log.setLevel(logging.INFO if verbose else logging.WARNING)
+    log.addHandler(handler)
+    try:
+        with bars:
+            yield advance
+    finally:
+        log.removeHandler(handler)
+
+
+class _Say(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())

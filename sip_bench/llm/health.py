@@ -1,0 +1,35 @@
+"""Tells a provider that is down from a request that it cannot serve."""
+
+import time
+
+PATIENCE_SECONDS = 60
+_WITNESSES = 8
+
+
+class Health:
+    def __init__(self, concurrency: int) -> None:
+        # With one call at a time, a run still has a second trial waiting to be a witness.
+        self._witnesses = min(_WITNESSES, 2 * concurrency)
+        self._failing: set[object] = set()
+        self._failing_since = 0.0
+        self._has_answered = False
+
+    def answered(self) -> None:
+        self._failing.clear()
+        self._has_answered = True
+
+    def failed(self, call: object) -> None:
+        if not self._failing:
+            self._failing_since = time.monotonic()
+        self._failing.add(call)
+
+    @property
+    def down(self) -> bool:
+        """Several different calls have failed, with no answer between them."""
+        return len(self._failing) >= self._witnesses
+
+    @property
+    def may_come_back(self) -> bool:
+        """One that has never answered is more likely a wrong address than an outage."""
+        recent = time.monotonic() - self._failing_since < PATIENCE_SECONDS
+        return self.down and self._has_answered and recent

@@ -1,0 +1,61 @@
+"""Values as they are written in Markdown and CSV, where text must stay text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+from sip_bench.text import one_line, printable
+
+DASH = "–"
+Cell = str | int | float | None
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|$~&#!]|(?<=\w):(?=//)|(?<=www)\.|(?<=\w)@|:(?=\w+:)")
+_LIST_MARKER = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=])")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+
+
+def number(value: float | None, spec: str = ".2f") -> str:
+    return DASH if value is None else format(value, spec)
+
+
+def dollars(value: float | None) -> str:
+    if value is None:
+        return "unknown"
+    if 0 < abs(value) < 0.00005:
+        return "under $0.0001"
+    return f"{'-' * (value < 0)}${abs(value):,.{4 if 0 < abs(value) < 1 else 2}f}"
+
+
+def inline(text: str) -> str:
+    """One line of Markdown that shows as the text that it was made from."""
+    escaped = _MARKUP.sub(r"\\\g<0>", printable(one_line(text)))
+    return _LIST_MARKER.sub(r"\1\\\2", escaped)
+
+
+def fenced(text: str, language: str = "text") -> str:
+    """A code block that nothing in the text can close."""
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    def line(cells: Sequence[Cell]) -> str:
+        return f"| {' | '.join(DASH if cell is None else inline(str(cell)) for cell in cells)} |"
+
+    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)])
+
+
+def csv_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    """Numbers stay numbers and None is blank. Text that could run as a formula gets a quote."""
+
+    def safe(cell: Cell) -> Cell:
+        if isinstance(cell, str):
+            return printable(f"'{cell}" if _FORMULA.match(cell) else cell)
+        return cell
+
+    sheet = io.StringIO()
+    # Quoted, or a spreadsheet that splits at semicolons would find formulas inside our cells.
+    writer = csv.writer(sheet, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerows(map(safe, row) for row in [header, *rows])
+    return sheet.getvalue()

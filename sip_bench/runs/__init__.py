@@ -1,0 +1,1 @@
+"""Planning, queueing, working and resuming runs."""

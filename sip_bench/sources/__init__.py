@@ -1,0 +1,1 @@
+"""Where channels and cases come from: YouTube and files."""

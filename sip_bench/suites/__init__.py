@@ -1,0 +1,1 @@
+"""Making suites: ground truth and sampling for channels; case files; export."""

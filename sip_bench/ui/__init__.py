@@ -1,0 +1,1 @@
+"""Widgets and Plotly figures that the pages share."""

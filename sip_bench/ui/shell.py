@@ -1,0 +1,31 @@
+"""What every page begins with."""
+
+import atexit
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import streamlit as st
+
+from sip_bench.settings import Settings
+from sip_bench.store.database import Database, open_database
+from sip_bench.ui.login import require_password
+from sip_bench.ui.notices import problems_shown
+
+
+@contextmanager
+def page(title: str, purpose: str) -> Iterator[tuple[Database, Settings]]:
+    """Asks for the password, draws the heading, and shows an error of ours as a message."""
+    st.set_page_config(page_title=f"{title} · Sip Bench", layout="wide")
+    with problems_shown():
+        settings = Settings.load()
+        require_password(settings)
+        st.title(title, anchor=False)
+        st.caption(purpose)
+        yield database(), settings
+
+
+@st.cache_resource(show_spinner="Starting the database…")
+def database() -> Database:
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(open_database(Settings.load()))

@@ -1,0 +1,130 @@
+"""Every test gets its own folders and settings; on request, its own database and model server."""
+
+import json
+import os
+import re
+import secrets
+import socket
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import psycopg
+import pytest
+from hypothesis import settings as hypothesis_settings
+from psycopg.conninfo import make_conninfo
+
+from sip_bench.llm import client
+from sip_bench.llm.providers import PROVIDERS
+from sip_bench.settings import Settings
+from sip_bench.store.database import open_database
+from sip_bench.store.embedded import embedded_server
+from tests.fakes.models import ModelServer
+
+hypothesis_settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=60
+)
+hypothesis_settings.load_profile("quick")
+
+_OURS = re.compile(
+    r"SIP_BENCH_(?!TEST_)|OPENAI_|OPENROUTER_|ANTHROPIC_|GOOGLE_GEMINI_|GEMINI_|OLLAMA_|YOUTUBE_"
+    r"|LANGFUSE_|\w*POSTGRES_URL|(LLM|MAML|JUDGE|EMBEDDING)_MODEL|(?i:(https?|all)_proxy)"
+)
+_SERVICES = [*(provider.url_setting for provider in PROVIDERS.values()), "YOUTUBE_BASE_URL"]
+
+
+@pytest.fixture(scope="session")
+def closed_url():
+    """An address of our own at which nothing answers."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unused.getsockname()[1]}"
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch, closed_url):
+    """No test sees a developer's keys or data, or can reach a real service by default."""
+    for name in filter(_OURS.match, list(os.environ)):
+        monkeypatch.delenv(name)
+    for name in _SERVICES:
+        monkeypatch.setenv(name, closed_url)
+    monkeypatch.setenv("SIP_BENCH_HOME", str(tmp_path / "data folder"))
+    monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    """The connection string of a real server that the session's tests share."""
+    with embedded_server(tmp_path_factory.mktemp("postgres")) as conninfo:
+        yield conninfo()
+
+
+@pytest.fixture
+def new_database(postgres):
+    """Makes an empty database, and gives its connection string."""
+    names = []
+
+    def create():
+        names.append(f"test_{secrets.token_hex(6)}")
+        admin.execute(f"create database {names[-1]}")
+        return make_conninfo(postgres, dbname=names[-1])
+
+    with psycopg.connect(postgres, autocommit=True) as admin:
+        yield create
+        for name in names:
+            admin.execute(f"drop database {name} with (force)")
+
+
+@pytest.fixture
+def db(new_database, monkeypatch):
+    """A migrated database, which commands and dashboards started by the test use too."""
+    monkeypatch.setenv("POSTGRES_URL", new_database())
+    with open_database(Settings.load()) as database:
+        yield database
+
+
+@pytest.fixture
+def models(monkeypatch):
+    """Stands at every provider's address. OpenAI and OpenRouter have keys."""
+    with ModelServer() as server:
+        for provider in PROVIDERS.values():
+            monkeypatch.setenv(provider.url_setting, f"{server.url}/{provider.prefix}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", "sk-test-openai-key")
+        monkeypatch.setenv("OPENROUTER_API_KEY", "sk-test-openrouter-key")
+        yield server
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    """Third-party files, which are not part of the project."""
+    if not (folder := os.environ.get("SIP_BENCH_TEST_DATA")):
+        pytest.skip("SIP_BENCH_TEST_DATA is not set")
+    return Path(folder)
+
+
+@dataclass
+class Finished:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.out, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs `sip-benchmark` in this process."""
+    from sip_bench.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["sip-benchmark", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return Finished(ending.value.code or 0, *capsys.readouterr())
+
+    return run
