@@ -15,10 +15,11 @@ _LINE_BYTES = 220
 
 def briefing(case: IdeaInput) -> dict[str, str]:
     """The values of the variables that describe a case."""
-    similar = sorted(case.history[::-1], key=lambda video: -video.similarity)
+    newest_first = case.history[::-1]
+    similar = sorted(newest_first, key=lambda video: -video.similarity)
     comments = (
         f"- {trim(one_line(comment), _LINE_BYTES)}"
-        for video in reversed(case.history)
+        for video in newest_first
         for comment in video.comments
     )
     return {
