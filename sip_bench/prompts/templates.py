@@ -4,6 +4,7 @@ A line that holds only `[system]`, `[user]` or `[assistant]` starts a message; t
 such line is the user's. `{{name}}` is replaced in one pass, so a value is never read as a template.
 """
 
+import difflib
 import json
 import re
 from collections.abc import Collection, Mapping
@@ -21,7 +22,7 @@ def variables(text: str) -> list[str]:
 
 
 def check(prompt: Prompt, known: Collection[str]) -> None:
-    if not _messages(prompt.text):
+    if not messages(prompt.text):
         raise InputError(f"The prompt {prompt.name} is empty.")
     if unknown := [name for name in variables(prompt.text) if name not in known]:
         raise InputError(
@@ -34,7 +35,7 @@ def fill(prompt: Prompt, values: Mapping[str, str]) -> list[Message]:
     check(prompt, values)
     return [
         {"role": role, "content": _VARIABLE.sub(lambda found: values[found[1]], content)}
-        for role, content in _messages(prompt.text)
+        for role, content in messages(prompt.text)
     ]
 
 
@@ -43,7 +44,14 @@ def as_data(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False).replace("</", "<\\/")
 
 
-def _messages(text: str) -> list[tuple[str, str]]:
+def diff(before: str, after: str) -> str:
+    """A unified diff, which is empty if the lines are the same."""
+    lines = (before.splitlines(), after.splitlines())
+    return "\n".join(difflib.unified_diff(*lines, "before", "after", lineterm=""))
+
+
+def messages(text: str) -> list[tuple[str, str]]:
+    """The role and the content of each message, with its variables still in place."""
     parts = ["user", *(part.strip() for part in _ROLE.split(text))]
     return [(role, body) for role, body in zip(parts[::2], parts[1::2], strict=True) if body]
 

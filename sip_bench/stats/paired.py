@@ -16,7 +16,7 @@ Scores = Mapping[str, float | None]
 Clusters = Mapping[str, Hashable]
 
 # Averages of the same scores in another order differ in their last bits; that is no difference.
-_DIGITS = 12
+_SIGNIFICANT_DIGITS = 13
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +28,8 @@ class Difference:
     missing: list[str]
     units: int
     changed_units: int
+    pass_fail: bool
+    """Every paired score is at one end of the scale."""
     mean: float | None
     standard_error: float | None
     p_value: float | None
@@ -51,20 +53,21 @@ def measure(
 ) -> Difference:
     _check(baseline, candidate, scale)
     pairs = pair(baseline, candidate)
+    digits = _SIGNIFICANT_DIGITS - math.ceil(math.log10(max(map(abs, scale))))
     by_unit: dict[Hashable, list[float]] = defaultdict(list)
     for case, (before, after) in pairs.items():
         cluster = (clusters or {}).get(case)
         unit = ("case", case) if cluster is None else ("cluster", cluster)
-        by_unit[unit].append(round(after - before, _DIGITS))
+        by_unit[unit].append(round(float(after) - float(before), digits))
     units = list(by_unit.values())
-    changed = sum(round(math.fsum(unit), _DIGITS - 2) != 0 for unit in units)
+    changed = sum(round(math.fsum(unit), digits - 2) != 0 for unit in units)
+    pass_fail = all(score in scale for scores in pairs.values() for score in scores)
 
     mean = error = p_value = None
     if pairs:
         deltas = [delta for unit in units for delta in unit]
-        mean = fmean(deltas)
+        mean = fmean(deltas) if changed else 0.0
         error = _clustered_error(units, mean)
-        pass_fail = all(score in scale for scores in pairs.values() for score in scores)
         if pass_fail and len(units) == len(pairs):
             p_value = mcnemar(sum(d > 0 for d in deltas), sum(d < 0 for d in deltas))
         else:
@@ -76,6 +79,7 @@ def measure(
         missing=[case for case in {**baseline, **candidate} if case not in pairs],
         units=len(units),
         changed_units=changed,
+        pass_fail=pass_fail,
         mean=mean,
         standard_error=error,
         p_value=p_value,
@@ -118,7 +122,11 @@ def _check(baseline: Scores, candidate: Scores, scale: Scale) -> None:
             if score is not None and not (is_number and low <= score <= high):
                 raise InputError(
                     f"The {side}'s score for case {case} is {score!r}, "
-                    f"which is not on the scale from {low:g} to {high:g}."
+                    f"which is not on the scale from {low:g} to {high:g}. "
+                    "Correct the score, or give the scale that it is on."
                 )
     if baseline.keys().isdisjoint(candidate):
-        raise InputError("The two runs have no case in common, so they cannot be compared.")
+        raise InputError(
+            "The two runs have no case in common, so they cannot be compared. "
+            "Compare runs of the same suite, or give their cases the same ids."
+        )

@@ -2,6 +2,8 @@
 
 import math
 
+from scipy import special
+
 from sip_bench.stats.paired import Difference, t_quantile
 
 ALPHA = 0.05
@@ -12,39 +14,58 @@ TYPICAL_SPREAD = math.sqrt(2)
 """The SD of per-case differences when each run's 1-10 scores carry a point of noise."""
 
 
-def detectable_change(units: int, spread: float = TYPICAL_SPREAD) -> float | None:
+def fewest_units(alpha: float) -> int:
+    """How many units must differ before the sign-flip bound lets p fall below alpha."""
+    return math.floor(1 - math.log2(alpha)) + 1
+
+
+def detectable_change(
+    units: int, spread: float = TYPICAL_SPREAD, alpha: float = ALPHA
+) -> float | None:
     """The true change that would be found four times in five."""
-    if units < FEWEST_UNITS:
+    if units < fewest_units(alpha):
         return None
-    reach = t_quantile(units - 1, 1 - ALPHA / 2) + t_quantile(units - 1, POWER)
+    reach = t_quantile(units - 1, 1 - alpha / 2) + t_quantile(units - 1, POWER)
     return reach * spread / math.sqrt(units)
 
 
-def spread_of(difference: Difference) -> float | None:
-    """The SD per unit that gives this standard error."""
-    if not difference.standard_error:
+def detectable_in(difference: Difference, half_width: float, alpha: float) -> float | None:
+    """The same for a finished comparison, never claiming more precision than its interval has."""
+    units = difference.units
+    if units < fewest_units(alpha):
         return None
-    return difference.standard_error * math.sqrt(difference.units)
+    spread = half_width * math.sqrt(units) / t_quantile(units - 1, 1 - alpha / 2)
+    change = detectable_change(units, spread, alpha) or 0
+    if difference.pass_fail:
+        change = max(change, _expected_to_reach(fewest_units(alpha)) * difference.span / units)
+    return min(change, difference.span) or None
 
 
-def units_needed(difference: Difference, margin: float) -> int | None:
+def units_needed(difference: Difference, margin: float, alpha: float = ALPHA) -> int | None:
     """Units in all that would detect the change seen, or the margin if that is larger."""
     seen = abs(difference.mean or 0)
     effect = max(seen, margin)
     if effect == 0:
         return None
-    needed: float = max(FEWEST_UNITS, difference.units + 1)
-    if spread := spread_of(difference):
-        # The normal approximation, with Guenther's (1981) correction of z²/2 for the t-test.
-        z_alpha, z_power = t_quantile(math.inf, 1 - ALPHA / 2), t_quantile(math.inf, POWER)
-        needed = max(needed, ((z_alpha + z_power) * spread / effect) ** 2 + z_alpha**2 / 2)
-    if difference.changed_units < FEWEST_UNITS:
-        needed = max(needed, _units_to_pass_the_exact_bounds(difference, margin - seen))
-    return math.ceil(needed) if math.isfinite(needed) else None
+    spread = (difference.standard_error or 0) * math.sqrt(difference.units)
+    # The normal approximation, with Guenther's (1981) correction of z²/2 for the t-test.
+    z_alpha, z_power = t_quantile(math.inf, 1 - alpha / 2), t_quantile(math.inf, POWER)
+    needed = max(
+        fewest_units(alpha),
+        difference.units + 1,
+        ((z_alpha + z_power) * spread / effect) ** 2 + z_alpha**2 / 2,
+        _units_to_pass_the_exact_bounds(difference, margin - seen, fewest_units(alpha)),
+    )
+    return math.ceil(needed)
 
 
-def _units_to_pass_the_exact_bounds(difference: Difference, room: float) -> float:
-    """Either six units come to differ, or the rule of three fits within the margin."""
+def _units_to_pass_the_exact_bounds(difference: Difference, room: float, fewest: int) -> float:
+    """Either enough units come to differ, or the rule of three fits within the margin."""
     changed = difference.changed_units
-    to_differ = FEWEST_UNITS * difference.units / changed if changed else math.inf
+    to_differ = fewest * difference.units / changed if changed else math.inf
     return min(to_differ, 3 * difference.span / room if room > 0 else math.inf)
+
+
+def _expected_to_reach(count: int) -> float:
+    """The mean of a Poisson count that is at least `count` four times in five."""
+    return float(special.gammaincinv(count, POWER))
