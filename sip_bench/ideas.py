@@ -30,9 +30,14 @@ class IdeaInput(Record):
     """All that a target is told about a case. The history runs from oldest to newest."""
 
     idea: str
+    """The working title, and from the second line on the pitch."""
     channel: str
     as_of: datetime | None
     history: list[PastVideo]
+
+    @property
+    def title(self) -> str:
+        return self.idea.partition("\n")[0]
 
 
 class VideoTruth(Record):
