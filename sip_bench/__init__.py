@@ -1,0 +1,31 @@
+"""Tells a team whether a new prompt or model is really better, and whether to ship it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__all__ = [
+    "compare_benchmark_runs",
+    "compare_scores",
+    "run_benchmark",
+    "run_benchmark_async",
+    "summarize_benchmark_run",
+]
+
+if TYPE_CHECKING:
+    from sip_bench.hazel import (
+        compare_benchmark_runs,
+        run_benchmark,
+        run_benchmark_async,
+        summarize_benchmark_run,
+    )
+    from sip_bench.stats.decision import compare_scores
+else:
+    # Every command imports this package, so a name is loaded only when it is first used.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        home = ".stats.decision" if name == "compare_scores" else ".hazel"
+        return getattr(import_module(home, __name__), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

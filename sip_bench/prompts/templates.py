@@ -56,5 +56,9 @@ def messages(text: str) -> list[tuple[str, str]]:
     return [(role, body) for role, body in zip(parts[::2], parts[1::2], strict=True) if body]
 
 
+def has_role_line(text: str) -> bool:
+    return _ROLE.search(text) is not None
+
+
 def _listed(names: Collection[str]) -> str:
     return ", ".join(f"{{{{{name}}}}}" for name in names)

@@ -66,7 +66,7 @@ def decide(
     alpha: float = power.ALPHA,
     blind_judge: bool = False,
 ) -> Decision:
-    """A blind judge gave every trial one score: that shows no likeness, and nor would more cases."""
+    """A blind judge gave every trial the same score, which does not show the runs to be alike."""
     margin = MARGIN * difference.span if margin is None else margin
     if not margin >= 0:
         raise InputError(f"The margin must be 0 or more points, not {margin}.")
