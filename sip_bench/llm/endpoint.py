@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import aclosing, contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -30,7 +30,7 @@ class Endpoint:
             base_url=provider.base_url(settings),
             default_headers=None if provider is OPENAI else _without_openai_headers(self._key),
             max_retries=0,  # hidden retries would be counted as the model's latency
-            timeout=openai.Timeout(self.timeout, connect=10),
+            timeout=openai.Timeout(None, connect=10),  # each method times its attempt as a whole
             http_client=openai.DefaultAioHttpClient(),
         )
 
@@ -43,6 +43,25 @@ class Endpoint:
             async with asyncio.timeout(self.timeout):
                 response = await self._sdk.post(path, body=body, cast_to=httpx2.Response)
             return read_body(response.text)
+
+    async def stream(self, path: str, body: Json, receive: Callable[[str], bool]) -> Json | None:
+        """Hand each event's data to `receive`, until it says that this was the last.
+
+        A server that does not stream gives its whole body instead.
+        """
+        with self._refusals():
+            async with asyncio.timeout(self.timeout):
+                response = await self._sdk.post(
+                    path, body=body, cast_to=httpx2.Response, stream=True
+                )
+                async with aclosing(response):
+                    if "text/event-stream" not in response.headers.get("content-type", "").lower():
+                        await response.aread()
+                        return read_body(response.text)
+                    async for event in httpx2.EventSource(response):
+                        if event.data and receive(event.data):
+                            break
+        return None
 
     async def check_key(self) -> None:
         """A request that costs nothing."""
@@ -64,9 +83,10 @@ class Endpoint:
             refusal = error
         except openai.APIStatusError as error:
             refusal = Refusal.read(error.status_code, error.body, error.response.headers)
-        except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
+        except TimeoutError:
             refusal = Refusal(status=None, message=f"gave no answer within {self.timeout:g} s")
         except (openai.APIConnectionError, httpx2.RequestError):
+            # Among them the SDK's timeouts, which is what it calls a refused connection too.
             refusal = Refusal(status=None, message="could not be reached")
         raise replace(refusal, message=self._settings.redact(refusal.message)) from None
 

@@ -1,0 +1,120 @@
+"""A reply that is read piece by piece, as the model writes it."""
+
+import json
+import re
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from sip_bench.llm.client import ModelClient
+from sip_bench.llm.providers import Model
+from sip_bench.llm.refusals import Refusal
+from sip_bench.llm.replies import (
+    Reply,
+    content_text,
+    flaw_of,
+    read_body,
+    read_completion,
+    read_usage,
+)
+from sip_bench.llm.requests import Request
+from sip_bench.llm.structured import without_thinking
+from sip_bench.records import Json
+from sip_bench.text import one_line, storable, trim
+
+if TYPE_CHECKING:
+    from sip_bench.llm.endpoint import Endpoint
+
+_STILL_THINKING = re.compile(r"<think(ing)?>|<[a-z]*\Z")
+
+
+class Stream:
+    """One request's reply so far. Once it has begun it may be billed, so it is never retried."""
+
+    def __init__(self, request: Request) -> None:
+        self.body = request.body() | {"stream": True, "stream_options": {"include_usage": True}}
+        self.attempts = 0
+        self.begun = False
+        self.first_token_ms: float | None = None
+        """Until the first word of the answer itself, and so after any thinking."""
+        self._model = Model.named(request.model)
+        self._started = 0.0
+        self._content = ""
+        self._refusal = ""
+        self._finish_reason: Any = None
+        self._usage: Any = None
+        self._ended = False
+
+    @property
+    def text(self) -> str:
+        """Without the thinking that some models write ahead of their answer."""
+        text = without_thinking(self._written())
+        return "" if _STILL_THINKING.match(text) else text
+
+    async def read(self, client: ModelClient) -> Reply:
+        return await client.call(self._model, self.body, self._attempt)
+
+    def reply(self, flaw: str | None) -> Reply:
+        """What has arrived, with its cost if the provider has stated its tokens."""
+        latency_ms = self._elapsed_ms()
+        usage, cost = read_usage(self._model, self._usage)
+        return Reply(
+            text=self._written(), flaw=flaw, usage=usage, cost_usd=cost, latency_ms=latency_ms
+        )
+
+    async def _attempt(self, endpoint: "Endpoint", body: Json) -> Reply:
+        self.attempts += 1
+        self._started = time.perf_counter()
+        try:
+            whole = await endpoint.stream("/chat/completions", body, self._receive)
+        except Refusal as refusal:
+            if self._elapsed_ms() >= endpoint.timeout * 1000:
+                return self.reply(
+                    f"The reply took longer than {endpoint.timeout:g} s (SIP_BENCH_TIMEOUT)."
+                )
+            if not self.begun:
+                raise
+            cause = trim(one_line(refusal.message), 500) or "no details"
+            return self.reply(
+                f"The reply broke off: {cause if refusal.status else 'the connection was lost'}"
+            )
+        if whole is None:
+            return self.reply(self._flaw())
+        reply = read_completion(self._model, whole, self._elapsed_ms())
+        self._content = reply.text
+        return replace(reply, flaw=reply.flaw or self._emptiness())
+
+    def _receive(self, data: str) -> bool:
+        self.begun = True
+        if data.strip() == "[DONE]":
+            self._ended = True
+            return True
+        # The chunk that reports an error may also say what was billed.
+        with suppress(ValueError, AttributeError):
+            self._usage = json.loads(data).get("usage") or self._usage
+        match read_body(data):
+            case {"choices": [dict(choice), *_]}:
+                self._finish_reason = choice.get("finish_reason") or self._finish_reason
+                if isinstance(delta := choice.get("delta"), dict):
+                    self._content += content_text(delta.get("content"))
+                    self._refusal += content_text(delta.get("refusal"))
+        if self.first_token_ms is None and self.text:
+            self.first_token_ms = self._elapsed_ms()
+        return False
+
+    def _flaw(self) -> str | None:
+        if not (self._ended or self._finish_reason):
+            return "The reply broke off: the stream ended before the answer did."
+        return flaw_of(self._finish_reason, self._refusal) or self._emptiness()
+
+    def _emptiness(self) -> str | None:
+        return None if self.text else "The reply is empty."
+
+    def _written(self) -> str:
+        # An emoji can arrive as two halves, in two chunks.
+        joined = self._content.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return str(storable(joined))
+
+    def _elapsed_ms(self) -> float:
+        return (time.perf_counter() - self._started) * 1000

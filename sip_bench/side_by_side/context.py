@@ -1,0 +1,123 @@
+"""What the coach knows about a user: from the team's database, else a sample."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from importlib.resources import files
+from typing import Any
+
+import psycopg
+
+from sip_bench.errors import InputError
+from sip_bench.settings import Settings
+from sip_bench.side_by_side.phone import Phone
+from sip_bench.store.side_by_side import UserContext
+from sip_bench.text import one_line, storable
+
+URL_SETTING = "CONTEXT_POSTGRES_URL"
+FUNCTION = "get_session_context_v4"
+TIMEOUT_SECONDS = 5
+
+
+def sample_text() -> str:
+    """An invented user, as JSON."""
+    return (files("sip_bench.side_by_side") / "sample_context.json").read_text("utf-8")
+
+
+def look_up(settings: Settings, phone: Phone) -> UserContext:
+    """The user's context with their number masked, or else the sample with the reason for it."""
+    try:
+        values = phone.mask_within(_fetch(settings, phone))
+    except InputError as error:
+        note = phone.mask(f"{error} The sample context is used.")
+        return UserContext(source="sample", values=json.loads(sample_text()), note=note)
+    note = f"The context of {phone.masked} comes from the database."
+    return UserContext(source="database", values=storable(values), note=note)
+
+
+def with_sample(context: UserContext, text: str) -> UserContext:
+    """A person's own sample, in place of ours."""
+    try:
+        values = json.loads(text)
+        json.dumps(values, allow_nan=False)
+    except ValueError as error:
+        raise InputError(f"The sample context is not valid JSON: {error}. Correct it.") from None
+    if context.source == "database":
+        return context
+    return context.model_copy(update={"values": storable(values)})
+
+
+def check_connection(settings: Settings) -> str | None:
+    """Reads no user's context."""
+    if settings.get(URL_SETTING) is None:
+        return None
+    with _read_only(settings) as connection:
+        found = connection.execute(
+            """select from pg_proc where proname = %s and pg_function_is_visible(oid)
+               and has_function_privilege(oid, 'execute')""",
+            [FUNCTION],
+        ).rowcount
+    if not found:
+        raise InputError(
+            f"The database at {URL_SETTING} has no function {FUNCTION} that this user may call. "
+            "Check the database's name, the search path and the user's rights."
+        )
+    return f"Connected, and {FUNCTION} is there."
+
+
+def _fetch(settings: Settings, phone: Phone) -> Any:
+    if not phone.typed.strip():
+        raise InputError("No phone number was given.")
+    if not phone.plausible:
+        raise InputError("That is not a phone number, which has 7 to 15 digits.")
+    if settings.get(URL_SETTING) is None:
+        raise InputError(f"{URL_SETTING} is not set, so {phone.masked} cannot be looked up.")
+    with _read_only(settings) as connection:
+        # to_json leaves a JSON value as it is, and makes an object of a row.
+        rows = connection.execute(
+            f"select to_json(found) from {FUNCTION}(%s) as found", [storable(phone.typed.strip())]
+        ).fetchall()
+    found = [value for value in (_decoded(row[0]) for row in rows) if not _blank(value)]
+    if not found:
+        raise InputError(
+            f"The database knows no user with the number {phone.masked}, written that way."
+        )
+    return found[0] if len(found) == 1 else found
+
+
+@contextmanager
+def _read_only(settings: Settings) -> Iterator[psycopg.Connection]:
+    """One transaction, which is closed without ever being committed."""
+    milliseconds = int(TIMEOUT_SECONDS * 1000)
+    try:
+        connection = psycopg.connect(
+            settings.get(URL_SETTING) or "",
+            connect_timeout=TIMEOUT_SECONDS,
+            tcp_user_timeout=2 * milliseconds,
+            client_encoding="UTF8",
+        )
+        with closing(connection):
+            connection.read_only = True
+            connection.execute(f"set local statement_timeout = {milliseconds}")
+            yield connection
+    except psycopg.Error as error:
+        cause = one_line(settings.redact(str(error)).partition("\n")[0]).rstrip(".")
+        raise InputError(f"The database at {URL_SETTING} failed: {cause}.") from None
+
+
+def _decoded(value: Any) -> Any:
+    """Some functions give their JSON as text."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return json.loads(value, parse_constant=str)
+    return value
+
+
+def _blank(value: Any) -> bool:
+    """For an unknown user a function gives nothing, or a row with nothing in it."""
+    match value:
+        case dict():
+            return all(map(_blank, value.values()))
+        case list():
+            return all(map(_blank, value))
+    return value is None or value == ""

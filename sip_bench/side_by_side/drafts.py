@@ -1,0 +1,86 @@
+"""Getting a side-by-side ready: all that can be filled in and checked before any call."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from sip_bench.errors import InputError
+from sip_bench.prompts import templates
+from sip_bench.records import Message, Prompt
+from sip_bench.settings import Settings
+from sip_bench.side_by_side.models import obstacles
+from sip_bench.side_by_side.phone import Phone
+from sip_bench.store.side_by_side import Answer, SideBySide, UserContext
+
+DEFAULT_PROMPT = "coaching_general"
+DEFAULT_TEMPERATURE = 0.7
+HIGHEST_TEMPERATURE = 2.0
+
+
+def draft(
+    settings: Settings,
+    *,
+    message: str,
+    models: list[str],
+    prompt: Prompt,
+    context: UserContext,
+    phone: Phone,
+    temperature: float = DEFAULT_TEMPERATURE,
+    sequential: bool = False,
+    blind: bool = False,
+) -> SideBySide:
+    if not message.strip():
+        raise InputError("The message is empty. Write what a user would send.")
+    if not models:
+        raise InputError("The list of models is empty. Name at least one, such as gpt-6.1-terra.")
+    if not 0 <= temperature <= HIGHEST_TEMPERATURE:
+        raise InputError(f"The temperature must be from 0 to {HIGHEST_TEMPERATURE:g}.")
+    if len(unusable := obstacles(settings, models)) == len(models):
+        raise InputError(" ".join(dict.fromkeys(unusable.values())))
+    return SideBySide(
+        message=phone.mask(message.strip()),
+        prompt=prompt.model_copy(update={"text": phone.mask(prompt.text)}),
+        context=context.model_copy(update={"values": phone.mask_within(context.values)}),
+        messages=filled(prompt, context, message, phone),
+        temperature=temperature,
+        sequential=sequential,
+        blind=blind,
+        answers=[Answer(model=name) for name in models],
+    )
+
+
+def filled(prompt: Prompt, context: UserContext, message: str, phone: Phone) -> list[Message]:
+    """What the models are sent. They have no use for the phone number, so it is masked here too.
+
+    A prompt with no `{{message}}` is followed by the message and, if it is all one text, becomes
+    the system prompt.
+    """
+    values = {
+        **dict(_fields(context.values)),
+        "context": _as_text(context.values).replace("</", "<\\/"),
+        "message": message.strip(),
+    }
+    messages = templates.fill(prompt, values)
+    if "message" not in templates.variables(prompt.text):
+        if [each["role"] for each in messages] == ["user"]:
+            messages[0]["role"] = "system"
+        messages.append({"role": "user", "content": values["message"]})
+    return [each | {"content": phone.mask(each["content"])} for each in messages]
+
+
+def transcript(messages: list[Message]) -> str:
+    return "\n\n".join(f"[{each['role']}]\n{each['content']}" for each in messages)
+
+
+def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Each field of the context is a variable; one inside another is `outer.inner`."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield f"{path}{name}", _as_text(item)
+            yield from _fields(item, f"{path}{name}.")
+
+
+def _as_text(value: Any) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)

@@ -1,0 +1,150 @@
+"""People's votes, a judge's rulings, and the scores that people have confirmed."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from sip_bench.records import Record
+from sip_bench.store.database import Database, as_json
+
+Winner = Literal["first", "second", "tie", "both bad"]
+
+# With no contest given, those of all side-by-sides: their contenders are models, and so add up.
+_CHOSEN = """contest_id in (
+    select id from contests
+    where id = %(contest)s or %(contest)s::text is null and side_by_side_id is not null
+)"""
+
+
+class Match(Record):
+    """Two contenders on one case: models by their usual names, or runs by their ids."""
+
+    contest_id: str
+    case_id: str
+    first: str
+    second: str
+    cluster: str
+    """Matches on one message, or on cases that belong together, are not independent."""
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.contest_id, self.case_id, self.first, self.second
+
+
+class Vote(Match):
+    voter: str
+    winner: Winner
+
+
+class Opinion(Record):
+    winner: Winner
+    reason: str
+
+
+class Ruling(Match):
+    """What a judge said in each order. Both opinions name the winner by the match's own order."""
+
+    judge: str
+    in_order: Opinion
+    swapped: Opinion
+
+    @property
+    def consistent(self) -> bool:
+        return self.in_order.winner == self.swapped.winner
+
+    @property
+    def winner(self) -> Winner:
+        return self.in_order.winner if self.consistent else "tie"
+
+
+def add_contest(db: Database, contest_id: str, first_run_id: str, second_run_id: str) -> None:
+    db.query(
+        """insert into contests (id, first_run_id, second_run_id)
+           values (%(id)s, %(first)s, %(second)s) on conflict do nothing""",
+        id=contest_id,
+        first=first_run_id,
+        second=second_run_id,
+    )
+
+
+def salt(db: Database, contest_id: str) -> str:
+    [row] = db.query("select salt::text from contests where id = %(id)s", id=contest_id)
+    return str(row["salt"])
+
+
+def add(db: Database, new: Sequence[Vote]) -> None:
+    """A person's first vote on a pair stands, so a double click counts once."""
+    columns = ", ".join(Vote.model_fields)
+    db.query(
+        f"""insert into votes ({columns})
+            select {columns} from json_populate_recordset(null::votes, %(votes)s)
+            where contest_id in (select id from contests) on conflict do nothing""",
+        votes=as_json([vote.model_dump() for vote in new]),
+    )
+
+
+def undo(db: Database, contest_id: str, voter: str) -> None:
+    """Take back what this person did last, which is several votes if they chose a best answer."""
+    db.query(
+        """delete from votes where (contest_id, voter, created_at) = (
+               select contest_id, voter, created_at from votes
+               where contest_id = %(contest)s and voter = %(voter)s order by id desc limit 1
+           )""",
+        contest=contest_id,
+        voter=voter,
+    )
+
+
+def of_contest(db: Database, contest_id: str | None) -> list[Vote]:
+    rows = db.query(f"select * from votes where {_CHOSEN} order by id", contest=contest_id)
+    return [Vote(**row) for row in rows]
+
+
+def replace_ruling(db: Database, match: Match, judge: str, ruling: Ruling | None) -> None:
+    """With no new one the old one still goes: it may come from another prompt."""
+    with db.transaction():
+        db.query(
+            """delete from rulings where (contest_id, case_id, first, second, judge)
+               = (%(contest_id)s, %(case_id)s, %(first)s, %(second)s, %(judge)s)""",
+            **dict(match),
+            judge=judge,
+        )
+        db.insert("rulings", [dict(ruling)] if ruling else [])
+
+
+def rulings(db: Database, contest_id: str | None) -> list[Ruling]:
+    rows = db.query(
+        f"select * from rulings where {_CHOSEN} order by judge, contest_id, case_id, first, second",
+        contest=contest_id,
+    )
+    return [Ruling(**row) for row in rows]
+
+
+def judging_cost(db: Database, contest_id: str | None, judge: str) -> float | None:
+    """A total with an unknown part is unknown."""
+    [row] = db.query(
+        f"""select case when count(cost_usd) = count(*) then sum(cost_usd) end as cost from calls
+            where {_CHOSEN} and step = 'pairwise-judge' and model = %(judge)s""",
+        contest=contest_id,
+        judge=judge,
+    )
+    return None if row["cost"] is None else float(row["cost"])
+
+
+def confirm(db: Database, trial_id: int) -> None:
+    db.query(
+        """insert into confirmations (trial_id)
+           select trial_id from scores where trial_id = %(trial)s on conflict do nothing""",
+        trial=trial_id,
+    )
+
+
+def clear_confirmation(db: Database, trial_id: int) -> None:
+    db.query("delete from confirmations where trial_id = %(trial)s", trial=trial_id)
+
+
+def confirmed(db: Database, run_id: str) -> set[int]:
+    rows = db.query(
+        "select id from confirmations join trials on id = trial_id where run_id = %(run)s",
+        run=run_id,
+    )
+    return {row["id"] for row in rows}
