@@ -7,8 +7,8 @@ from typing import Self
 import chardet
 
 from sip_bench.errors import InputError
+from sip_bench.sources.limits import MAX_FILE_MB, check_limit
 
-MAX_FILE_MB = 200
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 
@@ -18,8 +18,7 @@ class File:
     data: bytes = field(repr=False)
 
     def __post_init__(self) -> None:
-        if len(self.data) > MAX_FILE_MB * 2**20:
-            raise InputError(f"{self.name} is larger than the limit of {MAX_FILE_MB} MB.")
+        check_limit(self.name, len(self.data) / 2**20, MAX_FILE_MB, "MB")
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
@@ -29,9 +28,25 @@ class File:
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
+    @property
+    def stem(self) -> str:
+        return Path(self.name).stem
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    @property
+    def zipped(self) -> bool:
+        """True of a workbook too."""
+        return self.data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
     def text(self) -> str:
-        encoding = chardet.detect(self.data, include_encodings=_ENCODINGS)["encoding"]
+        # The whole file, since its first accent may be on its last line.
+        found = chardet.detect(
+            self.data, include_encodings=_ENCODINGS, max_bytes=len(self.data) + 1
+        )
         try:
-            return self.data.decode(encoding or "utf-8")
+            return self.data.decode(found["encoding"] or "utf-8")
         except UnicodeError:
             raise InputError(f"{self.name} is not text. Save it as UTF-8.") from None

@@ -1,0 +1,70 @@
+"""The sheets of an XLSX workbook, with each cell as the text that it stands for."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, time, timedelta
+from typing import Any
+
+import openpyxl
+from openpyxl.utils.escape import unescape
+
+from sip_bench.errors import InputError
+from sip_bench.sources.files import File
+from sip_bench.sources.grids import Line, grid_table, tidy
+from sip_bench.sources.limits import MAX_VALUES, check_limit
+from sip_bench.sources.rows import Layout, Table
+from sip_bench.text import storable
+
+# It warns of styles and extensions that it would lose on saving, and we never save.
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
+def sheet_tables(file: File, layout: Layout) -> list[Table]:
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
+        with closing(book):
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            names = [f"{file.name} (sheet {sheet.title})" for sheet in sheets]
+            return [
+                grid_table(name, "row", _lines(name, sheet), layout)
+                for name, sheet in zip(names, sheets, strict=True)
+            ]
+    except InputError:
+        raise
+    except Exception:  # openpyxl lets through whatever its zip and XML readers raise
+        raise InputError(f"{file.name} is a damaged workbook. Save it again.") from None
+
+
+def _lines(name: str, sheet: Any) -> Iterator[Line]:
+    sheet.reset_dimensions()  # some programs state a size that cuts rows off
+    values = 0
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        values += len(row) + 1
+        check_limit(name, values, MAX_VALUES, "values")
+        if any(cells := tidy("" if cell.value is None else _text(cell) for cell in row)):
+            yield number, cells
+
+
+def _text(cell: Any) -> str:
+    match value := cell.value:
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return _number(value, cell.number_format)
+        case datetime():
+            return str(value.date() if value.time() == time() else value)
+        case timedelta():
+            minutes, seconds = divmod(round(value.total_seconds()), 60)
+            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(storable(unescape(str(value)))).replace("\r\n", "\n")
+
+
+def _number(value: float, style: str) -> str:
+    """`50%` and `007` are kept as 0.5 and 7 with a style. Fifteen digits are all that Excel has."""
+    if style.endswith("%"):
+        return f"{value * 100:.15g}%"
+    digits = str(value) if isinstance(value, int) else f"{value:.15g}"
+    return digits.zfill(len(style)) if re.fullmatch("0+", style) else digits
