@@ -1,8 +1,12 @@
 """The shapes that the cases of a case file take."""
 
+import json
+import math
 from typing import Any
 
-from sip_bench.records import Message, Record
+from sip_bench.records import Json, Message, Record
+
+MOST_DEPTH = 100
 
 
 class Question(Record):
@@ -36,3 +40,34 @@ class Expectation(Record):
     """They take the place of the run's judge for this case, and all must pass."""
     rubric: str | None = None
     """What a model judge is to look for in this case, beside the run's rubric."""
+
+
+def as_text(value: Any) -> str:
+    """Text as it is, and any other answer or variable as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def replies_in(output: Any, case_input: Json) -> list[Any]:
+    """An output's reply to each turn."""
+    return list(output) if len(case_input.get("turns", ())) > 1 else [output]
+
+
+def parse_json(text: str) -> Any:
+    """Strictly, and no deeper than can be stored: else a `ValueError` that says why not."""
+    try:
+        value = json.loads(text, parse_float=_finite, parse_constant=_finite)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    level = [value]
+    for _ in range(MOST_DEPTH):
+        containers = (item for item in level if isinstance(item, dict | list))
+        level = [part for c in containers for part in (c.values() if isinstance(c, dict) else c)]
+        if not level:
+            return value
+    raise ValueError("it is nested too deeply")
+
+
+def _finite(spelling: str) -> float:
+    if not math.isfinite(number := float(spelling)):
+        raise ValueError("it holds NaN or an infinite number")
+    return number

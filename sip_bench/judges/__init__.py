@@ -1,19 +1,118 @@
 """Judges turn an output and the truth into a score."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Any
 
-from sip_bench.judges import forecast, rules
+from sip_bench.errors import InputError
+from sip_bench.judges import checks, forecast, rubric, rules
+from sip_bench.judges.function import open_function
+from sip_bench.judges.protocol import Judge as Judge
 from sip_bench.llm.caller import Caller
-from sip_bench.records import Case, JudgeSpec, Score
-
-Judge = Callable[[Case, Any, JudgeSpec, Caller], Awaitable[Score]]
-"""It raises a `CallError` if it cannot give a score, which leaves the trial unscored."""
+from sip_bench.project import FILE, JudgeEntry, Project, unchanged
+from sip_bench.prompts import templates
+from sip_bench.prompts.catalogue import VARIABLES
+from sip_bench.questions import Check, replies_in
+from sip_bench.records import Case, JudgeSpec, Score, SuiteKind
+from sip_bench.settings import Settings
+from sip_bench.text import count
 
 RULES = "rules"
-WITHOUT_MODEL: dict[str, Judge] = {RULES: rules.judge}
+PROMPT_OF: dict[SuiteKind, str] = {"channel": "judge", "cases": "case-judge"}
+_WITH_MODEL: dict[SuiteKind, Judge] = {"channel": forecast.judge, "cases": rubric.judge}
+_WITHOUT_MODEL: dict[SuiteKind, list[str]] = {"channel": [RULES], "cases": list(checks.CHECKS)}
 
 
-def judge_for(spec: JudgeSpec) -> Judge:
-    """A name that is not listed is a model's."""
-    return WITHOUT_MODEL.get(spec.name, forecast.judge)
+def offered_judges(kind: SuiteKind, project: Project) -> list[str]:
+    """Those that need no model."""
+    return [*_WITHOUT_MODEL[kind], *project.judges]
+
+
+def fallback_judge(kind: SuiteKind) -> str:
+    return _WITHOUT_MODEL[kind][0]
+
+
+def judge_named(name: str, kind: SuiteKind, project: Project) -> JudgeSpec | None:
+    """None if the name is a model's."""
+    if entry := project.judges.get(name):
+        return JudgeSpec(name=name, definition=entry.definition, scale=entry.scale)
+    if name.startswith("python:"):
+        return JudgeSpec(name=name, scale=JudgeEntry.spelled(name).scale)
+    if name in _WITHOUT_MODEL[kind]:
+        return JudgeSpec(name=name) if name == RULES else JudgeSpec(name=name, scale=(0, 1))
+    if name == RULES or name in checks.CHECKS or name.startswith(("http:", "https:", "command:")):
+        suite = "a channel suite" if kind == "channel" else "a suite made from a case file"
+        raise InputError(
+            f"That judge cannot score {suite}. Choose a model, "
+            f"{', '.join(offered_judges(kind, project))} or python:module:function."
+        )
+    return None
+
+
+def is_outside(spec: JudgeSpec) -> bool:
+    """Whether it is a team's own code."""
+    return spec.definition is not None or spec.name.startswith("python:")
+
+
+def check_judge(spec: JudgeSpec, cases: Sequence[Case], settings: Settings) -> None:
+    """Refuse, before any call, a judge that could not score these cases."""
+    if spec.prompt:
+        templates.check(spec.prompt, VARIABLES[spec.prompt.name])
+    elif is_outside(spec):
+        _entry(spec).check(settings)
+    faults = [
+        (case, check, problem)
+        for case in cases
+        for check in checks_of(case, spec)
+        if (problem := checks.problem_with(check, case.truth.get("expected", [])))
+    ]
+    if faults:
+        case, check, problem = faults[0]
+        others = len({case.id for case, _, _ in faults}) - 1
+        raise InputError(
+            f'The check {check.name} cannot score case "{case.id}": {problem}. '
+            + (f"{count(others, 'other case')} cannot be scored either. " if others else "")
+            + "Mend the case file, or choose another judge (--judge), such as a model."
+        )
+
+
+def checks_of(case: Case, spec: JudgeSpec) -> list[Check]:
+    """A case's own checks take the place of the run's judge. Checks make no call."""
+    if own := case.truth.get("checks"):
+        return [Check(**check) for check in own]
+    return [Check(name=spec.name)] if spec.name in checks.CHECKS else []
+
+
+@asynccontextmanager
+async def open_judge(spec: JudgeSpec, kind: SuiteKind, settings: Settings) -> AsyncIterator[Judge]:
+    async with _open(spec, kind, settings) as runs_judge:
+
+        async def judge(case: Case, output: Any, spec: JudgeSpec, caller: Caller) -> Score:
+            if listed := checks_of(case, spec):
+                last_reply = replies_in(output, case.input)[-1]
+                expected = case.truth.get("expected", [])
+                return await checks.score(last_reply, listed, expected, spec.scale)
+            return await runs_judge(case, output, spec, caller)
+
+        yield judge
+
+
+def _open(
+    spec: JudgeSpec, kind: SuiteKind, settings: Settings
+) -> AbstractAsyncContextManager[Judge]:
+    if is_outside(spec):
+        return open_function(_entry(spec), settings)
+    return nullcontext(rules.judge if spec.name == RULES else _WITH_MODEL[kind])
+
+
+def _entry(spec: JudgeSpec) -> JudgeEntry:
+    if spec.definition is None:
+        return JudgeEntry.spelled(spec.name)
+    entry = unchanged(Project.load().judges, spec.name, spec.definition)
+    if entry.scale != spec.scale:
+        low, high = spec.scale
+        raise InputError(
+            f'"{spec.name}" in {FILE} has changed: the run uses the scale [{low:g}, {high:g}]. '
+            "Change it back, or start a new run with the new one."
+        )
+    return entry

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sip_bench.llm.caller import Caller
-from sip_bench.records import Json, Variant
+from sip_bench.records import Json, SuiteKind, Variant
 
 Answer = Callable[[Json, Variant, Caller], Awaitable[Any]]
 """Turns a case's input into JSON. It raises `BadReply` for its own faults, `Outage` for others."""
@@ -15,8 +15,30 @@ Answer = Callable[[Json, Variant, Caller], Awaitable[Any]]
 class Target:
     name: str
     title: str
-    answer: Answer
+    answer: Answer | None
+    """None for a team's own code, which answers only while it is open."""
     prompts: tuple[str, ...] = ()
-    """The prompts that it sends, each in one call per trial."""
+    """The prompts that it sends."""
     reference: bool = False
     """A yardstick that needs no key, and never becomes the baseline by itself."""
+    kind: SuiteKind = "channel"
+    """The suites that a built-in target fits. A team's own code fits both kinds."""
+
+    @property
+    def outside(self) -> bool:
+        return self.answer is None
+
+    @property
+    def uses_model(self) -> bool:
+        return bool(self.prompts)
+
+    def steps(self, case_input: Json) -> list[str]:
+        """The ledger step of each call that one trial makes."""
+        if self.outside or self.kind == "cases":
+            return turn_steps(case_input)
+        return list(self.prompts)
+
+
+def turn_steps(case_input: Json) -> list[str]:
+    turns = len(case_input.get("turns", ()))
+    return [f"turn {number + 1}" for number in range(turns)] if turns > 1 else ["answer"]

@@ -1,0 +1,54 @@
+"""A model grades an answer, or a whole conversation, against a rubric and the expected answer."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from sip_bench.llm.caller import Caller
+from sip_bench.llm.requests import Request
+from sip_bench.llm.structured import OneToTen
+from sip_bench.prompts.templates import as_data, fill
+from sip_bench.questions import replies_in
+from sip_bench.records import Case, Dimension, Json, JudgeSpec, Score
+
+DEFAULT_RUBRIC = "The answer is correct, does all that was asked, and is clear."
+
+
+class Grade(BaseModel):
+    reason: str
+    score: OneToTen
+
+
+async def judge(case: Case, output: Any, spec: JudgeSpec, caller: Caller) -> Score:
+    assert spec.prompt
+    rubrics = [text for text in (spec.rubric, case.truth.get("rubric")) if text]
+    values = {
+        "question": as_data(_question(case.input)),
+        "answer": as_data(_answer(case.input, output)),
+        "expected": as_data(case.truth.get("expected", [])),
+        "rubric": "\n\n".join(rubrics) or DEFAULT_RUBRIC,
+    }
+    request = Request(model=spec.name, messages=fill(spec.prompt, values), temperature=0)
+    grade = await caller.ask("judge", request, Grade)
+    quality = Dimension(score=grade.score, reason=grade.reason)
+    return Score(value=grade.score, dimensions={"quality": quality})
+
+
+def _question(case_input: Json) -> Any:
+    """With the other columns, such as a document that the question is about, but no template.
+
+    The template is what is under test, so it must not move the standard that it is held to.
+    """
+    spellings = [case_input.get(name) for name in ("turns", "messages", "input")]
+    asked = next(filter(None, spellings), None)
+    context = {n: v for n, v in case_input.get("variables", {}).items() if v not in spellings}
+    if asked and context:
+        return {"request": asked, "context": context}
+    return asked or context
+
+
+def _answer(case_input: Json, output: Any) -> Any:
+    replies = replies_in(output, case_input)
+    if len(replies) == 1:
+        return output
+    return [{"user": t, "reply": r} for t, r in zip(case_input["turns"], replies, strict=True)]

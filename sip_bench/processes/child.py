@@ -1,0 +1,208 @@
+"""One child process, whose pipes never block us and whose descendants end with it.
+
+Threads do the reading: asyncio has no subprocesses on the loop that psycopg needs on Windows.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Any
+
+from sip_bench.errors import Outage
+from sip_bench.processes import reaper
+
+MOST_ANSWER_BYTES = 4_000_000
+MOST_LOG_BYTES = 100_000_000
+TOO_LONG = f"It gave more than {MOST_ANSWER_BYTES // 10**6} MB of output."
+_LOG_TAIL_BYTES = 20_000
+_GRACE_SECONDS = 2
+
+# Out of the terminal's reach, so that Ctrl-C lets the trials in flight finish.
+_DETACHED: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exchange:
+    """What came of one call to a team's code. None of its text is redacted yet."""
+
+    text: str = ""
+    fault: str | None = None
+    log: str = ""
+    """The end of what it wrote to standard error."""
+    latency_ms: float
+
+
+def too_slow(seconds: float) -> str:
+    return f"It timed out: no answer within {seconds:g} s."
+
+
+class Nursery:
+    """Starts children, and ends those still alive when it closes or this process dies."""
+
+    def __init__(self) -> None:
+        self._children: set[Child] = set()
+        self._lock = threading.Lock()
+        self._reaper = subprocess.Popen(
+            [sys.executable, reaper.__file__], stdin=subprocess.PIPE, bufsize=0, **_DETACHED
+        )
+        assert self._reaper.stdin
+        self._lifeline = self._reaper.stdin
+
+    def start(self, arguments: list[str]) -> "Child":
+        with self._lock:
+            if self._lifeline.closed:
+                raise Outage("The run has ended.")
+            try:
+                child = Child(arguments, self._forget)
+            except OSError as error:
+                raise Outage(f"{arguments[0]} could not be started: {error.strerror}.") from None
+            self._children.add(child)
+            self._tell(f"+{child.pid}\n")
+            return child
+
+    def close(self) -> None:
+        with self._lock:
+            self._lifeline.close()
+            children = list(self._children)
+        for child in children:
+            child.kill()
+        self._reaper.wait()
+
+    def _forget(self, child: "Child") -> None:
+        with self._lock:
+            self._children.discard(child)
+            self._tell(f"-{child.pid}\n")
+
+    def _tell(self, line: str) -> None:
+        with suppress(OSError, ValueError):
+            self._lifeline.write(line.encode())
+
+
+class Child:
+    def __init__(self, arguments: list[str], on_end: Callable[["Child"], None]) -> None:
+        environment = os.environ | {"BENCHMARK_MODE": "true"}
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        self._process = subprocess.Popen(arguments, env=environment, **pipes, **_DETACHED)
+        self.pid = self._process.pid
+        self.ended = False
+        self._output = bytearray()
+        self._log = b""
+        self._logged = 0
+        self._changed = threading.Condition()
+        self._watcher = _in_thread(self._watch, on_end)
+
+    def run(self, request: bytes, timeout: float) -> Exchange:
+        """Send all of its input, and take all of its output."""
+        return self._exchange(request, timeout, last=True)
+
+    def ask(self, request: bytes, timeout: float) -> Exchange:
+        """Send a line and take a line. After a fault, it has ended."""
+        return self._exchange(request, timeout, last=False)
+
+    def finish(self) -> None:
+        """Let it exit by itself, so that it can flush its files and traces."""
+        if self._process.returncode is None:
+            members = reaper.family(self.pid)
+            _in_thread(self._write, b"", True)
+            self._watcher.join(_GRACE_SECONDS)
+            reaper.kill(self.pid, members)
+        self._watcher.join()
+
+    def kill(self) -> None:
+        if self._process.returncode is None:
+            reaper.kill(self.pid, reaper.family(self.pid))
+        self._watcher.join()
+
+    def _exchange(self, request: bytes, timeout: float, *, last: bool) -> Exchange:
+        def answered() -> bool:
+            return self.ended and self._process.returncode == 0 if last else self._has_line
+
+        started = time.perf_counter()
+        with self._changed:
+            self._log, self._logged = b"", 0
+            _in_thread(self._write, request, last)
+            self._changed.wait_for(lambda: answered() or self.ended or self._flooded, timeout)
+            fault = None if answered() and not self._flooded else self._fault(timeout)
+            text, self._output = self._output.decode("utf-8-sig", "replace"), bytearray()
+        latency_ms = (time.perf_counter() - started) * 1000
+        if fault:
+            self.kill()
+        log = self._log.decode(errors="replace")
+        return Exchange(text=text, fault=fault, log=log, latency_ms=latency_ms)
+
+    @property
+    def _has_line(self) -> bool:
+        return self._output.endswith(b"\n")
+
+    @property
+    def _flooded(self) -> bool:
+        return len(self._output) > MOST_ANSWER_BYTES or self._logged > MOST_LOG_BYTES
+
+    def _fault(self, timeout: float) -> str:
+        if len(self._output) > MOST_ANSWER_BYTES:
+            return TOO_LONG
+        if self._logged > MOST_LOG_BYTES:
+            return f"It logged more than {MOST_LOG_BYTES // 10**6} MB of output."
+        if not self.ended:
+            return too_slow(timeout)
+        status = self._process.returncode
+        return (
+            f"It was ended by signal {-status}."
+            if status < 0
+            else f"It exited with status {status}."
+        )
+
+    def _watch(self, on_end: Callable[["Child"], None]) -> None:
+        readers = [_in_thread(self._read_output), _in_thread(self._read_log)]
+        self._process.wait()
+        reaper.kill(self.pid, [])  # what it left running would hold the pipes open
+        for reader in readers:
+            reader.join(_GRACE_SECONDS)
+        _in_thread(self._write, b"", True)
+        on_end(self)
+        with self._changed:
+            self.ended = True
+            self._changed.notify_all()
+
+    def _write(self, data: bytes, last: bool) -> None:
+        assert self._process.stdin
+        with suppress(OSError, ValueError):  # it need not read its input
+            self._process.stdin.write(data)
+            if last:
+                self._process.stdin.close()
+            else:
+                self._process.stdin.flush()
+
+    def _read_output(self) -> None:
+        for chunk in _chunks(self._process.stdout):
+            with self._changed:
+                if len(self._output) <= MOST_ANSWER_BYTES:
+                    self._output += chunk
+                self._changed.notify_all()
+
+    def _read_log(self) -> None:
+        for chunk in _chunks(self._process.stderr):
+            with self._changed:
+                self._log = (self._log + chunk)[-_LOG_TAIL_BYTES:]
+                self._logged += len(chunk)
+                self._changed.notify_all()
+
+
+def _chunks(pipe: IO[bytes] | None) -> Iterator[bytes]:
+    assert pipe
+    with pipe:
+        while chunk := os.read(pipe.fileno(), 2**16):
+            yield chunk
+
+
+def _in_thread(work: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=arguments, daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,65 @@
+"""A team's agent behind an HTTP address."""
+
+import time
+from typing import Self
+
+import aiohttp  # httpx would take five times the CPU for each call
+
+from sip_bench.llm.refusals import Refusal
+from sip_bench.processes.child import MOST_ANSWER_BYTES, TOO_LONG, Exchange, too_slow
+from sip_bench.records import Json
+
+_PASSING = (429, 502, 503, 504)
+_CONNECT_SECONDS = 10
+
+
+class AgentEndpoint:
+    """Makes single attempts. What is not the agent's own fault becomes a `Refusal`."""
+
+    def __init__(self, url: str, headers: dict[str, str], timeout: float) -> None:
+        self._url = url
+        self._timeout = timeout
+        self._session = aiohttp.ClientSession(
+            headers=headers,
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),  # a session would tie trials together
+            timeout=aiohttp.ClientTimeout(
+                total=timeout, connect=min(_CONNECT_SECONDS, timeout / 2)
+            ),
+            trust_env=True,
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def call(self, argument: Json) -> Exchange:
+        started = time.perf_counter()
+        try:
+            text, fault = await self._post(argument)
+        except (aiohttp.ClientConnectionError, aiohttp.ClientHttpProxyError) as error:
+            raise Refusal(status=None, message=str(error)) from None
+        except TimeoutError:
+            text, fault = "", too_slow(self._timeout)
+        except aiohttp.ClientError as error:
+            text, fault = "", f"Its reply was broken ({type(error).__name__})."
+        return Exchange(text=text, fault=fault, latency_ms=(time.perf_counter() - started) * 1000)
+
+    async def _post(self, argument: Json) -> tuple[str, str | None]:
+        # A redirect could take the headers, and the keys in them, to another host.
+        async with self._session.post(self._url, json=argument, allow_redirects=False) as response:
+            body = bytearray()
+            async for chunk in response.content.iter_any():
+                body += chunk
+                if len(body) > MOST_ANSWER_BYTES:
+                    return "", TOO_LONG
+        text, status = body.decode("utf-8-sig", "replace"), response.status
+        if status in _PASSING:
+            raise Refusal.read(status, text, response.headers)
+        if status >= 400:
+            return text, f"It answered HTTP {status}: {text.strip() or 'no details'}"
+        if status >= 300:
+            return text, f"It answered HTTP {status}. Redirects are not followed: use the new URL."
+        return text, None

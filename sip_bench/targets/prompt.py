@@ -1,0 +1,98 @@
+"""One model, given each case as it stands or through a team's template."""
+
+from collections.abc import Sequence
+
+from sip_bench.errors import InputError
+from sip_bench.llm.caller import Caller
+from sip_bench.llm.requests import Request
+from sip_bench.prompts import templates
+from sip_bench.questions import as_text
+from sip_bench.records import Case, Json, Message, Prompt, Variant
+from sip_bench.targets.conversation import converse, own_opening
+from sip_bench.targets.protocol import Target
+from sip_bench.text import count
+
+NAME = "prompt"
+
+
+async def _answer(case_input: Json, variant: Variant, caller: Caller) -> str | list[str]:
+    async def say(step: str, messages: list[Message]) -> str:
+        assert variant.model
+        request = Request(
+            model=variant.model,
+            messages=messages,
+            temperature=variant.temperature,
+            reasoning_effort=variant.reasoning_effort,
+        )
+        return await caller.say(step, request)
+
+    answer: str | list[str] = await converse(case_input, opening(case_input, variant), say)
+    return answer
+
+
+def opening(case_input: Json, variant: Variant) -> list[Message]:
+    """The messages of a trial's first call."""
+    chat = own_opening(case_input)
+    template = _template(variant)
+    if template is None:
+        return chat
+    names = templates.variables(template.text)
+    filled = templates.fill(template, _values(case_input, names))
+    if not names and len(filled) == 1:
+        filled = [filled[0] | {"role": "system"}]  # bare instructions
+    if names and filled[-1]["role"] == "user":
+        # The template's last message takes the place of the case's own question.
+        asked = max((n for n, m in enumerate(chat) if m["role"] == "user"), default=len(chat))
+        chat = [*chat[:asked], filled.pop(), *chat[asked + 1 :]]
+    instructions = next((n for n, m in enumerate(chat) if m["role"] != "system"), len(chat))
+    lead = [*filled, *chat[:instructions]]
+    lead.sort(key=lambda message: message["role"] != "system")
+    return [message for message in (*lead, *chat[instructions:]) if message["content"]]
+
+
+def check(variant: Variant, cases: Sequence[Case]) -> None:
+    template = _template(variant)
+    names = templates.variables(template.text) if template else []
+    columns = list(dict.fromkeys(name for case in cases for name in _columns(case.input)))
+    if template:
+        given = [_values(case.input, names).keys() for case in cases]
+        templates.check(template, list(dict.fromkeys([*columns, *set().union(*given)])))
+        for name in names:
+            if lacking := [c for c, has in zip(cases, given, strict=True) if name not in has]:
+                raise InputError(
+                    f"The prompt uses {{{{{name}}}}}, which is missing from "
+                    f'{count(len(lacking), "case")}, such as "{lacking[0].id}". '
+                    "Give each case a value, even an empty one."
+                )
+    if not names and (
+        mute := [case for case in cases if not own_opening(case.input)[-1]["content"]]
+    ):
+        raise InputError(
+            f'There is no message to send for {count(len(mute), "case")}, such as "{mute[0].id}". '
+            "Give a prompt (--prompt FILE) that uses the columns: "
+            f"{', '.join(f'{{{{{name}}}}}' for name in columns)}."
+        )
+
+
+def _template(variant: Variant) -> Prompt | None:
+    template = variant.prompts.get(NAME)
+    return template if template and template.text.strip() != "{{input}}" else None
+
+
+def _columns(case_input: Json) -> Json:
+    asked = {"input": case_input["input"]} if case_input.get("input") else {}
+    return {**case_input.get("variables", {}), **asked}
+
+
+def _values(case_input: Json, names: list[str]) -> dict[str, str]:
+    """A name finds its column in any letter case, since headers are saved in many."""
+    columns = _columns(case_input)
+    folded = {name.casefold(): value for name, value in columns.items()}
+    return {
+        name: as_text(columns.get(name, folded[name.casefold()]))
+        for name in names
+        if name.casefold() in folded
+    }
+
+
+PROMPT = Target(name=NAME, title="Prompt and model", answer=_answer, prompts=(NAME,), kind="cases")
