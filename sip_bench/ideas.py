@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from sip_bench.records import Record
 
 Tier = Literal["high", "low"]
@@ -60,7 +62,7 @@ class Prediction(Record):
     """What every target answers for a channel case; it may add fields of its own."""
 
     reasons: list[str]
-    predicted_percentile: float
+    predicted_percentile: float = Field(ge=0, le=100, strict=True, allow_inf_nan=False)
     verdict: IdeaVerdict
 
 

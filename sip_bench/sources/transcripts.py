@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import requests
 import youtube_transcript_api as library
@@ -43,12 +42,7 @@ def fetch_transcripts(
                 break
             except (library.TranscriptsDisabled, library.NoTranscriptFound):
                 missing["there are no captions"] += 1
-            except (
-                library.CouldNotRetrieveTranscript,
-                requests.RequestException,
-                ParseError,
-                KeyError,  # the library indexes into pages whose form YouTube may change
-            ):
+            except Exception:  # the library lets out any error when a page changes its form
                 missing["YouTube gave none that could be read"] += 1
     progress(STAGE, len(video_ids), len(video_ids))
     return found, [f"No transcript for {count(n, 'video')}: {why}." for why, n in missing.items()]

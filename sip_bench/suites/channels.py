@@ -9,7 +9,7 @@ from sip_bench.errors import InputError
 from sip_bench.llm.client import ModelClient
 from sip_bench.llm.ledger import Ledger
 from sip_bench.llm.providers import embedding_model, usable_model
-from sip_bench.prompts.catalogue import built_in
+from sip_bench.prompts.library import resolve
 from sip_bench.records import Progress, Record, Suite, now
 from sip_bench.settings import Settings
 from sip_bench.sources.transcripts import fetch_transcripts
@@ -67,6 +67,7 @@ def build_suite(
         recipe = recipe.model_copy(update={"model": usable_model(settings, recipe.model)})
     embedder = embedding_model(settings) if recipe.model else None
     embedder = embedder and usable_model(settings, embedder)
+    prompts = resolve(db, settings, (PITCH, SENTIMENT) if recipe.model else (), optional_label=True)
 
     channels = _channels(settings, sources, progress)
     selections = [
@@ -85,7 +86,6 @@ def build_suite(
         notes.append("No transcripts were fetched: only a model that writes pitches reads them.")
 
     async def consult(model: str) -> list[str]:
-        prompts = {step: built_in(step) for step in (PITCH, SENTIMENT)}
         async with ModelClient(settings, _MODEL_CALLS_AT_ONCE) as client:
             steps = ModelSteps(Ledger(db, client), model, prompts, progress)
             notes.extend(await steps.write_pitches(drafts))

@@ -22,14 +22,16 @@ def briefing(case: IdeaInput) -> dict[str, str]:
         for video in newest_first
         for comment in video.comments
     )
-    return {
+    values = {
         "idea": trim(case.idea, IDEA_BYTES),
-        "channel": case.channel,
+        "channel": trim(one_line(case.channel), _LINE_BYTES),
         "as_of": f"{case.as_of:%Y-%m-%d}" if case.as_of else "unknown",
         "similar_videos": _within(SIMILAR_BYTES, map(_line, similar)) or "No earlier uploads.",
         "history": _history(case.history),
         "comments": _within(COMMENTS_BYTES, comments) or "No comments are available.",
     }
+    # A title or a comment must not be able to close the tag that marks it as data.
+    return {name: value.replace("</", "<\\/") for name, value in values.items()}
 
 
 def _history(videos: list[PastVideo]) -> str:
@@ -58,7 +60,7 @@ def _line(video: PastVideo) -> str:
         video.percentile is not None and f"percentile {video.percentile:.0f}",
         video.relative_views is not None and f"{video.relative_views:.1f}x usual",
     ]
-    known = ", ".join(fact for fact in facts if fact)
+    known = ", ".join(fact for fact in facts if fact) or "nothing known"
     return f"- {trim(one_line(video.title), _LINE_BYTES)} ({known})"
 
 

@@ -8,6 +8,9 @@ YOUTUBE_API_KEY (`KEY`; any other key is refused). The channel is titled "Worksh
 uploads with comments. It is also found by `CHANNEL_ID`, as /user/workshop, and by any video.
 """
 
+from contextlib import contextmanager
+
+from sip_bench.sources import youtube_api
 from sip_bench.sources.sample import sample_channel
 from tests.fakes.server import LocalServer, Response
 
@@ -82,6 +85,16 @@ class YouTubeServer(LocalServer):
             return error(403, "commentsDisabled")
         threads = [_thread(video, comment) for comment in video.comments]
         return _page("commentThread", threads, query)
+
+
+@contextmanager
+def serving_youtube(monkeypatch):
+    """A server that this process's settings point at, with no long pause between retries."""
+    with YouTubeServer() as server:
+        monkeypatch.setattr(youtube_api, "FIRST_PAUSE_SECONDS", 0.001)
+        for name, value in server.settings.items():
+            monkeypatch.setenv(name, value)
+        yield server
 
 
 def error(status, reason, message="Refused."):

@@ -1,0 +1,43 @@
+"""Invented channels whose every figure a test can choose, and suites built from them."""
+
+import random
+from datetime import UTC, datetime, timedelta
+
+from sip_bench.settings import Settings
+from sip_bench.sources.videos import Channel, Video
+from sip_bench.store import suites
+from sip_bench.suites.channels import Recipe, build_suite
+
+START = datetime(2020, 1, 1, tzinfo=UTC)
+FETCHED = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+def video(day, views=1000, **fields):
+    usual = {"id": f"v{day:04}", "title": f"Episode {day}", "published_at": START + timedelta(day)}
+    return Video(views=views, **usual | fields)
+
+
+def videos(number, **fields):
+    """One a day, with views that differ at random."""
+    views = random.Random(0).sample(range(1000, 90_000), number)
+    return [video(day, views[day], **fields) for day in range(number)]
+
+
+def channel(uploads, **fields):
+    return Channel(videos=uploads, **{"title": "Invented", "fetched_at": FETCHED} | fields)
+
+
+def changed(record, **fields):
+    return record.model_copy(update=fields)
+
+
+def no_progress(stage, done, total):
+    pass
+
+
+def build(db, *sources, progress=no_progress, **recipe):
+    """The stored suite and its cases."""
+    suite = build_suite(
+        db, Settings.load(), name="s", sources=sources, recipe=Recipe(**recipe), progress=progress
+    )
+    return suites.find(db, suite.id), suites.cases(db, suite.id)
