@@ -1,0 +1,54 @@
+import streamlit as st
+
+from sip_bench.store import suites
+from sip_bench.suites.upkeep import expiry_notice
+from sip_bench.text import count
+from sip_bench.ui import new_suite, tasks
+from sip_bench.ui.notices import note, problems_shown
+from sip_bench.ui.shell import page
+from sip_bench.ui.suite_view import show_suite
+
+with page("Suites", "A suite is a frozen set of cases to run variants on.") as (db, settings):
+    if built := tasks.outcome():
+        new_suite.open_suite(built)
+
+    suite = None
+    if reference := st.query_params.get("suite"):
+        with problems_shown():
+            suite = suites.find(db, reference)
+
+    if stored := {each.id: each for each in suites.newest_first(db)}:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.session_state["open"] = suite and suite.id
+            st.selectbox(
+                "Suite",
+                list(stored),
+                format_func=lambda key: f"{stored[key].name} · {key[:6]}",
+                placeholder=f"Open one of {count(len(stored), 'suite')}",
+                key="open",
+                on_change=lambda: st.query_params.update(suite=st.session_state["open"] or ""),
+            )
+            if suite and st.button("New suite", icon=":material/add:"):
+                new_suite.open_suite(None)
+    else:
+        note("There are no suites yet. Create the first one below.")
+
+    if suite:
+        show_suite(db, settings, suite)
+        st.stop()
+
+    if expired := [each.name for each in stored.values() if expiry_notice(each)]:
+        note(f"YouTube data over 30 days old, to rebuild or delete: {', '.join(expired)}.")
+    st.subheader("New suite", anchor=False)
+    source = st.segmented_control(
+        "Make it from",
+        ["Channels", "A file of cases", "Typed cases"],
+        default="Channels",
+        required=True,
+    )
+    if source == "Channels":
+        new_suite.from_channels(db, settings)
+    elif source == "A file of cases":
+        new_suite.from_file(db)
+    else:
+        new_suite.from_typing(db)

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from sip_bench.errors import InputError
 from sip_bench.questions import Expectation, Question
-from sip_bench.records import Case, Json
+from sip_bench.records import Case, CaseSummary, Json
 from sip_bench.sources import promptfoo
 from sip_bench.sources.assertions import read_checks, write_checks
 from sip_bench.sources.case_inputs import read_input, readable
@@ -38,7 +38,7 @@ ROLES = Roles(
     rubric="rubric, criteria, grading notes",
 )
 _TRUTH = ("expected", "check", "rubric")
-_LABELS = ("id", "category", "cluster")
+LABELS = ("id", "category", "cluster")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def read_cases(file: File, columns: Mapping[str, str] | None = None) -> CaseFile
     """`columns` gives a header for a role, where the usual names do not find the right one."""
     chosen = columns or {}
 
-    def fit(headers: Any) -> int:
+    def fit(headers: Sequence[str]) -> int:
         return ROLES.fit(headers, chosen) + any(map(promptfoo.is_assertion, headers))
 
     return cases_in(read_table(file, Layout(fit, (), _flatten)), chosen)
@@ -119,14 +119,14 @@ def _check_header(table: Table, columns: Columns, chosen: Mapping[str, str]) -> 
             )
 
 
-def _identified(table: Table, preview: Preview, read: Any) -> list[Case]:
+def _identified(table: Table, preview: Preview, read: Callable[[Row], Case | None]) -> list[Case]:
     cases: dict[str, Case] = {}
     first_seen: dict[str, int] = {}
     contents: set[str] = set()
     namesakes: Counter[str] = Counter()
     for row in table.rows:
         try:
-            case: Case | None = read(row)
+            case = read(row)
         except InputError as error:
             raise table.error(row, str(error)) from None
         if case is None:
@@ -215,7 +215,7 @@ def input_id(question: Question) -> str:
     context = {
         name_key(name): as_text(value)
         for name, value in question.variables.items()
-        if value not in ("", question.input) and ROLES.role_of(name) not in _LABELS
+        if value not in ("", question.input) and ROLES.role_of(name) not in LABELS
     }
     return fingerprint(question.input, question.messages, question.turns, context)[:12]
 
@@ -232,7 +232,7 @@ def _cautions(columns: Columns, others: list[str], unread: list[str]) -> list[st
     return notes
 
 
-def case_row(case: Any) -> Json:
+def case_row(case: CaseSummary) -> Json:
     """A case and its truth, as a person would read them in a table."""
     truth = Expectation(**case.truth)
     return {

@@ -14,7 +14,7 @@ _CHAT_ROLES = ("system", "developer", "user", "assistant")
 
 def read_input(cell: Any, *, turns: bool) -> tuple[Question, str | None]:
     """With the assistant's message that ends a chat, which is an answer and must not be sent."""
-    value = _decoded(cell)
+    value = decoded(cell)
     if _is_chat(value):
         messages = [*map(_message, value)]
         answer = messages.pop()["content"] if messages[-1]["role"] == "assistant" else None
@@ -43,7 +43,7 @@ def readable(question: Question) -> str:
     )
 
 
-def _decoded(cell: Any) -> Any:
+def decoded(cell: Any) -> Any:
     """A spreadsheet holds a list as JSON."""
     if not (isinstance(cell, str) and cell.startswith("[") and cell.endswith("]")):
         return cell

@@ -1,7 +1,7 @@
 """How YouTube Studio, the Data API, yt-dlp and people's own sheets lay out a list of videos."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -38,7 +38,8 @@ ROLES = Roles(
     published=f"{_STUDIO_DATES}, video published at, published at, snippet.publishedAt, published, "
     "publish date, published date, publish time, published time, date published, "
     "publication date, timestamp, upload date, uploaded, uploaded at, upload time, release date, "
-    f"Veröffentlicht, fecha de publicación, data de publicação, date de publication, {_STUDIO_DAYS}",
+    "Veröffentlicht, fecha de publicación, data de publicação, date de publication, "
+    + _STUDIO_DAYS,
     id="video id, id, content, Inhalt, Inhalte, contenido, conteúdo, contenu, video, "
     "video url, url, link",
     description="description, snippet.description, video description, Beschreibung, "
@@ -63,8 +64,7 @@ COMMENT_TEXTS = "comment texts"
 
 
 def layout(chosen: Mapping[str, str]) -> Layout:
-    def fit(headers: Iterable[str]) -> int:
-        headers = list(headers)
+    def fit(headers: Sequence[str]) -> int:
         # A Studio zip also holds daily figures under the same headers, which must lose.
         return ROLES.fit(headers, chosen) - _is_daily(headers)
 
@@ -91,7 +91,7 @@ def _flatten(record: Json, around: Json) -> Json:
     return cells | {key: value for key, value in inherited.items() if value}
 
 
-def _is_daily(headers: Iterable[str]) -> bool:
+def _is_daily(headers: Sequence[str]) -> bool:
     return {"published", "day"} <= {*map(_STUDIO.role_of, headers)}
 
 

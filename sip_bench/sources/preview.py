@@ -48,6 +48,11 @@ class Preview:
             for reason, numbers in self.left_out.items()
         ]
 
+    @property
+    def remarks(self) -> list[str]:
+        """All that is worth keeping with a suite."""
+        return [self.summary, *self.omissions, *self.notes]
+
     @contextmanager
     def attached_to_errors(self) -> Iterator[None]:
         try:

@@ -1,7 +1,7 @@
 """A table, whatever kind of file it came from."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from sip_bench.text import one_line, trim
 class Layout:
     """What the table reader is told about the kind of table that it is looking for."""
 
-    fit: Callable[[Iterable[str]], int]
+    fit: Callable[[Sequence[str]], int]
     """How many of these headers are known."""
     lists: Collection[str]
     """Keys under which JSON and YAML keep rows, or further such lists."""

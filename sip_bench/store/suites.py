@@ -4,18 +4,23 @@ from collections.abc import Sequence
 
 from sip_bench.errors import InputError
 from sip_bench.records import Case, CaseSummary, Suite
-from sip_bench.store.database import Database
+from sip_bench.store.database import Database, as_json
 from sip_bench.store.seats import LIVE_SEATS
+from sip_bench.text import storable
 
 
 def add(db: Database, suite: Suite, cases: Sequence[Case], call_keys: Sequence[str] = ()) -> None:
     """Store a suite whole or not at all, and give it the setup calls that no suite has yet."""
-    with db.transaction():
+    with db.transaction() as connection:
         db.insert("suites", [dict(suite)])
-        db.insert(
-            "cases",
-            ({**dict(case), "suite_id": suite.id, "position": n} for n, case in enumerate(cases)),
-        )
+        with connection.cursor().copy(
+            "copy cases (suite_id, position, id, text, category, cluster, input, truth) from stdin"
+        ) as copy:
+            for position, case in enumerate(cases):
+                texts = storable([case.id, case.text, case.category, case.cluster])
+                copy.write_row(
+                    [suite.id, position, *texts, as_json(case.input), as_json(case.truth)]
+                )
         db.query(
             """update calls set suite_id = %(suite)s
                where key = any(%(keys)s) and suite_id is null and run_id is null""",
@@ -63,8 +68,44 @@ def case_summaries(db: Database, suite_id: str) -> list[CaseSummary]:
     return [CaseSummary(**row) for row in rows]
 
 
+def search(
+    db: Database, suite_id: str, words: str, *, skip: int, most: int
+) -> tuple[list[CaseSummary], int]:
+    """A page of the cases that hold these words, and how many do in all."""
+    rows = db.query(
+        """select id, text, truth, category, cluster, count(*) over () as matches from cases
+           where suite_id = %(suite)s
+           and strpos(lower(concat_ws(' ', id, text, category, cluster)), lower(%(words)s)) > 0
+           order by position offset %(skip)s limit %(most)s""",
+        suite=suite_id,
+        words=words,
+        skip=skip,
+        most=most,
+    )
+    return [CaseSummary(**row) for row in rows], rows[0]["matches"] if rows else 0
+
+
 def set_baseline(db: Database, suite_id: str, run_id: str) -> None:
     db.query("update suites set baseline_id = %(run)s where id = %(id)s", id=suite_id, run=run_id)
+
+
+def holdings(db: Database, suite_id: str) -> dict[str, int]:
+    """How many of each thing would be deleted with it."""
+    [row] = db.query(
+        """with its_runs as (select id from runs where suite_id = %(id)s),
+                its_trials as (select id from trials where run_id in (table its_runs))
+           select (select count(*) from cases where suite_id = %(id)s) as "case",
+                  (select count(*) from its_runs) as run,
+                  (select count(*) from its_trials) as trial,
+                  (select count(*) from calls
+                   where suite_id = %(id)s or run_id in (table its_runs)) as "stored call",
+                  (select count(*) from corrections
+                   where trial_id in (table its_trials)) as "corrected score",
+                  (select count(*) from votes join contests on contests.id = contest_id
+                   where first_run_id in (table its_runs)) as vote""",
+        id=suite_id,
+    )
+    return row
 
 
 def delete(db: Database, suite_id: str) -> None:

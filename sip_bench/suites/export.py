@@ -1,0 +1,120 @@
+"""A suite as a JSON file that a team can keep in git, and the same suite from that file."""
+
+import json
+import re
+from collections import Counter
+from typing import Any
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from sip_bench.errors import InputError
+from sip_bench.ideas import IdeaInput, VideoTruth
+from sip_bench.questions import Expectation, Question
+from sip_bench.records import Case, Json, Record, Suite, SuiteKind
+from sip_bench.sources.assertions import CHECKS
+from sip_bench.sources.case_files import EXPORT_FORMAT, LONGEST_ID
+from sip_bench.sources.documents import json_documents
+from sip_bench.sources.files import File
+from sip_bench.sources.rows import quoted
+from sip_bench.store import suites
+from sip_bench.store.database import Database
+from sip_bench.suites.channels import Recipe
+from sip_bench.suites.from_cases import suite_name
+
+FORMAT_VERSION = 1
+_MARK = re.compile(rf'"format"\s*:\s*"{EXPORT_FORMAT}"')
+_TERMINAL_CONTROLS = re.compile("[\x7f-\x9f]")  # those that JSON itself leaves unescaped
+
+
+class Export(Record):
+    """It has no id and no time of writing, so the same suite always gives the same file."""
+
+    name: str
+    description: str = ""
+    kind: SuiteKind
+    recipe: Json = {}
+    notes: list[str] = []
+    fetched_at: AwareDatetime | None = None
+    cases: list[Case] = Field(min_length=1)
+
+
+class _Source(Record):
+    youtube_id: str | None
+
+
+class _ChannelRecipe(Recipe):
+    channels: list[_Source] = []
+
+
+def export_suite(db: Database, suite: Suite) -> str:
+    export = Export(**dict(suite), cases=suites.cases(db, suite.id))
+    content = {"format": EXPORT_FORMAT, "format_version": FORMAT_VERSION}
+    text = json.dumps(content | export.model_dump(mode="json"), indent=1, ensure_ascii=False)
+    return _TERMINAL_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
+
+
+def file_name(suite: Suite) -> str:
+    return (re.sub(r"\W+", "-", suite.name).strip("-")[:60] or suite.id) + ".suite.json"
+
+
+def read_export(file: File) -> Export | None:
+    """None for any other kind of file."""
+    if file.zipped or not _MARK.search(text := file.text()) or text.lstrip()[0] != "{":
+        return None
+    (_, content), *more = json_documents(file.name, text)
+    if more or content.get("format") != EXPORT_FORMAT:
+        return None
+    if (version := content.get("format_version")) != FORMAT_VERSION:
+        raise InputError(
+            f"{file.name} has the format version {quoted(version)}, and this release reads "
+            f"{FORMAT_VERSION}. Upgrade Sip Bench."
+        )
+    export: Export = _valid(Export, content, file.name)
+    if export.kind == "channel":
+        _valid(_ChannelRecipe, export.recipe, f"The recipe in {file.name}")
+    ids = Counter(case.id for case in export.cases)
+    for number, case in enumerate(export.cases, 1):
+        place = f"Case {number} of {file.name}"
+        if ids[case.id] > 1 or not 0 < len(case.id) <= LONGEST_ID:
+            raise InputError(f"{place} has the id {quoted(case.id)}. Give it a short, unique one.")
+        _check_case(case, export.kind, place)
+    return export
+
+
+def import_suite(db: Database, export: Export, name: str, description: str = "") -> Suite:
+    suite = Suite(
+        **dict(export)
+        | {"name": suite_name(name), "description": description or export.description},
+        case_count=len(export.cases),
+    )
+    suites.add(db, suite, export.cases)
+    return suite
+
+
+def _check_case(case: Case, kind: SuiteKind, place: str) -> None:
+    if kind == "channel":
+        _valid(IdeaInput, case.input, place)
+        _valid(VideoTruth, case.truth, place)
+        return
+    for message in _valid(Question, case.input, place).messages:
+        if not {"role", "content"} <= message.keys():
+            raise InputError(f"{place} has a message with no role or no content. Add it.")
+    for check in _valid(Expectation, case.truth, place).checks:
+        if check.name not in CHECKS:  # a file can never name code to run
+            raise InputError(
+                f"{place} names the check {quoted(check.name)}. The checks are {', '.join(CHECKS)}."
+            )
+
+
+def _valid(shape: type[Record], content: Json, place: str) -> Any:
+    if shape in (Question, Expectation) and (unknown := content.keys() - shape.model_fields.keys()):
+        known = ", ".join(shape.model_fields)
+        raise InputError(f"{place} has the field {quoted(min(unknown))}. It can have {known}.")
+    try:
+        return shape.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(
+            f"{place} is not valid at {'.'.join(map(str, fault['loc']))}: {fault['msg']}. "
+            "Correct it, or export the suite again."
+        ) from None
