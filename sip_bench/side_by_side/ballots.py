@@ -89,6 +89,12 @@ def call_even(
     votes.add(db, [Vote(**dict(pair.match), voter=voter, winner=winner) for pair in contest.pairs])
 
 
+def favourite(cast: list[Vote]) -> str | None:
+    """The contender that won every one of these votes, if there is one."""
+    preferred = {vote.preferred for vote in cast}
+    return preferred.pop() if len(preferred) == 1 else None
+
+
 def unsigned(contest: Contest, pair: Pair, answer: str) -> str:
     """Hide a model's signature. A name that the question itself uses is its topic, and stays."""
     ids = [Model.named(name).id for name in contest.models]

@@ -1,13 +1,12 @@
 """The pairs of answers that people and a judge choose between."""
 
-import json
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 from sip_bench.errors import InputError
 from sip_bench.llm.providers import Model
 from sip_bench.records import Outcome, Run
+from sip_bench.reports.answers import answer as as_text
 from sip_bench.side_by_side.drafts import transcript
 from sip_bench.store import runs, side_by_side, suites, trials, votes
 from sip_bench.store.database import Database
@@ -119,14 +118,10 @@ def run_title(run: Run) -> str:
     return f"{run.label} ({run.id[:6]})"
 
 
-def readable(output: Any) -> str:
-    return output if isinstance(output, str) else json.dumps(output, ensure_ascii=False, indent=2)
-
-
 def _answers(db: Database, run: Run) -> dict[str, str]:
     answered = [
         trial
         for trial in trials.of_run(db, run.id)
         if trial.output is not None and trial.outcome is not Outcome.FAILED
     ]
-    return {trial.case_id: readable(trial.output) for trial in reversed(answered)}
+    return {trial.case_id: as_text(trial.output) for trial in reversed(answered)}

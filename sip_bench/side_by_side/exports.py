@@ -25,8 +25,8 @@ def summary(side_by_side: SideBySide) -> str:
         fastest = min(good, key=lambda answer: answer.latency_ms or 0)
         sentences.append(f"Fastest: {fastest.model}, {seconds(fastest.latency_ms)} s.")
     costs = [answer.cost_usd for answer in answers if answer.cost_usd is not None]
-    # A request that was turned away has no latency, and is not billed.
-    unpriced = sum(a.cost_usd is None and a.latency_ms is not None for a in answers)
+    # A request that was turned away has neither latency nor text, and is not billed.
+    unpriced = sum(a.cost_usd is None and bool(a.latency_ms or a.response) for a in answers)
     if costs:
         rest = f", and {count(unpriced, 'call')} of unknown cost" if unpriced else ""
         sentences.append(f"Cost: {money(sum(costs))}{rest}.")

@@ -16,7 +16,6 @@ _CATALOGUE_SECONDS = 10
 
 class Listing(Record):
     id: str
-    name: str
     input_price: float | None
     """In US dollars for a million tokens. A router has no price of its own."""
     output_price: float | None
@@ -76,7 +75,6 @@ def _listing(entry: dict[str, Any]) -> Listing:
     pricing = entry.get("pricing") or {}
     return Listing(
         id=str(Model(OPENROUTER, entry["id"])),
-        name=entry.get("name") or entry["id"],
         input_price=_per_million(pricing.get("prompt")),
         output_price=_per_million(pricing.get("completion")),
         context_tokens=entry.get("context_length"),

@@ -17,30 +17,34 @@ _RESULTS = {"first": 1.0, "second": 0.0, "tie": 0.5, "both bad": 0.5}
 class Ranking:
     groups: list[list[Standing]]
     """More than one if the votes do not connect all the contenders."""
+    unit: str
+    """What a cluster of votes is called."""
     headline: str
     decided: bool
     """The headline names one contender as ahead of all the others."""
 
 
-def ranking(contest: Contest, results: Sequence[Vote] | Sequence[Ruling]) -> Ranking | None:
-    """None if there are no results."""
-    titles = contest.titles
+def ranking(results: Sequence[Vote] | Sequence[Ruling], contest: Contest | None) -> Ranking | None:
+    """None if there are no results. With no contest they are those of side-by-sides."""
+    titles = contest.titles if contest else {}
     games = [
         Game(
-            titles.get(r.first, r.first),
-            titles.get(r.second, r.second),
-            _RESULTS[r.winner],
-            r.cluster,
+            first=titles.get(result.first, result.first),
+            second=titles.get(result.second, result.second),
+            result=_RESULTS[result.winner],
+            cluster=result.cluster,
         )
-        for r in results
+        for result in results
     ]
     groups = rank(games)
     if not groups:
         return None
     best, *others = groups[0]
+    unit = "case" if contest and contest.between_runs else "message"
     return Ranking(
         groups=groups,
-        headline=_headline(groups, "case" if contest.between_runs else "message"),
+        unit=unit,
+        headline=_headline(groups, unit),
         decided=len(groups) == 1 and len(best.ahead_of) == len(others),
     )
 

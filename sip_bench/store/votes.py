@@ -34,6 +34,10 @@ class Vote(Match):
     voter: str
     winner: Winner
 
+    @property
+    def preferred(self) -> str | None:
+        return {"first": self.first, "second": self.second}.get(self.winner)
+
 
 class Opinion(Record):
     winner: Winner

@@ -1,0 +1,93 @@
+"""Asking a model to judge the pairs, and seeing whether it can be trusted to."""
+
+import pandas as pd
+import streamlit as st
+
+from sip_bench.llm.providers import default_model, usable_model
+from sip_bench.prompts import library
+from sip_bench.reports.cells import dollars
+from sip_bench.settings import Settings
+from sip_bench.side_by_side import pairwise, standings
+from sip_bench.side_by_side.contests import Contest
+from sip_bench.store import votes
+from sip_bench.store.database import Database
+from sip_bench.store.votes import Ruling
+from sip_bench.text import count
+from sip_bench.ui import notices, tasks
+from sip_bench.ui.review.ranking import show_agreement, show_ranking
+
+
+def show_judging(db: Database, settings: Settings, contest: Contest) -> None:
+    judged: pairwise.Judged | None = tasks.outcome()
+    if judged and judged.problems:
+        notices.warning(
+            f"{len(judged.problems):,} of {count(judged.pairs, 'pair')} got no ruling and are "
+            f"left out. Ask again to retry them. The first cause: {judged.problems[0]}"
+        )
+    with notices.problems_shown():
+        _offer_judge(db, settings, contest)
+    rulings = votes.rulings(db, contest.pool)
+    if judges := list(dict.fromkeys(ruling.judge for ruling in rulings)):
+        st.subheader("Whom the judge prefers", anchor=False)
+        judge = st.selectbox("Rulings of", judges) if len(judges) > 1 else judges[0]
+        _show_rulings(db, contest, [ruling for ruling in rulings if ruling.judge == judge])
+
+
+def _offer_judge(db: Database, settings: Settings, contest: Contest) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        usual = settings.get("JUDGE_MODEL") or default_model(settings) or ""
+        name = st.text_input("Model that judges", usual, placeholder="gpt-6.1-terra", width=320)
+        asked = st.button("Ask the judge", type="primary")
+    st.caption(
+        "It reads each pair twice, once in each order, with all that the models were told but "
+        "without their names. Asking again pays only for what has changed."
+    )
+    if not (name.strip() or asked):
+        return
+    judge = usable_model(settings, name)
+    prompt = library.resolve(db, settings, [pairwise.PROMPT], optional_label=True)[pairwise.PROMPT]
+    cost = pairwise.estimate(contest, judge, prompt)
+    price = "at an unknown price" if cost is None else f"for roughly {dollars(cost)}"
+    st.text(f"{count(2 * len(contest.pairs), 'call')}, {price}; more if the model thinks first.")
+    if asked:
+        tasks.begin(
+            f"{contest.id} {judge}",
+            lambda task: pairwise.judge_pairs(db, settings, contest, judge, prompt, task.progress),
+        )
+
+
+def _show_rulings(db: Database, contest: Contest, rulings: list[Ruling]) -> None:
+    judge, total = rulings[0].judge, len(rulings)
+    torn = sum(not ruling.consistent for ruling in rulings)
+    where = "of these two runs" if contest.between_runs else "from all side-by-sides"
+    st.text(
+        f"{judge} judged {count(total, 'pair')} {where}. "
+        f"Cost: {dollars(votes.judging_cost(db, contest.pool, judge))}."
+    )
+    notices.note(
+        f"It changed its mind when the order changed on {torn:,} of {count(total, 'pair')} "
+        f"({torn / total:.0%}). Those count as ties."
+    )
+    if ranking := standings.ranking(rulings, contest):
+        show_ranking(ranking)
+    st.subheader("Does it agree with people?", anchor=False)
+    if agreement := standings.judge_against_people(rulings, votes.of_contest(db, contest.pool)):
+        show_agreement(agreement, "pair")
+    else:
+        notices.note("Nobody has voted on a pair that it judged. Vote on some to find out.")
+    if here := [ruling for ruling in rulings if ruling.contest_id == contest.id]:
+        with st.expander("Its reasons"):
+            rows = pd.DataFrame(_row(contest, ruling) for ruling in here)
+            st.dataframe(rows, hide_index=True, row_height=70, alt="The judge's reasons")
+
+
+def _row(contest: Contest, ruling: Ruling) -> dict[str, str]:
+    first, second = contest.titles[ruling.first], contest.titles[ruling.second]
+    return {
+        **({"Case": ruling.case_id} if contest.between_runs else {}),
+        "First": first,
+        "Second": second,
+        "Winner": {"first": first, "second": second}.get(ruling.winner, "tie"),
+        "Reason in this order": ruling.in_order.reason,
+        "Reason with the two swapped": ruling.swapped.reason,
+    }

@@ -1,0 +1,83 @@
+"""The ballot. Until the last vote is in, nothing here names a contender."""
+
+from collections import Counter
+
+import streamlit as st
+
+from sip_bench.side_by_side import ballots
+from sip_bench.side_by_side.ballots import Ballot, Choice
+from sip_bench.side_by_side.contests import Contest
+from sip_bench.store import votes
+from sip_bench.store.database import Database
+from sip_bench.store.votes import Vote
+from sip_bench.text import count
+from sip_bench.ui import notices
+from sip_bench.ui.review.ranking import show_peoples_ranking
+
+_CHOICES: dict[Choice, tuple[str, str]] = {
+    "left": ("Left is better", "1"),
+    "right": ("Right is better", "2"),
+    "tie": ("Tie", "T"),
+    "both bad": ("Both bad", "B"),
+}
+
+
+def show_voting(db: Database, contest: Contest, voter: str) -> None:
+    cast = ballots.cast_by(db, contest, voter)
+    ballot = ballots.next_ballot(contest, voter, cast)
+    if ballot is None:
+        notices.success(_tally(contest, cast))
+        _offer_undo(db, contest, voter, cast)
+        show_peoples_ranking(db, contest)
+        return
+    total = len(contest.pairs)
+    st.progress(min(1.0, len(cast) / total), f"Pair {len(cast) + 1:,} of {total:,}")
+    with st.chat_message("user", avatar=":material/person:"):
+        st.text(ballot.pair.question)
+    # Above the answers, so that the buttons stay in one place however long those are.
+    with st.container(horizontal=True):
+        _offer_choices(db, ballot)
+        _offer_undo(db, contest, voter, cast)
+    sides = {"Left": ballot.left, "Right": ballot.right}
+    for column, (side, answer) in zip(st.columns(2, border=True), sides.items(), strict=True):
+        column.markdown(f"**{side}**")
+        column.text(answer)
+    if ballot.pair.prompt:
+        with st.expander("What both models were told"):
+            st.code(ballot.pair.prompt, language=None, wrap_lines=True)
+    st.caption(
+        "Sides are shuffled. Names appear after the last pair, or when you open the ranking: "
+        "you can stop whenever you like."
+    )
+
+
+def _offer_choices(db: Database, ballot: Ballot) -> None:
+    for choice, (label, shortcut) in _CHOICES.items():
+        # The key is the ballot's own, so that a late click cannot land on the next pair.
+        st.button(
+            label,
+            key=f"{choice} {ballot.token}",
+            shortcut=shortcut,
+            on_click=votes.add,
+            args=[db, [ballot.vote(choice)]],
+        )
+
+
+def _offer_undo(db: Database, contest: Contest, voter: str, cast: list[Vote]) -> None:
+    st.button(
+        "Undo",
+        key=f"undo {len(cast)}",
+        type="tertiary",
+        shortcut="U",
+        disabled=not cast,
+        on_click=votes.undo,
+        args=[db, contest.id, voter],
+    )
+
+
+def _tally(contest: Contest, cast: list[Vote]) -> str:
+    wins = Counter(vote.preferred for vote in cast)
+    ranked = sorted(contest.titles, key=lambda contender: -wins[contender])
+    lines = [f"{contest.titles[each]}: preferred {count(wins[each], 'time')}" for each in ranked]
+    even = [f"Ties and both bad: {wins[None]:,}"] if wins[None] else []
+    return "\n".join(["You have voted on every pair.", *lines, *even])

@@ -1,0 +1,76 @@
+"""Each model's speed, tokens and cost, as a table and a chart."""
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from sip_bench.store.side_by_side import Answer, SideBySide
+from sip_bench.ui import figures
+
+_NUMBERS = {
+    "Latency": "%.2f s",
+    "First token": "%.2f s",
+    "Cost": "$%.6f",
+    "Prompt": "%d",
+    "Completion": "%d",
+    "Reasoning": "%d",
+}
+
+
+def show_measures(found: SideBySide) -> None:
+    st.subheader("Speed and cost", anchor=False)
+    table = pd.DataFrame(map(_row, found.answers), columns=["Model", "Status", *_NUMBERS])
+    st.dataframe(
+        table.astype(dict.fromkeys(_NUMBERS, float)),
+        column_config={
+            name: st.column_config.NumberColumn(format=spec) for name, spec in _NUMBERS.items()
+        },
+        hide_index=True,
+        height="content",
+        placeholder="unknown",
+        alt="Each model's status, latency, cost and tokens",
+    )
+    st.caption(
+        "Latency is the wait for the whole answer; first token, for its first word. Prompt, "
+        "completion and reasoning count tokens (parts of words) read, written, and spent on "
+        "thinking. One message gives only a rough idea of speed. Click a heading to sort."
+    )
+    priced = [answer for answer in found.good_answers if answer.cost_usd is not None]
+    if len(priced) > 1:
+        figures.show(_latency_against_cost(priced))
+        if len(priced) < len(found.good_answers):
+            st.caption("Models of unknown cost are left out of the chart.")
+    elif len(found.good_answers) > 1:
+        st.caption("The chart of latency against cost needs two answers whose cost is known.")
+
+
+def _row(answer: Answer) -> list[object]:
+    waits = (answer.latency_ms, answer.first_token_ms)
+    return [
+        *(answer.model, answer.status.upper()),
+        *(None if wait is None else wait / 1000 for wait in waits),
+        *(answer.cost_usd, answer.prompt_tokens, answer.completion_tokens, answer.reasoning_tokens),
+    ]
+
+
+def _latency_against_cost(answers: list[Answer]) -> go.Figure:
+    chart = figures.figure(
+        "Latency against cost: lower left is better",
+        "Cost of 1,000 such answers (US dollars)",
+        "Latency (seconds)",
+    )
+    costs = [1000 * (answer.cost_usd or 0) for answer in answers]
+    latencies = [(answer.latency_ms or 0) / 1000 for answer in answers]
+    chart.add_scatter(
+        x=costs,
+        y=latencies,
+        text=[figures.label(answer.model) for answer in answers],
+        mode="markers+text",
+        textposition=["top left" if cost > max(costs) / 2 else "top right" for cost in costs],
+        marker={"size": 11, "color": figures.CANDIDATE},
+        cliponaxis=False,
+        hovertemplate="%{text}<br>%{y:.2f} s, %{x:.3f} dollars<extra></extra>",
+    )
+    chart.update_xaxes(rangemode="tozero")
+    chart.update_yaxes(range=[0, 1.15 * max(latencies)])
+    return chart

@@ -1,0 +1,111 @@
+"""One side-by-side: its answers as they arrive, then its figures and downloads."""
+
+import streamlit as st
+
+from sip_bench.side_by_side import exports
+from sip_bench.side_by_side.drafts import transcript
+from sip_bench.store import side_by_side as stored
+from sip_bench.store.database import Database
+from sip_bench.store.side_by_side import Answer, SideBySide
+from sip_bench.ui import notices
+from sip_bench.ui.side_by_side.blind import ask_for_choice, names_hidden, show_choice
+from sip_bench.ui.side_by_side.cards import cards
+from sip_bench.ui.side_by_side.measures import show_measures
+
+_UNDER_WAY = {
+    "waiting": "Waiting…",
+    "retrying": "The provider is busy; trying again…",
+    "thinking": "Thinking…",
+    "writing": "Writing…",
+}
+
+
+def show_result(db: Database, side_by_side_id: str) -> None:
+    st.button("New message", icon=":material/arrow_back:", on_click=st.query_params.clear)
+    found = stored.find(db, side_by_side_id)
+    with st.chat_message("user", avatar=":material/person:"):
+        st.text(found.message)
+    if found.context.source == "sample":
+        notices.note(found.context.note)
+    if not found.ended:
+        _watch(db, found.id)
+    elif names_hidden(found):
+        ask_for_choice(db, found)
+    else:
+        _show_ended(db, found)
+
+
+@st.fragment(run_every=0.3)
+def _watch(db: Database, side_by_side_id: str) -> None:
+    with notices.problems_shown():
+        found = stored.find(db, side_by_side_id)
+        if found.ended:
+            st.rerun()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Stop", icon=":material/stop:", on_click=stored.ask_to_stop, args=[db, found.id]
+            )
+            st.caption("This goes on if you close the tab.")
+        if found.blind:
+            notices.note("The answers appear together, since speed would give a model away.")
+        else:
+            _show_answers(found)
+
+
+def _show_ended(db: Database, found: SideBySide) -> None:
+    show_choice(db, found)
+    (notices.success if found.good_answers else notices.problem)(exports.summary(found))
+    _show_answers(found)
+    if len(found.good_answers) > 1 and st.button("Vote blind", icon=":material/how_to_vote:"):
+        st.switch_page("pages/review.py", query_params={"side_by_side": found.id})
+    show_measures(found)
+    with st.expander("The prompt as it was sent", icon=":material/visibility:"):
+        st.text(f"{found.prompt.name}, at temperature {found.temperature:g}. {found.context.note}")
+        st.code(transcript(found.messages), language=None, wrap_lines=True)
+    _offer_downloads(db, found)
+
+
+def _show_answers(found: SideBySide) -> None:
+    for card, answer in zip(cards(len(found.answers)), found.answers, strict=True):
+        with card:
+            st.code(answer.model, language=None, wrap_lines=True)
+            _show_state(answer)
+            for text in filter(None, [answer.error, answer.response]):
+                st.text(text)
+            for note in answer.notes:
+                notices.warning(note)
+
+
+def _show_state(answer: Answer) -> None:
+    if answer.status == "error":
+        st.badge("ERROR", icon=":material/error:", color="red")
+    elif answer.status == "ok":
+        cost = "cost unknown" if answer.cost_usd is None else exports.money(answer.cost_usd)
+        st.caption(f"{exports.seconds(answer.latency_ms)} s · {cost}".replace("$", r"\$"))
+    else:
+        st.caption(_UNDER_WAY[answer.status])
+
+
+def _offer_downloads(db: Database, found: SideBySide) -> None:
+    with_context = found.context.source == "database" and st.checkbox(
+        "Put this user's context in the downloads",
+        help="It is a real person's data. Even without it, the answers may quote it.",
+    )
+    with st.container(horizontal=True):
+        for label, extension, write, encoding in (
+            ("Download Markdown", "md", exports.as_markdown, "utf-8"),
+            ("Download CSV", "csv", exports.as_csv, "utf-8-sig"),  # Excel needs the mark
+        ):
+            st.download_button(
+                label,
+                write(found, with_context=with_context).encode(encoding),
+                f"side-by-side-{found.id}.{extension}",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+        with st.popover("Delete", icon=":material/delete:"):
+            st.write("Its message, context, answers, calls and votes go with it, for good.")
+            if st.button("Delete this side-by-side", type="primary"):
+                stored.delete(db, found.id)
+                st.query_params.clear()
+                st.rerun()
