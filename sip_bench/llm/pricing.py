@@ -1,37 +1,54 @@
 """Prices and context sizes, from the offline list in genai-prices."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from sip_bench.llm.providers import Model
-from sip_bench.records import Usage
+from sip_bench.records import Usage, now
 
 if TYPE_CHECKING:
-    from genai_prices.types import PriceCalculation
+    from genai_prices.types import ModelInfo
+
+_MILLION = 1_000_000
 
 
-def price(model: Model, usage: Usage) -> float | None:
-    """In US dollars, or None if the price or the tokens are unknown."""
-    if usage.prompt_tokens is None or usage.completion_tokens is None:
+def price(model: Model, usage: Usage, cache_writes: int = 0) -> float | None:
+    """In US dollars, or None if the price or the tokens are unknown.
+
+    We add up the list's rates ourselves, since `calc_price` validates them anew for every call.
+    """
+    prompt, completion = usage.prompt_tokens, usage.completion_tokens
+    if prompt is None or completion is None or (listing := _listing(model)) is None:
         return None
-    cached = min(usage.cached_tokens or 0, usage.prompt_tokens)
-    listing = _look_up(model, usage.prompt_tokens, usage.completion_tokens, cached)
-    return float(listing.total_price) if listing else None
+    from genai_prices.types import calc_unit_price
+
+    rates = vars(listing.get_prices(now()))
+    read = min(usage.cached_tokens or 0, prompt)
+    written = min(cache_writes, prompt - read)
+    full_rate = rates.get("input_mtok")
+    charges = (
+        (full_rate, prompt - read - written, _MILLION),
+        (rates.get("cache_read_mtok", full_rate), read, _MILLION),
+        (rates.get("cache_write_mtok", full_rate), written, _MILLION),
+        (rates.get("output_mtok"), completion, _MILLION),
+        (rates.get("requests_kcount"), 1, 1000),
+    )
+    return float(sum(calc_unit_price(rate, n, prompt, per) for rate, n, per in charges if n))
 
 
 def context_tokens(model: Model) -> int | None:
-    listing = _look_up(model, 0, 0, 0)
-    return listing.model.context_window if listing else model.provider.context_tokens
+    listing = _listing(model)
+    return listing.context_window if listing else model.provider.context_tokens
 
 
-def _look_up(model: Model, prompt: int, completion: int, cached: int) -> "PriceCalculation | None":
-    if model.provider.price_list is None:
+@cache
+def _listing(model: Model) -> "ModelInfo | None":
+    if (price_list := model.provider.price_list) is None:
         return None
     import genai_prices
 
-    usage = genai_prices.Usage(
-        input_tokens=prompt, output_tokens=completion, cache_read_tokens=cached
-    )
+    nothing = genai_prices.Usage(input_tokens=0)
     try:
-        return genai_prices.calc_price(usage, model.id, provider_id=model.provider.price_list)
+        return genai_prices.calc_price(nothing, model.id, provider_id=price_list).model
     except LookupError:
         return None

@@ -12,7 +12,9 @@ from sip_bench.llm.providers import Model
 from sip_bench.text import one_line, storable, trim
 
 _NO_CREDIT = re.compile(r"insufficient_quota|billing_not_active|credit balance|spend_limit", re.I)
-_BAD_KEY = re.compile(r"API[ _]key (not valid|expired)|API_KEY_INVALID|valid API key", re.I)
+_BAD_KEY = re.compile(
+    r"API[ _]key (not valid|expired)|API_KEY_INVALID|valid API key|anthropic-workspace-id", re.I
+)
 _UNKNOWN_MODEL = re.compile(r"model_not_found|not a valid model|invalid model", re.I)
 _TOO_LONG = re.compile(r"context[ _](length|window)|prompt is too long|token count exceeds", re.I)
 _MODERATED = re.compile(r"moderation|flagged|content_policy|content_filter|invalid_prompt", re.I)
@@ -27,6 +29,8 @@ class Refusal(Exception):
     codes: str = ""
     """The error's type, code and parameter, which providers fill in unevenly."""
     retry_after: float | None = None
+    retryable: bool = False
+    """OpenRouter says so of a model that it cannot route to just now."""
 
     @classmethod
     def read(cls, status: int, error: Any, headers: Mapping[str, str]) -> Self:
@@ -40,6 +44,7 @@ class Refusal(Exception):
         metadata = error.get("metadata")
         cause = metadata.get("raw") if isinstance(metadata, dict) else None
         message = ": ".join(str(part) for part in (error.get("message"), cause) if part)
+        availability = error.get("availability")
         if status < 400:
             stated = error.get("http_status") or error.get("code")
             status = stated if isinstance(stated, int) and stated >= 400 else 502
@@ -48,6 +53,7 @@ class Refusal(Exception):
             message=storable(one_line(message)),
             codes=" ".join(str(error.get(name) or "") for name in ("type", "code", "param")),
             retry_after=_retry_after(headers),
+            retryable=isinstance(availability, dict) and availability.get("retryable") is True,
         )
 
     def mentions(self, pattern: str | re.Pattern[str]) -> bool:
@@ -60,7 +66,8 @@ class Refusal(Exception):
     @property
     def passing(self) -> bool:
         """Whether the same request may work a little later."""
-        return self.rate_limited or self.status in (None, 408, 409) or (self.status or 0) >= 500
+        transient = self.status in (None, 408, 409) or (self.status or 0) >= 500
+        return transient or self.rate_limited or self.retryable
 
     def consequence(self, model: Model) -> BadReply | Outage | Stopped:
         """Who is to blame once retries and adjustments are used up."""
@@ -75,7 +82,7 @@ class Refusal(Exception):
             return BadReply(f"The prompt is too long for {model} {said}.")
         if self.status in (400, 403) and self.mentions(_MODERATED):
             return BadReply(f"{provider.title} refused the prompt's content {said}.")
-        if self.status == 404 or self.mentions(_UNKNOWN_MODEL):
+        if not self.retryable and (self.status == 404 or self.mentions(_UNKNOWN_MODEL)):
             return Stopped(
                 f'{provider.title} has no model "{model.id}" for you {said}. '
                 f"Check the name, and {provider.url_setting} if you set it."

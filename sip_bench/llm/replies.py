@@ -8,7 +8,7 @@ from sip_bench.llm.pricing import price
 from sip_bench.llm.providers import Model
 from sip_bench.llm.refusals import Refusal
 from sip_bench.records import Json, Usage
-from sip_bench.text import storable
+from sip_bench.text import one_line, storable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +25,11 @@ class Reply:
 def read_body(text: str) -> Json:
     try:
         body = json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         body = None
     if not isinstance(body, dict):
-        raise Refusal(status=502, message=f"HTTP 200 held something other than JSON: {text[:2000]}")
+        said = storable(one_line(text))[:2000]
+        raise Refusal(status=502, message=f"HTTP 200 held something other than JSON: {said}")
     choices = body.get("choices")
     choice = choices[0] if isinstance(choices, list) and choices else {}
     if error := body.get("error") or _member(choice, "error"):
@@ -69,19 +70,20 @@ def read_usage(model: Model, stated: Any) -> tuple[Usage, float | None]:
     prompt, completion = _count(stated, "prompt_tokens"), _count(stated, "completion_tokens")
     reasoning = _count(_member(stated, "completion_tokens_details"), "reasoning_tokens")
     total = _count(stated, "total_tokens")
+    of_prompt = _member(stated, "prompt_tokens_details")
     if prompt is not None and completion is not None and total and total > prompt + completion:
         # Gemini bills its thinking but leaves it out of completion_tokens.
         reasoning, completion = total - prompt - completion, total - prompt
     usage = Usage(
         prompt_tokens=prompt,
         completion_tokens=completion,
-        cached_tokens=_count(_member(stated, "prompt_tokens_details"), "cached_tokens"),
+        cached_tokens=_count(of_prompt, "cached_tokens"),
         reasoning_tokens=reasoning,
     )
     charged = _member(stated, "cost")
     if model.provider.reports_cost and isinstance(charged, int | float) and charged >= 0:
         return usage, float(charged)
-    return usage, price(model, usage)
+    return usage, price(model, usage, _count(of_prompt, "cache_write_tokens") or 0)
 
 
 def content_text(content: Any) -> str:

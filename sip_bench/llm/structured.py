@@ -16,7 +16,8 @@ from sip_bench.text import storable, trim
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _THINKING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
-_FENCED = re.compile(r"[^{`]*```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+# A lead-in with a number in it may be the real answer, and the fence only a quotation.
+_FENCED = re.compile(r"[^{`\d\n]{0,100}\s*```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 # Asked for as integers. 7.5 is read too; true, "7", NaN and what is out of range are not.
 OneToTen = Annotated[
@@ -97,8 +98,10 @@ def _strict(node: Json, definitions: Json) -> Json:
     """The subset that strict mode takes: closed objects, all fields required, no references."""
     if "$ref" in node:
         node = definitions[node["$ref"].rpartition("/")[2]]
-    kept = ("type", "enum", "minimum", "maximum", "minItems", "maxItems")
+    kept = ("type", "enum", "const", "minimum", "maximum", "minItems", "maxItems")
     strict = {keyword: node[keyword] for keyword in kept if keyword in node}
+    if "anyOf" in node:
+        strict["anyOf"] = [_strict(choice, definitions) for choice in node["anyOf"]]
     if "items" in node:
         strict["items"] = _strict(node["items"], definitions)
     if fields := node.get("properties"):
