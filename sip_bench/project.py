@@ -30,7 +30,7 @@ _CREDENTIAL = re.compile(
     | [?&;](?:[\w.-]*(?:{_SECRET_WORD}|signature|credential)|auth|authorization|sig|pwd)=[^&\s]
     | (?:--[\w-]*{_SECRET_WORD}\s+|{_SECRET_WORD}(?:=|:\s+))["']?[^\s"'-]\S{{5}}
     | \b(?:bearer\s|authorization:\s*)\S
-    | \s(?:-u|--user)\s+\S+:\S
+    | \bcurl\s.*(?:-u|--user)\s+\S+:\S
     | (?<![\w/.-])(?:sk-|AIza)[\w-]{{16}}""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -224,6 +224,7 @@ def _check_url(url: str) -> None:
     parts = urlsplit(url)
     if not re.fullmatch(r"https?://\S+", url) or not parts.hostname or parts.port == 0:
         raise ValueError("a url is an address such as http://localhost:8000/answer")
+    parts.hostname.encode("idna")  # raises for a name that no resolver would take
     if _VARIABLE.search(url):
         raise ValueError("a url is stored with the run, so only headers take ${VARIABLES}")
 

@@ -37,7 +37,7 @@ class Expectation(Record):
     expected: list[str] = []
     """Any one of these is right."""
     checks: list[Check] = []
-    """They take the place of the run's judge for this case, and all must pass."""
+    """All must pass. They take the place of the run's judge, but for a model given a rubric."""
     rubric: str | None = None
     """What a model judge is to look for in this case, beside the run's rubric."""
 

@@ -76,8 +76,12 @@ def check_judge(spec: JudgeSpec, cases: Sequence[Case], settings: Settings) -> N
         )
 
 
+def asks_model(spec: JudgeSpec, case: Case) -> bool:
+    """A case's own checks take the model's place, unless the case has a rubric as well."""
+    return bool(spec.model and (case.truth.get("rubric") or not case.truth.get("checks")))
+
+
 def checks_of(case: Case, spec: JudgeSpec) -> list[Check]:
-    """A case's own checks take the place of the run's judge. Checks make no call."""
     if own := case.truth.get("checks"):
         return [Check(**check) for check in own]
     return [Check(name=spec.name)] if spec.name in checks.CHECKS else []
@@ -88,11 +92,15 @@ async def open_judge(spec: JudgeSpec, kind: SuiteKind, settings: Settings) -> As
     async with _open(spec, kind, settings) as runs_judge:
 
         async def judge(case: Case, output: Any, spec: JudgeSpec, caller: Caller) -> Score:
-            if listed := checks_of(case, spec):
-                last_reply = replies_in(output, case.input)[-1]
-                expected = case.truth.get("expected", [])
-                return await checks.score(last_reply, listed, expected, spec.scale)
-            return await runs_judge(case, output, spec, caller)
+            if not (listed := checks_of(case, spec)):
+                return await runs_judge(case, output, spec, caller)
+            last_reply = replies_in(output, case.input)[-1]
+            expected = case.truth.get("expected", [])
+            checked = await checks.score(last_reply, listed, expected, spec.scale)
+            if checked.value == spec.scale[0] or not asks_model(spec, case):
+                return checked
+            graded = await runs_judge(case, output, spec, caller)
+            return Score(value=graded.value, dimensions=checked.dimensions | graded.dimensions)
 
         yield judge
 

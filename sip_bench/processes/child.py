@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from subprocess import PIPE
 from typing import IO, Any
 
 from sip_bench.errors import Outage
@@ -50,7 +51,7 @@ class Nursery:
         self._children: set[Child] = set()
         self._lock = threading.Lock()
         self._reaper = subprocess.Popen(
-            [sys.executable, reaper.__file__], stdin=subprocess.PIPE, bufsize=0, **_DETACHED
+            [sys.executable, reaper.__file__], stdin=PIPE, bufsize=0, **_DETACHED
         )
         assert self._reaper.stdin
         self._lifeline = self._reaper.stdin
@@ -88,8 +89,9 @@ class Nursery:
 class Child:
     def __init__(self, arguments: list[str], on_end: Callable[["Child"], None]) -> None:
         environment = os.environ | {"BENCHMARK_MODE": "true"}
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self._process = subprocess.Popen(arguments, env=environment, **pipes, **_DETACHED)
+        self._process = subprocess.Popen(
+            arguments, env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE, **_DETACHED
+        )
         self.pid = self._process.pid
         self.ended = False
         self._output = bytearray()

@@ -15,6 +15,7 @@ import json
 import os
 import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
 
@@ -23,7 +24,7 @@ def main(module: str, name: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    sys.path[0] = os.getcwd()  # noqa: PTH109
+    sys.path[:] = [str(Path.cwd()), *(p for p in sys.path if Path(p) != Path(__file__).parent)]
     del sys.argv[1:]
     reply = functools.partial(print, file=replies, flush=True)
     try:

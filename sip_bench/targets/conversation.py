@@ -23,5 +23,6 @@ async def converse(
 
 
 def own_opening(case_input: Json) -> list[Message]:
-    """The messages that the case itself starts with."""
-    return case_input.get("messages") or [{"role": "user", "content": case_input.get("input", "")}]
+    """The messages that the case itself starts with: none, if it has only variables."""
+    asked = [{"role": "user", "content": case_input["input"]}] if case_input.get("input") else []
+    return case_input.get("messages") or asked

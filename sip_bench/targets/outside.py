@@ -84,9 +84,9 @@ class _Agent:
 
 def _so_far(case_input: Json, messages: list[Message]) -> Json:
     """What the agent is sent: the case's input, without the turns that are still to come."""
-    if len(turns := case_input.get("turns", [])) < 2:
+    if "turns" not in case_input:
         return case_input
-    variables = {n: v for n, v in case_input.get("variables", {}).items() if v != turns}
+    variables = case_input.get("variables", {})
     return {"input": messages[-1]["content"], "messages": messages, "variables": variables}
 
 

@@ -1,6 +1,7 @@
 """One model, given each case as it stands or through a team's template."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from sip_bench.errors import InputError
 from sip_bench.llm.caller import Caller
@@ -44,10 +45,9 @@ def opening(case_input: Json, variant: Variant) -> list[Message]:
         # The template's last message takes the place of the case's own question.
         asked = max((n for n, m in enumerate(chat) if m["role"] == "user"), default=len(chat))
         chat = [*chat[:asked], filled.pop(), *chat[asked + 1 :]]
-    instructions = next((n for n, m in enumerate(chat) if m["role"] != "system"), len(chat))
-    lead = [*filled, *chat[:instructions]]
-    lead.sort(key=lambda message: message["role"] != "system")
-    return [message for message in (*lead, *chat[instructions:]) if message["content"]]
+    instructions = list(takewhile(_instructs, chat))
+    lead = sorted([*filled, *instructions], key=_instructs, reverse=True)
+    return [*lead, *chat[len(instructions) :]]
 
 
 def check(variant: Variant, cases: Sequence[Case]) -> None:
@@ -64,14 +64,16 @@ def check(variant: Variant, cases: Sequence[Case]) -> None:
                     f'{count(len(lacking), "case")}, such as "{lacking[0].id}". '
                     "Give each case a value, even an empty one."
                 )
-    if not names and (
-        mute := [case for case in cases if not own_opening(case.input)[-1]["content"]]
-    ):
+    if not names and (mute := [case for case in cases if not own_opening(case.input)]):
         raise InputError(
             f'There is no message to send for {count(len(mute), "case")}, such as "{mute[0].id}". '
             "Give a prompt (--prompt FILE) that uses the columns: "
             f"{', '.join(f'{{{{{name}}}}}' for name in columns)}."
         )
+
+
+def _instructs(message: Message) -> bool:
+    return message["role"] in ("system", "developer")
 
 
 def _template(variant: Variant) -> Prompt | None:

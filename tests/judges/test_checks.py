@@ -1,0 +1,132 @@
+import json
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sip_bench.errors import CallError, InputError
+from sip_bench.judges import check_judge, judge_named, offered_judges, patterns
+from sip_bench.judges.numbers import expected_number, last_number
+from sip_bench.project import Project
+from sip_bench.records import JudgeSpec
+from sip_bench.settings import Settings
+from tests.fakes.agents import case, scores
+
+
+def named(name):
+    return judge_named(name, "cases", Project())
+
+
+def checked(name, output, *expected):
+    [score] = scores(None, named(name), case(expected=list(expected)), output)
+    assert score.dimensions[name].reason
+    return score.value
+
+
+@pytest.mark.parametrize(
+    ("name", "expected", "right", "wrong"),
+    [
+        ("exact", "Paris", [" Paris\n"], ["paris", "Paris.", ["Paris"]]),
+        ("exact", "café\nnoir", ["cafe\u0301\r\nnoir"], ["cafe\nnoir"]),
+        ("exact", "1", [1, 1.0, "1"], [True, "1.0", "01"]),
+        ("exact", '{"a":1,"b":[]}', [{"b": [], "a": 1}], [{"a": True, "b": []}, {"a": 1}]),
+        ("contains", "a.c", ["xa.cx", {"k": "a.c"}], ["abc", "A.C"]),
+        ("regex", r"^\d{3}$", ["123", 123], ["1234"]),
+        ("json", "", ['{"a": 1}', " 3 ", {"a": 1}], ["{'a': 1}", "NaN", "```json\n{}\n```"]),
+        ("json", "", [], ["[" * 100_000]),
+        ("json", '{"a": [1]}', ['{ "a":[1.0] }'], ['{"a": [1, 2]}', '{"a": [true]}']),
+        (
+            "number",
+            "5",
+            ["5.", "5.00", "3-5", "- 5", 5.0, "答案是5", "**$5**"],
+            ["25", "0.5", ".5"],
+        ),
+        ("number", "5", ["10/2", "wait...5", "1,2,5"], ["-5", "5 or 6", "five", "1/5", "4,5"]),
+        ("number", "-5", ["−5", "x = -5", "-$5", "$-5", "是-5"], ["5", "8-5", "F-5"]),
+        ("number", "1042", ["(1,042).", r"\boxed{1{,}042}", "1\u202f042", "1.042,00"], ["1.042"]),
+        ("number", "3 + 15 = 18\n#### 18", ["So 18 dollars."], ["15"]),
+        ("number", "0.75", ["3/4", r"\frac{3}{4}", "0,750", "7.5e-1"], ["0.7501", "3/0"]),
+        ("number", "9007199254740993", [], ["9007199254740992", "9" * 10_000, "1e999"]),
+    ],
+)
+def test_a_check_passes_what_is_right_and_nothing_else(name, expected, right, wrong):
+    assert [output for output in right if checked(name, output, expected) != 1] == []
+    assert [output for output in wrong if checked(name, output, expected) != 0] == []
+
+
+def test_any_one_expected_answer_will_do():
+    assert [checked("exact", output, "a", "b") for output in "abc"] == [1, 1, 0]
+
+
+@given(st.integers(-(10**12), 10**12), st.integers(0, 2), st.sampled_from(["", ".", ").", " kg"]))
+def test_a_number_is_read_back_with_or_without_its_commas(digits, places, ending):
+    number = Decimal(digits).scaleb(-places)
+    for spelling in (f"{number:f}", f"{number:,f}"):
+        assert last_number(f"From 7 and 1,200 we get {spelling}{ending}").value == number
+
+
+@given(st.text("0123٣,./-e $\\{}"))
+def test_no_text_breaks_the_number_reader(text):
+    assert (last_number(text) is not None) == any(map(str.isdigit, text))
+
+
+def test_every_worked_solution_gives_its_final_number(outside_data):
+    for line in (outside_data / "cases/gsm8k_200.jsonl").read_text().splitlines():
+        solution = json.loads(line)["answer"]
+        assert expected_number(solution).value == int(solution.split("####")[1].replace(",", ""))
+
+
+def test_a_conversation_is_checked_on_its_last_reply():
+    judged = case({"input": "a", "turns": ["a", "b"]}, expected=["2"])
+    assert [s.value for s in scores(None, named("exact"), judged, ["1", "2"], ["2", "1"])] == [1, 0]
+
+
+def test_a_cases_own_checks_must_all_pass_and_give_the_ends_of_the_runs_scale():
+    own = [
+        {"name": "contains", "value": "PARIS", "ignore_case": True},
+        {"name": "contains"},
+        {"name": "regex", "value": "sorry", "negated": True},
+    ]
+    judged = case(expected=["France"], checks=own)
+    good, bad = scores(None, JudgeSpec(name="gpt-test"), judged, "Paris, France", "Paris, sorry")
+    assert (good.value, bad.value) == (10, 1)
+    marks = {name: part.score for name, part in bad.dimensions.items()}
+    assert marks == {"contains": 10, "contains 2": 1, "not regex": 1}
+
+
+def test_a_pattern_that_never_ends_leaves_the_trial_unscored(monkeypatch):
+    monkeypatch.setattr(patterns, "SECONDS", 0.1)
+    stuck, next_one = scores(
+        None, named("regex"), case(expected=["^(a|aa)+$"]), "a" * 99 + "!", "a"
+    )
+    assert isinstance(stuck, CallError)
+    assert "Simplify it" in str(stuck)
+    assert next_one.value == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "truth", "cause"),
+    [
+        ("exact", {}, "no expected answer"),
+        ("contains", {"expected": [""]}, "no expected answer"),
+        ("number", {"expected": ["2 and 3 #### five"]}, "holds no number"),
+        ("regex", {"expected": ["(a"]}, "not a pattern"),
+        ("regex", {"expected": ["(" * 5000]}, "not a pattern"),
+        ("regex", {"expected": ["((a{1000}){1000}){1000}"]}, "repeats multiply"),
+        ("json", {"checks": [{"name": "rouge"}]}, "no such check"),
+        ("json", {"checks": [{"name": "number"}]}, "no expected answer"),
+    ],
+)
+def test_a_case_that_cannot_be_checked_is_named_before_any_call(name, truth, cause):
+    cases = [case(expected=["1"]), case(id="odd", **truth)]
+    with pytest.raises(InputError, match=f'case "odd".*{cause}'):
+        check_judge(named(name), cases, Settings.load())
+
+
+def test_judges_fit_their_kind_of_suite():
+    assert offered_judges("channel", Project()) == ["rules"]
+    assert named("openrouter:some/model") is None
+    for name, kind in (("rules", "cases"), ("exact", "channel"), ("command:x", "cases")):
+        with pytest.raises(InputError, match="Choose a model"):
+            judge_named(name, kind, Project())
