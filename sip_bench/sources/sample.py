@@ -73,7 +73,7 @@ def sample_channel() -> Channel:
 def _video(week: int, subject: str, form: str, dice: random.Random) -> Video:
     published_at = _FIRST_UPLOAD + timedelta(weeks=week)
     usual_views = 4000 * math.exp(week / 110)
-    views = usual_views * _SUBJECTS[subject] * _FORMATS[form] * dice.lognormvariate(0, 0.8)
+    views = usual_views * _SUBJECTS[subject] * _FORMATS[form] * dice.lognormvariate(0, 0.5)
     return Video(
         id=f"sample-{week + 1:03}",
         title=form.format(subject),

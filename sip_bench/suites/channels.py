@@ -20,6 +20,7 @@ from sip_bench.sources.youtube_links import VIDEO_ID, read_link
 from sip_bench.store import suites
 from sip_bench.store.database import Database
 from sip_bench.suites.drafts import Comments, Draft, draft_cases, finish
+from sip_bench.suites.from_cases import suite_name
 from sip_bench.suites.model_steps import PITCH, SENTIMENT, ModelSteps
 from sip_bench.suites.performance import Tiers, rank
 from sip_bench.suites.sampling import select
@@ -59,8 +60,7 @@ def build_suite(
     The suite is stored whole or not at all. Its model calls are kept either way, so a second
     try pays only for those that had not finished.
     """
-    if not name.strip():
-        raise InputError("The suite needs a name.")
+    name = suite_name(name)
     if recipe.cases_per_tier < 1:
         raise InputError("A suite needs at least 1 case per tier.")
     if recipe.model:
@@ -100,7 +100,7 @@ def build_suite(
         cases.append(finish(draft, recipe.tiers, comments))
         progress("Building cases", len(cases), len(drafts))
     suite = Suite(
-        name=name.strip(),
+        name=name,
         description=description,
         kind="channel",
         case_count=len(cases),

@@ -3,9 +3,12 @@
 import random
 from datetime import UTC, datetime, timedelta
 
+from sip_bench.runs.lifecycle import run_to_end
+from sip_bench.runs.options import RunOptions
+from sip_bench.runs.plan import plan_run
 from sip_bench.settings import Settings
 from sip_bench.sources.videos import Channel, Video
-from sip_bench.store import suites
+from sip_bench.store import suites, trials
 from sip_bench.suites.channels import Recipe, build_suite
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
@@ -41,3 +44,10 @@ def build(db, *sources, progress=no_progress, **recipe):
         db, Settings.load(), name="s", sources=sources, recipe=Recipe(**recipe), progress=progress
     )
     return suites.find(db, suite.id), suites.cases(db, suite.id)
+
+
+def run(db, suite, **options):
+    """The trials of a run that has ended."""
+    settings = Settings.load()
+    plan = plan_run(db, settings, suites.find(db, suite.id), RunOptions(**options))
+    return trials.of_run(db, run_to_end(db, settings, plan).id)
