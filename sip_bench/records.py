@@ -141,6 +141,8 @@ class Run(Record):
     stop_reason: str | None = None
     notes: list[str] = []
     commit: str | None = None
+    surroundings: str = ""
+    """A hash of the addresses and the code that it runs against, which a helper must share."""
     created_at: datetime = Field(default_factory=now)
     finished_at: datetime | None = None
 
@@ -179,6 +181,9 @@ class Trial(Record):
     error: str | None = None
     score: Score | None = None
     correction: Correction | None = None
+    cost_usd: float | None = None
+    """Of the variant's own calls, reused ones included and the judge's not."""
+    latency_ms: float | None = None
 
     def points(self, scale: Scale) -> float | None:
         """What it counts for in the statistics."""

@@ -1,6 +1,7 @@
 """Starting the dashboard, with its database and a worker."""
 
 import socket
+import threading
 from pathlib import Path
 
 from sip_bench.cli.terminal import connected, say
@@ -12,8 +13,9 @@ def serve(host: str, port: int) -> None:
     from streamlit.web.cli import main as streamlit
 
     from sip_bench import access
-    from sip_bench.runs import background
+    from sip_bench.runs import background, shift, worker
     from sip_bench.settings import Settings
+    from sip_bench.store import runs
 
     access.password_for(host, Settings.load())
     _check_port(host, port)
@@ -22,12 +24,15 @@ def serve(host: str, port: int) -> None:
         options.append("--server.allowedHosts=*")  # its names are unknown; the password guards it
     # Or a link to a page, opened on a fresh server, would run that page without the navigation.
     PagesManager.uses_pages_directory = False
-    with connected():
+    with connected() as (db, _):
+        threading.Thread(target=worker.serve, args=[db, background.closing], daemon=True).start()
         try:
             streamlit(["run", str(_app_script()), *options], standalone_mode=False)
         finally:
+            under_way = [run.id for run in runs.active(db) if shift.under_way_here(run.id)]
             background.close()
-    say("The dashboard has stopped.")
+    for run_id in under_way:
+        say(f"To go on with the run that was stopped: sip-benchmark resume --run-id {run_id}")
 
 
 def _app_script() -> Path:

@@ -2,14 +2,17 @@
 
 import json
 import logging
+import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sip_bench.errors import InputError
+from sip_bench.errors import InputError, Stopped
 from sip_bench.text import printable
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Log each call.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def say(message: str) -> None:
@@ -74,14 +78,38 @@ def progress_bars(*, verbose: bool = False) -> Iterator["Progress"]:
             stages[stage] = bars.add_task(printable(stage))
         bars.update(stages[stage], completed=done, total=total)
 
+    with calls_logged(verbose=verbose), bars:
+        yield advance
+
+
+@contextmanager
+def calls_logged(*, verbose: bool) -> Iterator[None]:
     log, handler = logging.getLogger("sip_bench"), _Say()
     log.setLevel(logging.INFO if verbose else logging.WARNING)
     log.addHandler(handler)
     try:
-        with bars:
-            yield advance
+        yield
     finally:
         log.removeHandler(handler)
+
+
+@contextmanager
+def interruptible() -> Iterator[threading.Event]:
+    """The first Ctrl-C or SIGTERM only sets the event, so that paid calls can still be stored."""
+    leave = threading.Event()
+
+    def ask_to_leave(*_: object) -> None:
+        if leave.is_set():
+            os._exit(Stopped.exit_status)
+        leave.set()
+        os.write(2, b"\nStopping once the calls in flight are stored. Ctrl-C again drops them.\n")
+
+    before = {number: signal.signal(number, ask_to_leave) for number in _STOP_SIGNALS}
+    try:
+        yield leave
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 class _Say(logging.Handler):

@@ -66,6 +66,7 @@ class ModelClient:
         """Start no more calls. Those in flight are paid for, so they may finish."""
         self.halt_reason = self.halt_reason or reason
         self._halted.set()
+        self.slots.resize(self._concurrency)  # those who wait for a slot must hear of it
 
     def raise_if_halted(self) -> None:
         if self.halt_reason:

@@ -16,7 +16,7 @@ _starting = threading.Lock()
 
 
 class Task:
-    def __init__(self, key: str, work: Callable[["Task"], Any]) -> None:
+    def __init__(self, key: str | None, work: Callable[["Task"], Any]) -> None:
         self.id = new_id()
         self.key = key
         self.stages: dict[str, tuple[int, int]] = {}
@@ -43,10 +43,10 @@ class Task:
             self.error = "Sip Bench hit a fault of its own. The terminal has the details."
 
 
-def start(key: str, work: Callable[[Task], Any]) -> Task:
+def start(key: str | None, work: Callable[[Task], Any]) -> Task:
     """While a task with this key is under way it is given instead, so a double click starts one."""
     with _starting:
-        task = next((t for t in _tasks.values() if t.key == key and not t.done), None)
+        task = next((t for t in _tasks.values() if key and t.key == key and not t.done), None)
         if task is None:
             task = Task(key, work)
             task._thread.start()

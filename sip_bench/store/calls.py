@@ -16,13 +16,8 @@ class Spend(Record):
     prompt_tokens: int | None
     completion_tokens: int | None
     cost_usd: float | None
-
-
-class TrialSpend(Record):
-    """What the variant's own calls took in one trial, reused ones included and the judge's not."""
-
-    cost_usd: float | None = 0
-    latency_ms: float | None = None
+    full_cost_usd: float | None
+    """With reused calls at the price that they had."""
 
 
 class UsualCall(Record):
@@ -30,7 +25,8 @@ class UsualCall(Record):
     latency_ms: float
 
 
-def _total(column: str) -> str:
+def total(column: str) -> str:
+    """SQL for a sum that is unknown if any of its parts is."""
     return f"case when count({column}) = count(*) then sum({column}) end"
 
 
@@ -117,9 +113,10 @@ def spend(db: Database, *, run_id: str | None = None, suite_id: str | None = Non
     """What a run, or a suite's setup, paid for."""
     rows = db.query(
         f"""select step, model, count(*) as calls, count(*) filter (where reused) as reused,
-                   {_total("prompt_tokens")} as prompt_tokens,
-                   {_total("completion_tokens")} as completion_tokens,
-                   {_total("case when reused then 0 else cost_usd end")} as cost_usd
+                   {total("prompt_tokens")} as prompt_tokens,
+                   {total("completion_tokens")} as completion_tokens,
+                   {total("case when reused then 0 else cost_usd end")} as cost_usd,
+                   {total("cost_usd")} as full_cost_usd
             from calls where run_id = %(run)s or suite_id = %(suite)s
             group by step, model order by min(id)""",
         run=run_id,
@@ -128,13 +125,13 @@ def spend(db: Database, *, run_id: str | None = None, suite_id: str | None = Non
     return [Spend(**row) for row in rows]
 
 
-def spend_by_trial(db: Database, run_id: str) -> dict[tuple[str, int], TrialSpend]:
-    rows = db.query(
-        f"""select case_id, repeat, {_total("cost_usd")} as cost_usd, sum(latency_ms) as latency_ms
-            from calls where run_id = %(run)s and step <> 'judge' group by case_id, repeat""",
+def cost_of(db: Database, run_id: str) -> float | None:
+    [row] = db.query(
+        f"""select case when count(*) = 0 then 0 else {total("cost_usd")} end as cost
+            from calls where run_id = %(run)s and not reused""",
         run=run_id,
     )
-    return {(row["case_id"], row["repeat"]): TrialSpend(**row) for row in rows}
+    return None if row["cost"] is None else round(float(row["cost"]), 10)
 
 
 def adjustments(db: Database, run_id: str) -> list[str]:
@@ -147,14 +144,14 @@ def adjustments(db: Database, run_id: str) -> list[str]:
     return [row["note"] for row in rows]
 
 
-def usual(db: Database, step: str, model: str, suite_id: str) -> UsualCall | None:
+def usual(db: Database, step: str, model: str | None, suite_id: str) -> UsualCall | None:
     """The average of the latest such calls in this suite's runs."""
     [row] = db.query(
         f"""select count(*) as calls, avg(latency_ms) as latency_ms,
-                   {_total("cost_usd")} / count(*) as cost_usd
+                   {total("cost_usd")} / count(*) as cost_usd
             from (
                 select cost_usd, latency_ms from calls
-                where step = %(step)s and model = %(model)s and not reused
+                where step = %(step)s and model = coalesce(%(model)s, model) and not reused
                 and run_id in (select id from runs where suite_id = %(suite)s)
                 order by id desc limit 200
             ) as latest""",

@@ -52,6 +52,9 @@ class Database:
     def close(self) -> None:
         self._pool.close()
 
+    def version(self) -> str:
+        return str(self.query("show server_version")[0]["server_version"])
+
     def connect(self) -> Connection:
         """A connection of the caller's own, for holding a lock."""
         with lost_connection_stops():

@@ -115,11 +115,11 @@ def settle_baseline(db: Database, run: Run, *, eligible: bool) -> None:
             )
 
 
-def keep_baseline_file(db: Database, run_id: str, name: str, content: str) -> None:
+def keep_baseline_file(db: Database, run_id: str, name: str, content: bytes) -> None:
     db.insert("baseline_files", [{"run_id": run_id, "name": name, "content": content}])
 
 
-def baseline_file(db: Database, run_id: str) -> tuple[str, str] | None:
+def baseline_file(db: Database, run_id: str) -> tuple[str, bytes] | None:
     """Its name and its content."""
     rows = db.query("select name, content from baseline_files where run_id = %(run)s", run=run_id)
     return (rows[0]["name"], rows[0]["content"]) if rows else None

@@ -3,22 +3,46 @@
 from collections.abc import Sequence
 
 from sip_bench.errors import InputError
-from sip_bench.records import Correction, Counts, Scale, Trial
+from sip_bench.records import Correction, Counts, Json, Scale, Trial
+from sip_bench.store.calls import total
 from sip_bench.store.database import Database, as_json
 
-_TRIALS = """
-    select id, case_id, repeat, outcome, output, error,
-           (select json_build_object('value', value, 'dimensions', dimensions)
-            from scores where trial_id = id) as score,
-           (select json_build_object('value', value, 'note', note)
-            from corrections where trial_id = id) as correction
-    from trials
-"""
 _OPEN = "(trials.outcome is null or trials.outcome = 'unscored')"
+_CASE_SCORES = """
+    select case_id, avg(
+               case when outcome = 'failed' then %(lowest)s
+               else coalesce(corrections.value, scores.value) end
+           ) as score
+    from trials
+    left join scores on scores.trial_id = id
+    left join corrections on corrections.trial_id = id
+    where run_id = %(run)s group by case_id
+"""
 
 
 def of_run(db: Database, run_id: str) -> list[Trial]:
-    rows = db.query(f"{_TRIALS} where run_id = %(run)s order by id", run=run_id)
+    rows = db.query(
+        f"""select id, case_id, repeat, outcome, output, error, latency_ms,
+                   case when calls is null then 0 else cost_usd end as cost_usd,
+                   case when scores.value is not null then
+                       json_build_object('value', scores.value, 'dimensions', dimensions)
+                   end as score,
+                   case when corrections.value is not null then
+                       json_build_object('value', corrections.value, 'note', note)
+                   end as correction
+            from trials
+            left join scores on scores.trial_id = id
+            left join corrections on corrections.trial_id = id
+            left join lateral (
+                select count(*) as calls, {total("cost_usd")} as cost_usd,
+                       sum(latency_ms) as latency_ms
+                from calls where step <> 'judge' and (calls.run_id, calls.case_id, calls.repeat)
+                                                   = (trials.run_id, trials.case_id, trials.repeat)
+                having count(*) > 0
+            ) as spend on true
+            where run_id = %(run)s order by id""",
+        run=run_id,
+    )
     return [Trial(**row) for row in rows]
 
 
@@ -128,17 +152,29 @@ def counts(db: Database, run_id: str, *, active: bool) -> Counts:
 
 def case_scores(db: Database, run_id: str, scale: Scale) -> dict[str, float | None]:
     """Each case's mean over its repeats, in the run's order, without loading any answer."""
-    rows = db.query(
-        """select case_id, avg(
-                      case when outcome = 'failed' then %(lowest)s
-                      else coalesce(corrections.value, scores.value) end
-                  ) as score
-           from trials
-           left join scores on scores.trial_id = id
-           left join corrections on corrections.trial_id = id
-           where run_id = %(run)s group by case_id order by min(id)""",
+    rows = db.query(f"{_CASE_SCORES} order by min(id)", run=run_id, lowest=float(scale[0]))
+    # Rounded, because a float average of equal scores can land a hair off the scale.
+    return {row["case_id"]: row["score"] and round(row["score"], 12) for row in rows}
+
+
+def totals(db: Database, run_id: str, scale: Scale) -> Json:
+    """Its `cases`, those `with_score`, and their `mean`."""
+    [row] = db.query(
+        f"""select count(*) as cases, count(score) as with_score, avg(score) as mean
+            from ({_CASE_SCORES}) as by_case""",
         run=run_id,
         lowest=float(scale[0]),
     )
-    # Rounded, because a float average of equal scores can land a hair off the scale.
-    return {row["case_id"]: row["score"] and round(row["score"], 12) for row in rows}
+    return row
+
+
+def revision(db: Database, run_id: str) -> str:
+    """Changes whenever a trial, a correction or a call of the run does."""
+    [row] = db.query(
+        """select count(outcome) as ended, sum(attempts) as attempts,
+                  count(created_at) as corrections, max(created_at) as corrected_at,
+                  (select count(*) from calls where run_id = %(run)s) as calls
+           from trials left join corrections on trial_id = id where run_id = %(run)s""",
+        run=run_id,
+    )
+    return str(row)

@@ -39,3 +39,11 @@ def figure(title: str, x: str, y: str) -> go.Figure:
 def show(chart: go.Figure, key: str | None = None) -> None:
     title = chart.layout.title.text
     st.plotly_chart(chart, key=key or title, alt=title, config={"displayModeBar": False})
+
+
+def show_in_pairs(charts: list[go.Figure]) -> None:
+    """Two to a row where there is room, else one below the other."""
+    with st.container(horizontal=True):
+        for chart in charts:
+            with st.container(width=430):
+                show(chart)

@@ -47,6 +47,7 @@ create table runs (
     stop_reason text,
     notes json not null,
     commit text,
+    surroundings text not null,
     created_at timestamptz not null,
     queued_at timestamptz not null default now(),
     finished_at timestamptz
@@ -59,7 +60,7 @@ alter table suites add foreign key (baseline_id) references runs on delete set n
 create table baseline_files (
     run_id text primary key references runs on delete cascade,
     name text not null,
-    content text not null
+    content bytea not null
 );
 
 -- A worker's place on a run: its share of the calls in flight, and of the budget.

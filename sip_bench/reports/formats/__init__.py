@@ -1,0 +1,33 @@
+"""The formats that a report is written in."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sip_bench.errors import InputError
+from sip_bench.reports.formats import csv, json, junit, markdown
+from sip_bench.reports.report import Report
+
+
+class Format(NamedTuple):
+    title: str
+    suffix: str
+    media_type: str
+    write: Callable[[Report], str]
+
+    def file_name(self, report: Report) -> str:
+        return f"benchmark-{report.run.id}.{self.suffix}"
+
+
+FORMATS = {
+    "md": Format("Markdown", "md", "text/markdown", markdown.write),
+    "summary": Format("Summary", "summary.md", "text/markdown", markdown.write_overview),
+    "json": Format("JSON", "json", "application/json", json.write),
+    "csv": Format("CSV", "csv", "text/csv", csv.write),
+    "junit": Format("JUnit", "xml", "application/xml", junit.write),
+}
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise InputError(f'There is no format "{name}". Choose from {", ".join(FORMATS)}.')
+    return FORMATS[name]

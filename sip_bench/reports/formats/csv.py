@@ -1,0 +1,43 @@
+"""For spreadsheets: one row for each trial."""
+
+from sip_bench.records import Trial
+from sip_bench.reports import answers
+from sip_bench.reports.cells import Cell, csv_table
+from sip_bench.reports.report import Report
+
+
+def write(report: Report) -> str:
+    rows = [_row(report, trial) for trials in report.results.by_case.values() for trial in trials]
+    return csv_table(list(rows[0]), [list(row.values()) for row in rows])
+
+
+def _row(report: Report, trial: Trial) -> dict[str, Cell]:
+    results, case = report.results, report.results.cases[trial.case_id]
+    row: dict[str, Cell] = {
+        "case_id": case.id,
+        "repeat": trial.repeat + 1,
+        "category": case.category,
+        "outcome": trial.outcome,
+        "score": trial.points(results.scale),
+    }
+    if report.comparison:
+        paired = report.comparison.pairs.get(case.id)
+        row["baseline_score"] = report.comparison.baseline.scores.get(case.id)
+        row["difference"] = round(paired[1] - paired[0], 12) if paired else None
+    judged = trial.score
+    row["judge_score"] = judged.value if judged else None
+    row |= {name: judged.dimensions[name].score if judged else None for name in results.dimensions}
+    if results.suite.kind == "channel":
+        row |= {name: case.truth[name] for name in ("title", "tier", "views", "percentile")}
+        row |= {
+            name: trial.output and trial.output[name]
+            for name in ("predicted_percentile", "verdict")
+        }
+    return row | {
+        "cost_usd": trial.cost_usd,
+        "latency_ms": trial.latency_ms and round(trial.latency_ms),
+        "input": case.text,
+        "truth": answers.truth(case),
+        "output": answers.answer(trial.output),
+        "reasons": answers.reasons(trial),
+    }

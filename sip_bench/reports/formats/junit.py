@@ -1,0 +1,53 @@
+"""For CI servers: a test for the verdict, and one for each case."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from sip_bench.reports import answers, wording
+from sip_bench.reports.gates import FAILING_VERDICTS
+from sip_bench.reports.report import Report
+from sip_bench.text import printable
+
+
+def write(report: Report) -> str:
+    results = report.results
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name=printable(results.suite.name))
+    verdict = _test(suite, "verdict", "verdict")
+    said = printable(f"{report.verdict or 'No verdict'}: {wording.headline(report)}")
+    if report.verdict in FAILING_VERDICTS:
+        SubElement(verdict, "failure", message=said)
+    SubElement(verdict, "system-out").text = said
+
+    failures = _failures(report)
+    for case_id, trials in results.by_case.items():
+        test = _test(suite, results.cases[case_id].category or "cases", case_id)
+        if results.scores[case_id] is None:
+            SubElement(test, "skipped", message=printable(trials[0].error or "No score."))
+        elif case_id in failures:
+            details = (f"{answers.answer(t.output)}\n\n{answers.reasons(t)}" for t in trials)
+            failure = SubElement(test, "failure", message=failures[case_id])
+            failure.text = printable("\n\n".join(details))
+
+    for name, path in (("tests", "*"), ("failures", "*/failure"), ("skipped", "*/skipped")):
+        suite.set(name, str(len(suite.findall(path))))
+    suite.set("errors", "0")
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _test(suite: Element, group: str, name: str) -> Element:
+    return SubElement(suite, "testcase", classname=printable(group), name=printable(name))
+
+
+def _failures(report: Report) -> dict[str, str]:
+    """Against a baseline a case fails by regressing; by itself, by missing the pass mark."""
+    if report.comparison:
+        return {
+            drop["id"]: f"Fell from {drop['baselineScore']:g} to {drop['candidateScore']:g}."
+            for drop in report.comparison.moved[0]
+        }
+    return {
+        case_id: f"Scored {score:g}, under the pass mark."
+        for case_id, score in report.results.scores.items()
+        if score is not None and not report.results.passes(score)
+    }

@@ -1,0 +1,57 @@
+"""A suite's runs at a glance, without loading any of their answers."""
+
+from dataclasses import dataclass
+
+from sip_bench.records import Counts, Json, Run, Suite
+from sip_bench.reports.cells import number
+from sip_bench.stats.decision import too_many_missing
+from sip_bench.store import calls, runs, trials
+from sip_bench.store.database import Database
+from sip_bench.text import one_line
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    run: Run
+    counts: Counts
+    mean: float | None
+    """None until nearly every case has a score: a mean of the first few would mislead."""
+    cost_usd: float | None
+    is_baseline: bool
+
+    def fields(self) -> Json:
+        run = self.run
+        return {
+            "run_id": run.id,
+            "status": run.status,
+            "label": run.label,
+            "counts": dict(self.counts),
+            "mean": self.mean,
+            "cost_usd": self.cost_usd,
+            "created_at": run.created_at.isoformat(),
+        }
+
+    def __str__(self) -> str:
+        run, mark = self.run, " [baseline]" * self.is_baseline
+        return (
+            f"{run.id}  {run.status:9}  mean {number(self.mean):5}  {self.counts}  "
+            f"{one_line(run.label)}{mark}"
+        )
+
+
+def history(db: Database, suite: Suite) -> list[Entry]:
+    """Newest first."""
+    entries = []
+    for run in runs.newest_first(db, suite.id):
+        totals = trials.totals(db, run.id, run.judge.scale)
+        whole = not too_many_missing(totals["cases"] - totals["with_score"], totals["with_score"])
+        entries.append(
+            Entry(
+                run=run,
+                counts=trials.counts(db, run.id, active=run.status.active),
+                mean=totals["mean"] if whole else None,
+                cost_usd=calls.cost_of(db, run.id),
+                is_baseline=run.id == suite.baseline_id,
+            )
+        )
+    return entries

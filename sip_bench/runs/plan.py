@@ -1,0 +1,194 @@
+"""From a person's options to a frozen run, refusing what cannot work before any call is paid."""
+
+from dataclasses import dataclass
+
+from sip_bench.errors import InputError
+from sip_bench.judges import check_judge
+from sip_bench.llm.client import DEFAULT_CONCURRENCY
+from sip_bench.llm.providers import usable_model
+from sip_bench.project import Project
+from sip_bench.records import Case, JudgeSpec, Run, Suite, Variant
+from sip_bench.reports import gates
+from sip_bench.reports.comparison import DifferentJudges, check_cases, check_judges, clusters_of
+from sip_bench.reports.differences import same_requests
+from sip_bench.reports.files import read_results
+from sip_bench.reports.results import Results, load_results
+from sip_bench.reports.wording import SAME_REQUESTS
+from sip_bench.runs.estimate import Estimate, estimate
+from sip_bench.runs.freeze import freeze_judge, freeze_variant
+from sip_bench.runs.options import RunOptions
+from sip_bench.runs.surroundings import git_commit, refuse_unnamed_code, surroundings
+from sip_bench.settings import Settings
+from sip_bench.sources.files import File
+from sip_bench.stats.stopping import plan_looks
+from sip_bench.store import runs, suites
+from sip_bench.store.database import Database
+from sip_bench.targets import check_target, target_of
+from sip_bench.text import fingerprint
+
+OUTSIDE_CONCURRENCY = 8
+"""A team's own server or process does not say when it has too much, as a provider does."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    run: Run
+    case_ids: list[str]
+    estimate: Estimate
+    warnings: list[str]
+    baseline_file: File | None = None
+
+
+def plan_run(
+    db: Database,
+    settings: Settings,
+    suite: Suite,
+    options: RunOptions,
+    *,
+    baseline_file: File | None = None,
+    gate: str | None = None,
+    named_code_only: bool = False,
+) -> Plan:
+    options.check()
+    project, cases = Project.load(), suites.cases(db, suite.id)
+    baseline_id = None if baseline_file else options.baseline or suite.baseline_id
+    baseline = load_results(db, runs.find(db, baseline_id)) if baseline_id else None
+    if baseline_file:
+        baseline = read_results(baseline_file)
+    known = baseline.run if baseline and not baseline.scores_only else None
+
+    variant = freeze_variant(db, settings, project, suite, options, known)
+    judge = freeze_judge(db, settings, project, suite, options, known, cases)
+    if named_code_only:
+        refuse_unnamed_code([variant.target, judge.name])
+    check_target(variant, cases, settings)
+    check_judge(judge, cases, settings)
+    if baseline_file and baseline and baseline.scores_only:
+        baseline = read_results(baseline_file, judge.scale)
+
+    needs_baseline = "--gate" if gate else "--stop-early" if options.stop_early else None
+    insist = bool(needs_baseline or options.baseline or baseline_file)
+    warnings = _hold_against(baseline, variant, judge, cases, insist=insist) if baseline else []
+    if needs_baseline:
+        _require(baseline, needs_baseline, gate, variant, cases)
+
+    target, commit = target_of(variant), git_commit()
+    hosted = target.uses_model and not target.outside
+    run = Run(
+        suite_id=suite.id,
+        label=options.label or _label(variant, baseline),
+        variant=variant,
+        judge=judge,
+        repeats=options.repeats,
+        concurrency=options.concurrency or (DEFAULT_CONCURRENCY if hosted else OUTSIDE_CONCURRENCY),
+        pass_mark=options.pass_mark,
+        max_cost=options.max_cost,
+        reuse=options.reuse,
+        looks=plan_looks(len(cases)) if options.stop_early else [],
+        baseline_id=baseline.run.id if baseline and baseline_id else None,
+        commit=commit,
+        surroundings=surroundings(variant, judge, settings, commit),
+    )
+    if options.stop_early and not run.looks:
+        warnings.append("The suite is too small to stop early, so every case is run.")
+    return _plan(db, run, suite, cases, warnings, baseline_file)
+
+
+def plan_rejudging(
+    db: Database,
+    settings: Settings,
+    source: Run,
+    options: RunOptions,
+    *,
+    judge: JudgeSpec | None = None,
+    named_code_only: bool = False,
+) -> Plan:
+    """A new run with the answers of `source`. Of the options, those about judging count."""
+    options.check()
+    if source.status.active:
+        raise InputError(f"Run {source.id} has not ended yet. Judge it again when it has.")
+    suite = suites.find(db, source.suite_id)
+    answered = load_results(db, source).by_case
+    cases = [case for case in suites.cases(db, suite.id) if case.id in answered]
+    baseline_id = options.baseline or source.baseline_id or suite.baseline_id
+    baseline = runs.find(db, baseline_id) if baseline_id else None
+    judge = judge or freeze_judge(db, settings, Project.load(), suite, options, baseline, cases)
+    if judge.model:
+        usable_model(settings, judge.model)
+    if named_code_only:
+        refuse_unnamed_code([judge.name])
+    check_judge(judge, cases, settings)
+    run = Run(
+        suite_id=suite.id,
+        label=options.label or f"{source.label}, judged by {judge.name}",
+        variant=source.variant,
+        judge=judge,
+        repeats=source.repeats,
+        concurrency=options.concurrency or source.concurrency,
+        pass_mark=source.pass_mark,
+        max_cost=options.max_cost,
+        looks=source.looks,
+        stopped_early=source.stopped_early,
+        outputs_from=source.id,
+        baseline_id=baseline and baseline.id,
+        commit=source.commit,
+        surroundings=surroundings(source.variant, judge, settings, git_commit()),
+    )
+    return _plan(db, run, suite, cases, [], None)
+
+
+def _plan(
+    db: Database, run: Run, suite: Suite, cases: list[Case], warnings: list[str], file: File | None
+) -> Plan:
+    expected = estimate(db, run, suite, cases)
+    # Random, so that any first part is a fair sample, and the same for every run of these cases.
+    order = sorted((case.id for case in cases), key=lambda case_id: fingerprint("order", case_id))
+    return Plan(
+        run=run.model_copy(update={"notes": expected.warnings}),
+        case_ids=order,
+        estimate=expected,
+        warnings=warnings + expected.warnings,
+        baseline_file=file,
+    )
+
+
+def _hold_against(
+    baseline: Results, variant: Variant, judge: JudgeSpec, cases: list[Case], *, insist: bool
+) -> list[str]:
+    check_cases(baseline, cases)
+    try:
+        check_judges(baseline, judge)
+    except DifferentJudges as error:
+        if insist:
+            raise
+        return [f"This run will get no verdict. {error}"]
+    same = same_requests(baseline.run.variant, variant, baseline.adjustments)
+    return [SAME_REQUESTS] if same else []
+
+
+def _require(
+    baseline: Results | None, flag: str, gate: str | None, variant: Variant, cases: list[Case]
+) -> None:
+    if baseline is None:
+        raise InputError(
+            f"{flag} needs a baseline to compare with, and this suite has none. "
+            "Run it once without, or give --baseline."
+        )
+    if baseline.incomplete:
+        raise InputError(
+            f"{flag} needs a finished baseline, and {baseline.name} has {baseline.counts}. "
+            "Resume it, or give another with --baseline."
+        )
+    shared = [case.id for case in cases if case.id in baseline.scores]
+    gates.check_enough(gate, shared, clusters_of(cases, baseline.run.variant, variant))
+
+
+def _label(variant: Variant, baseline: Results | None) -> str:
+    """The model or target, and the prompts that are new."""
+    before = baseline.run.variant.prompts if baseline else {}
+    new = [
+        name if prompt.version is None else f"{name} v{prompt.version}"
+        for name, prompt in variant.prompts.items()
+        if prompt.source != "built-in" and prompt.text != getattr(before.get(name), "text", None)
+    ]
+    return ", ".join([variant.model or variant.target, *new])

@@ -1,0 +1,65 @@
+"""What a run depends on that is not in the database: keys, addresses and a team's own code."""
+
+import subprocess
+from collections.abc import Iterable
+
+from sip_bench.errors import InputError
+from sip_bench.judges import is_outside
+from sip_bench.llm.providers import Model, usable_model
+from sip_bench.project import FILE
+from sip_bench.records import JudgeSpec, Run, Variant
+from sip_bench.settings import Settings
+from sip_bench.targets import target_of
+from sip_bench.text import fingerprint
+
+SPELLED_OUT = ("http://", "https://", "python:", "command:")
+
+
+def git_commit() -> str | None:
+    """Of the current folder, with `-dirty` after it if tracked files have changed."""
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    try:
+        found = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return found.stdout.strip()
+
+
+def surroundings(variant: Variant, judge: JudgeSpec, settings: Settings, commit: str | None) -> str:
+    addresses = [Model.named(name).provider.base_url(settings) for name in _models(variant, judge)]
+    own_code = target_of(variant).outside or is_outside(judge)
+    return fingerprint(addresses, commit if own_code else None)
+
+
+def check_keys(run: Run, settings: Settings) -> None:
+    for name in [run.judge.model] if run.outputs_from else _models(run.variant, run.judge):
+        if name:
+            usable_model(settings, name)
+
+
+def refuse_unnamed_code(names: Iterable[str | None]) -> None:
+    """For the dashboard and for helpers, which run only what the project file names."""
+    for name in names:
+        if name and name.startswith(SPELLED_OUT):
+            raise InputError(
+                f"A URL, function or command runs only from the command line, or by a name that "
+                f"{FILE} gives it. Use `sip-benchmark run` or `resume`, or add it to that file."
+            )
+
+
+def code_of(run: Run) -> list[str | None]:
+    return [None if run.outputs_from else run.variant.target, run.judge.name]
+
+
+def can_serve(run: Run, settings: Settings) -> bool:
+    """Whether this process would give the run's trials what its owner gives them."""
+    try:
+        check_keys(run, settings)
+        refuse_unnamed_code(code_of(run))
+        return run.surroundings == surroundings(run.variant, run.judge, settings, git_commit())
+    except InputError:
+        return False
+
+
+def _models(variant: Variant, judge: JudgeSpec) -> list[str]:
+    return [name for name in (variant.model, variant.persona_model, judge.model) if name]

@@ -1,0 +1,109 @@
+"""Choosing runs to compare, and showing how they did."""
+
+import streamlit as st
+
+from sip_bench.records import Run
+from sip_bench.reports import tables, wording
+from sip_bench.reports.comparison import Comparison
+from sip_bench.reports.report import Report
+from sip_bench.runs import lifecycle
+from sip_bench.settings import Settings
+from sip_bench.stats.decision import Verdict
+from sip_bench.store import runs, suites
+from sip_bench.store.database import Database
+from sip_bench.ui import compare_charts, figures, verdict
+from sip_bench.ui.cases import show_cases
+from sip_bench.ui.notices import problems_shown, success
+
+
+def choose_runs(db: Database, ended: list[Run]) -> tuple[Run, list[Run]]:
+    """From the URL, which follows the choice; else the latest run that has a baseline."""
+    by_id, suite_names = (
+        {run.id: run for run in ended},
+        {s.id: s.name for s in suites.newest_first(db)},
+    )
+    latest = next((run for run in ended if run.baseline_id in by_id), ended[0])
+    asked = st.query_params.get("baseline") or latest.baseline_id or ended[1].id
+    linked = [
+        runs.find(db, one)
+        for one in [asked, *(st.query_params.get_all("candidate") or [latest.id])]
+    ]
+    by_id |= {run.id: run for run in linked}
+    if "compare baseline" not in st.session_state:
+        st.session_state["compare baseline"] = linked[0].id
+        st.session_state["compare candidates"] = [run.id for run in linked[1:]]
+
+    def named(run_id: str) -> str:
+        run = by_id[run_id]
+        return f"{run.label} · {run.id[:6]} · {suite_names[run.suite_id]}"
+
+    left, right = st.columns(2)
+    baseline = left.selectbox("Baseline", by_id, format_func=named, key="compare baseline")
+    chosen = right.multiselect("Candidates", by_id, format_func=named, key="compare candidates")
+    st.query_params.from_dict({"baseline": baseline, "candidate": chosen})
+    return by_id[baseline], [by_id[run_id] for run_id in chosen if run_id != baseline]
+
+
+def choose_among(comparisons: list[Comparison]) -> Comparison:
+    """With several candidates: how each did, and which to look into."""
+    if len(comparisons) == 1:
+        return comparisons[0]
+    rows = [
+        [c.candidate.run.label, c.decision.verdict, wording.difference(c.decision)]
+        for c in comparisons
+    ]
+    verdict.show_table(
+        tables.Table("Against the baseline", ["Candidate", "Verdict", "Difference"], rows)
+    )
+    each = [(c.candidate.run.label, c.decision) for c in comparisons]
+    figures.show(compare_charts.intervals("Each candidate's difference, with its interval", each))
+    by_name = {comparison.candidate.name: comparison for comparison in comparisons}
+    return by_name[st.selectbox("Look into", by_name)]
+
+
+def show_comparison(
+    db: Database, settings: Settings, shown: Comparison, rivals: list[Comparison]
+) -> None:
+    report = Report.comparing(shown)
+    verdict.show_verdict(report)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        promote = report.verdict is Verdict.DEPLOY and _promote_button()
+        verdict.download_buttons(report)
+        st.page_link(
+            "pages/review.py",
+            label="Vote blind",
+            icon=":material/how_to_vote:",
+            query_params={"left": shown.baseline.run.id, "right": shown.candidate.run.id},
+        )
+    with problems_shown():
+        if promote:
+            success("\n".join(lifecycle.promote(db, settings, shown)))
+    st.text(f"Baseline: {shown.baseline.counts}. Candidate: {shown.candidate.counts}.")
+    _what_differed(shown)
+    if shown.pairs:
+        figures.show_in_pairs(compare_charts.charts_of(shown, rivals))
+    verdict.show_caveats(report)
+    show_cases(db, report, against_baseline=True)
+    verdict.show_all_figures(report)
+
+
+def _promote_button() -> bool:
+    with st.popover("Promote", icon=":material/rocket_launch:", type="primary"):
+        st.write(
+            "The candidate becomes the suite's baseline, and its prompts get the label "
+            "`production`: in Langfuse too, where your live agent may read them."
+        )
+        return st.button("Yes, promote it", type="primary")
+
+
+def _what_differed(comparison: Comparison) -> None:
+    st.subheader("What differed", anchor=False)
+    if not comparison.changes:
+        st.caption("Nothing in their settings. A team's own code may have changed between them.")
+    for change in comparison.changes or []:
+        st.text(f"{change.what}: {change.before} → {change.after}")
+        if change.diff:
+            st.code(change.diff, language="diff", wrap_lines=True)
+    before, after = comparison.baseline.run.commit, comparison.candidate.run.commit
+    if before != after:
+        st.text(f"Commit: {before or 'none'} → {after or 'none'}")

@@ -1,0 +1,90 @@
+"""The forms of the Settings page. Neither ever holds a saved key or takes an address."""
+
+import streamlit as st
+
+from sip_bench.doctor import Finding, State
+from sip_bench.llm.providers import PROVIDERS, Model, default_model, embedding_model
+from sip_bench.settings import SAVED, Settings
+from sip_bench.ui import notices
+
+_KEYS = {
+    **{p.key_setting: p.title for p in PROVIDERS.values() if p.key_setting},
+    "YOUTUBE_API_KEY": "YouTube",
+    "LANGFUSE_PUBLIC_KEY": "Langfuse public key",
+    "LANGFUSE_SECRET_KEY": "Langfuse secret key",
+}
+
+
+def key_form(settings: Settings) -> None:
+    with st.form("keys", clear_on_submit=True):
+        with st.container(horizontal=True):
+            typed = {
+                name: st.text_input(
+                    title,
+                    type="password",
+                    placeholder=f"Set in {origin}"
+                    if (origin := settings.origin(name))
+                    else "Not set",
+                    disabled=_fixed(settings, name),
+                    autocomplete="off",
+                    width=270,
+                )
+                for name, title in _KEYS.items()
+            }
+        if st.form_submit_button("Save keys"):
+            for name, value in typed.items():
+                if value.strip():
+                    settings.save(name, value)
+            st.rerun()
+    with st.container(horizontal=True):
+        for name, title in _KEYS.items():
+            if settings.origin(name) == SAVED and st.button(
+                f"Forget {title}", icon=":material/delete:"
+            ):
+                settings.save(name, None)
+                st.rerun()
+
+
+def model_form(settings: Settings) -> None:
+    usual = "The baseline's, else the default"
+    roles = {
+        "LLM_MODEL": ("Default model", default_model(settings) or "None: add a key"),
+        "JUDGE_MODEL": ("Judge", usual),
+        "MAML_MODEL": ("Personas", usual),
+        "EMBEDDING_MODEL": ("Topic similarity", embedding_model(settings) or "TF-IDF"),
+    }
+    with st.form("models"):
+        with st.container(horizontal=True):
+            typed = {
+                name: st.text_input(
+                    title,
+                    settings.get(name) or "",
+                    placeholder=unset,
+                    disabled=_fixed(settings, name),
+                    width=270,
+                )
+                for name, (title, unset) in roles.items()
+            }
+        saved = st.form_submit_button("Save models")
+    with notices.problems_shown():
+        if saved:
+            chosen = {
+                name: value.strip() and str(Model.named(value)) for name, value in typed.items()
+            }
+            for name, value in chosen.items():
+                if not _fixed(settings, name):
+                    settings.save(name, value)
+            notices.success("Saved.")
+
+
+def show_findings(findings: list[Finding]) -> None:
+    for finding in findings:
+        if finding.state is not State.UNSET:
+            show = notices.success if finding.state is State.OK else notices.problem
+            show(f"{finding.subject}: {finding.detail}")
+    if unset := [finding.subject for finding in findings if finding.state is State.UNSET]:
+        notices.note(f"Not set up: {', '.join(unset)}. None is needed until you use it.")
+
+
+def _fixed(settings: Settings, name: str) -> bool:
+    return settings.origin(name) not in (None, SAVED)

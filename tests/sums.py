@@ -1,0 +1,55 @@
+"""A suite of sums, and a model that is as good at them as a test wants."""
+
+import csv
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from sip_bench.sources.case_files import read_cases
+from sip_bench.sources.files import File
+from sip_bench.suites.from_cases import create_suite
+from tests.fakes.models import shape_of, text_of
+
+
+def write_sums(cases, path="sums.csv"):
+    with Path(path).open("w", newline="") as sheet:
+        rows = [[f"c{n}", f"What is {n} + 1?", n + 1, ("even", "odd")[n % 2]] for n in range(cases)]
+        csv.writer(sheet).writerows([["id", "question", "expected", "category"], *rows])
+    return Path(path)
+
+
+def add_sums(db, cases, name="sums"):
+    return create_suite(db, name, read_cases(File.read(write_sums(cases))).cases)
+
+
+def sum_in(body):
+    return int(re.search(r"What is (\d+) \+ 1", text_of(body))[1])
+
+
+def by_skill(body):
+    """The model `gets-N` is right on N of every ten sums. As a judge it gives 9 or 3."""
+    number = sum_in(body)
+    if shape_of(body):
+        return {"reason": "Checked.", "score": 9 if "Surely" in text_of(body) else 3}
+    skill = re.search(r"gets-(\d+)", f"{text_of(body)} {body['model']}")
+    return f"Surely {number + 1}" if number % 10 < int(skill[1] if skill else 10) else "Maybe -7"
+
+
+def launch(*arguments):
+    """`sip-benchmark` as a process of its own, in a group of its own as a shell would start it."""
+    command = [sys.executable, "-m", "sip_bench", *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, start_new_session=True, **pipes)
+
+
+def wait_until(condition, *alive):
+    """The deadline only keeps a broken test from hanging."""
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        for process in alive:
+            assert process.poll() is None, process.communicate()
+        time.sleep(0.01)
+    return found
