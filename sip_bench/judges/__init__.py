@@ -60,6 +60,12 @@ def check_judge(spec: JudgeSpec, cases: Sequence[Case], settings: Settings) -> N
         templates.check(spec.prompt, VARIABLES[spec.prompt.name])
     elif is_outside(spec):
         _entry(spec).check(settings)
+    both = (case for case in cases if case.truth.get("checks") and case.truth.get("rubric"))
+    if not spec.model and (graded := next(both, None)):
+        raise InputError(
+            f'Case "{graded.id}" has a rubric beside its checks, and {spec.name} cannot apply it. '
+            "Choose a model as the judge (--judge), or take the rubric out."
+        )
     faults = [
         (case, check, problem)
         for case in cases

@@ -13,13 +13,16 @@ from sip_bench.llm.caller import Caller
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.throttle import Slots
 from sip_bench.processes.child import Exchange
-from sip_bench.processes.pools import DEFAULT_PROCESSES, FunctionPool
+from sip_bench.processes.pools import FunctionPool
 from sip_bench.project import JudgeEntry
 from sip_bench.questions import as_text, parse_json
 from sip_bench.records import Case, Dimension, JudgeSpec, Scale, Score, Usage
 from sip_bench.secrecy import Secrecy
 from sip_bench.settings import Settings
 from sip_bench.text import trim
+
+DEFAULT_PROCESSES = 16
+"""A run of a hosted model has a hundred calls in flight, which would be too many processes."""
 
 
 @asynccontextmanager
@@ -34,7 +37,6 @@ async def open_function(entry: JudgeEntry, settings: Settings) -> AsyncIterator[
             "output": output,
             "expected": case.truth.get("expected", []),
             "truth": case.truth,
-            "rubric": spec.rubric,
         }
 
         async def perform() -> Reply:

@@ -15,8 +15,6 @@ from sip_bench.errors import InputError
 from sip_bench.processes import host
 from sip_bench.processes.child import Child, Exchange, Nursery
 
-DEFAULT_PROCESSES = 16
-"""Each may hold a whole agent in memory, so a run's hundred calls in flight would be too many."""
 IMPORT_SECONDS = 120
 
 

@@ -14,7 +14,7 @@ from sip_bench.llm.refusals import Refusal
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.throttle import Throttle
 from sip_bench.processes.child import Exchange
-from sip_bench.processes.pools import DEFAULT_PROCESSES, CommandPool, FunctionPool, Pool
+from sip_bench.processes.pools import CommandPool, FunctionPool, Pool
 from sip_bench.project import TargetEntry
 from sip_bench.records import Json, Message, SuiteKind, Variant
 from sip_bench.secrecy import Secrecy
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from sip_bench.targets.endpoint import AgentEndpoint
 
 RETRIES = 4
-_MOST_CONNECTIONS = 1000
+_MOST_IN_FLIGHT = 1000
 
 
 @asynccontextmanager
@@ -35,7 +35,7 @@ async def open_agent(
     entry: TargetEntry, kind: SuiteKind, settings: Settings
 ) -> AsyncIterator[Answer]:
     secrecy = Secrecy(settings, entry.variables(settings).values())
-    in_flight = entry.concurrency or (_MOST_CONNECTIONS if entry.url else DEFAULT_PROCESSES)
+    in_flight = entry.concurrency or _MOST_IN_FLIGHT
     async with _service(entry, in_flight, settings) as service:
         yield _Agent(service.call, kind, secrecy, Throttle(in_flight)).answer
 

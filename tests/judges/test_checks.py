@@ -115,12 +115,13 @@ def test_a_pattern_that_never_ends_leaves_the_trial_unscored(monkeypatch):
         ("regex", {"expected": ["(" * 5000]}, "not a pattern"),
         ("regex", {"expected": ["((a{1000}){1000}){1000}"]}, "repeats multiply"),
         ("json", {"checks": [{"name": "rouge"}]}, "no such check"),
+        ("json", {"checks": [{"name": "json"}], "rubric": "Polite."}, "Choose a model"),
         ("json", {"checks": [{"name": "number"}]}, "no expected answer"),
     ],
 )
 def test_a_case_that_cannot_be_checked_is_named_before_any_call(name, truth, cause):
     cases = [case(expected=["1"]), case(id="odd", **truth)]
-    with pytest.raises(InputError, match=f'case "odd".*{cause}'):
+    with pytest.raises(InputError, match=f'"odd".*{cause}'):
         check_judge(named(name), cases, Settings.load())
 
 
