@@ -81,7 +81,7 @@ class Langfuse:
         created = self._read(self._send("POST", "", label, json=body), label)
         return (
             f'it was added to Langfuse as version {created.version} of "{created.name}" with the '
-            f"label {label}, where every app that reads that label gets it."
+            f"label {label}, and every app that reads that label there gets it."
         )
 
     def _path(self, name: str) -> str:

@@ -1,6 +1,6 @@
 """Which text a prompt has: Langfuse's, else a local version, else the built-in one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
@@ -71,41 +71,55 @@ def versions(db: Database, settings: Settings, name: str) -> list[Version]:
     return [*remote, *_local_versions(db, name), built_in]
 
 
+def draft(name: str, text: str, stored: Iterable[Version] = ()) -> Prompt:
+    """The first stored version that has this text, else a local one with no number yet."""
+    text = _tidy(text)
+    same = (version.chosen_by(None) for version in stored if version.text == text)
+    return next(same, Prompt(name=name, text=text, source="local"))
+
+
 def save(db: Database, name: str, text: str) -> Prompt:
     """Keep a text as a local version. No run uses it until it is chosen or given a label."""
-    draft = Prompt(name=name, text=_tidy(text), source="local")
-    catalogue.check(draft)
-    return draft.model_copy(update={"version": store.save(db, name, draft.text)})
+    prompt = draft(name, text)
+    catalogue.check(prompt)
+    return prompt.model_copy(update={"version": store.save(db, name, prompt.text)})
 
 
 def promote(db: Database, settings: Settings, prompts: Iterable[Prompt]) -> list[str]:
-    """Make these texts the ones that a plain run uses. Says what was done, a line for each."""
+    """Make these texts the ones that a plain run uses. Says what was done, and what follows."""
+    if not (prompts := list(prompts)):
+        return []
     done = give_label(db, settings, prompts, PRODUCTION)
-    if done and (label := label_in_force(settings)) != PRODUCTION:
-        done.append(
+    if (label := label_in_force(settings)) != PRODUCTION:
+        follows = (
             f'LANGFUSE_PROMPT_LABEL is "{label}" here, so runs still prefer the versions that '
             "have that label. Unset it to use production."
         )
-    return done
+    else:
+        follows = "The next plain run of any suite uses the promoted prompts."
+    return [*(done or ["Production already has these texts, so no label was moved."]), follows]
 
 
 def give_label(
-    db: Database, settings: Settings, prompts: Iterable[Prompt], label: str
+    db: Database, settings: Settings, prompts: Sequence[Prompt], label: str
 ) -> list[str]:
-    """Make the label choose these texts, by moving it wherever `resolve` would find it first."""
+    """Make the label choose these texts. Gives a line for each that it did not choose already."""
     check_label(label)
-    prompts = list(prompts)
     for prompt in prompts:
         catalogue.check(prompt)
     done: list[str] = []
     with _langfuse(settings) as langfuse:
         holders = [_in_use(db, langfuse, prompt.name, label) for prompt in prompts]
         for prompt, holder in zip(prompts, holders, strict=True):
+            held = (holder.label or PRODUCTION) == label
+            if held and templates.messages(holder.text) == templates.messages(prompt.text):
+                continue
             try:
-                done.append(f"{prompt.name}: {_move_label(db, langfuse, prompt, holder, label)}")
+                did = _move_label(db, langfuse, prompt, label, holder if held else None)
             except InputError as error:
                 so_far = f" Done before that: {' '.join(done)}" if done else ""
                 raise InputError(f"{prompt.name} was not labelled. {error}{so_far}") from None
+            done.append(f"{prompt.name}: {did}" + f" It replaces {title(holder)}." * held)
     return done
 
 
@@ -143,29 +157,25 @@ def _remote_versions(langfuse: "Langfuse", name: str) -> list[Version]:
     for prompt in langfuse.recent(name):
         with suppress(InputError):  # one that we could not send must not hide the others
             recent.append(prompt.as_version(name))
-    served = langfuse.get(name, PRODUCTION)
-    if served and served.as_version(name) in recent:
+    found = langfuse.get(name, PRODUCTION)
+    served = [found.as_version(name)] if found else []
+    if served and served[0] in recent:
         return recent
     others = [
         version.model_copy(update={"labels": [x for x in version.labels if x != PRODUCTION]})
         for version in recent
     ]
-    return [*others, served.as_version(name)] if served else others
+    return others + [version.model_copy(update={"apart": True}) for version in served]
 
 
 def _move_label(
-    db: Database, langfuse: "Langfuse | None", prompt: Prompt, holder: Prompt, label: str
+    db: Database, langfuse: "Langfuse | None", prompt: Prompt, label: str, holder: Prompt | None
 ) -> str:
-    held = (holder.label or PRODUCTION) == label
-    if held and templates.messages(holder.text) == templates.messages(prompt.text):
-        return f"{label} already has this text ({title(holder)})."
     if langfuse and prompt.source == "langfuse":
-        did = langfuse.give_label(prompt, label)
-    else:
-        version = store.save(db, prompt.name, _tidy(prompt.text))
-        did = f"local version {version} now has the label {label}."
-        if langfuse and held and holder.source == "langfuse":
-            did += f" Runs look in Langfuse first, so {langfuse.give_label(prompt, label)}"
-        store.set_label(db, prompt.name, version, label)
-    runs = "New runs of every suite" if label == PRODUCTION else f"Runs with the label {label}"
-    return f"{did} {runs} use this text in place of {title(holder)}."
+        return langfuse.give_label(prompt, label)
+    version = store.save(db, prompt.name, _tidy(prompt.text))
+    did = f"local version {version} now has the label {label}."
+    if langfuse and holder and holder.source == "langfuse":
+        did += f" Runs look in Langfuse first, so {langfuse.give_label(prompt, label)}"
+    store.set_label(db, prompt.name, version, label)
+    return did

@@ -15,10 +15,12 @@ class Version(Prompt):
     """A prompt with all of its labels."""
 
     labels: list[str] = []
+    apart: bool = False
+    """Production's, and not among the recent versions, one of which may have its number."""
 
     def chosen_by(self, label: str | None) -> Prompt:
         """What a run freezes."""
-        return Prompt(**self.model_dump(exclude={"label", "labels"}), label=label)
+        return Prompt(**self.model_dump(exclude={"label", "labels", "apart"}), label=label)
 
 
 def uses_langfuse(settings: Settings) -> bool:

@@ -117,6 +117,8 @@ def _check(baseline: Scores, candidate: Scores, scale: Scale) -> None:
     if not -math.inf < low < high < math.inf:
         raise InputError(f"A scale runs from a lower to a higher number, not {low:g} to {high:g}.")
     for side, scores in (("baseline", baseline), ("candidate", candidate)):
+        if not isinstance(scores, Mapping):
+            raise InputError(f"The {side} must map each case's id to its score, as a dict does.")
         for case, score in scores.items():
             is_number = isinstance(score, float | Real)
             if score is not None and not (is_number and low <= score <= high):

@@ -26,7 +26,7 @@ def welch_p(first: Sequence[float], second: Sequence[float]) -> float | None:
     """Welch's two-sample t-test, which ignores that the runs share their cases."""
     if min(len(first), len(second)) < 2:
         return None
-    a, b = variance(first) / len(first), variance(second) / len(second)
+    a, b = _variance(first) / len(first), _variance(second) / len(second)
     if a + b == 0:
         return None
     degrees = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1))
@@ -37,16 +37,21 @@ def cohens_d(first: Sequence[float], second: Sequence[float]) -> float | None:
     """Second minus first, in pooled standard deviations."""
     if min(len(first), len(second)) < 2:
         return None
-    squares = sum((len(values) - 1) * variance(values) for values in (first, second))
+    squares = sum((len(values) - 1) * _variance(values) for values in (first, second))
     pooled = math.sqrt(squares / (len(first) + len(second) - 2))
     return (fmean(second) - fmean(first)) / pooled if pooled else None
 
 
 def paired_effect(deltas: Sequence[float]) -> float | None:
     """Cohen's d_z: the mean difference in standard deviations of the differences."""
-    spread = standard_deviation([round(delta, 12) for delta in deltas])
+    spread = math.sqrt(_variance(deltas)) if len(deltas) > 1 else 0
     return fmean(deltas) / spread if spread else None
 
 
 def effect_label(effect: float) -> str:
     return next(label for limit, label in _EFFECT_LABELS if abs(effect) < limit)
+
+
+def _variance(values: Sequence[float]) -> float:
+    """Averages that differ only in their last bits have no spread to divide by."""
+    return 0 if math.isclose(min(values), max(values)) else variance(values)

@@ -1,0 +1,49 @@
+from playwright.sync_api import expect
+
+from sip_bench.runs.lifecycle import run_to_end
+from sip_bench.runs.options import RunOptions
+from sip_bench.runs.plan import plan_run
+from sip_bench.settings import Settings
+from sip_bench.store import runs
+from sip_bench.suites.from_cases import suite_of_messages
+from tests.browser.dashboard import fill, settle
+
+FIRST = "Answer ![x](/image.png) for $5 and $6: {{input}}"
+SECOND = "Answer briefly: {{input}}"
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+    settle(page)
+
+
+def test_a_prompt_is_edited_saved_labelled_and_run_against_the_baseline(db, models, visit):
+    settings, suite = Settings.load(), suite_of_messages(db, "greetings", ["Hello", "Habari"])
+    baseline = run_to_end(db, settings, plan_run(db, settings, suite, RunOptions(temperature=0.2)))
+
+    page = visit("/prompts?prompt=prompt")
+    expect(page.get_by_text("The baseline ran with this very text")).to_be_visible()
+    fill(page, "Text", "[system]")
+    expect(page.get_by_text("The prompt prompt is empty.")).to_be_visible()
+
+    fill(page, "Text", FIRST)
+    expect(page.get_by_test_id("stCode").first).to_contain_text(f"+{FIRST}")
+    press(page, "Save as a version")
+    expect(page.get_by_text("Saved as local version 1.")).to_be_visible()
+    expect(page.get_by_text("In use now: the built-in text")).to_be_visible()
+
+    press(page, "Give it a label")
+    fill(page, "Label", "production")
+    press(page, "Label this text")
+    expect(page.get_by_text("In use now: local version 1")).to_be_visible()
+    page.keyboard.press("Escape")
+
+    fill(page, "Text", SECOND)
+    expect(page.get_by_test_id("stCode").first).to_contain_text(f"+{SECOND}")
+    press(page, "Run against the baseline")
+    page.wait_for_url("**/runs?*")
+
+    run = runs.newest_first(db)[0]
+    used = run.variant.prompts["prompt"]
+    assert (used.text, used.source, used.version) == (SECOND, "local", 2)
+    assert (run.baseline_id, run.variant.temperature) == (baseline.id, 0.2)
