@@ -5,10 +5,12 @@ import math
 import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-
-import regex
+from typing import TYPE_CHECKING
 
 from sip_bench.errors import CallError
+
+if TYPE_CHECKING:
+    import regex
 
 SECONDS = 1.0
 _MOST_REPEATS = 100_000
@@ -18,8 +20,10 @@ _REPEAT = re.compile(r"(\)\s*)?\{(\d{1,12})")
 _searcher = ThreadPoolExecutor(1)
 
 
-def compiled(pattern: str, *, ignore_case: bool = False) -> regex.Pattern[str]:
+def compiled(pattern: str, *, ignore_case: bool = False) -> "regex.Pattern[str]":
     """Raises a `ValueError` that says what is wrong with the pattern."""
+    import regex  # slow to import, and most runs have no pattern
+
     # Compiling has no timeout, and writes out every counted repeat in memory.
     repeats = [(bool(group), max(1, int(times))) for group, times in _REPEAT.findall(pattern)]
     innermost = max((times for of_group, times in repeats if not of_group), default=1)
