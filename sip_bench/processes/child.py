@@ -128,7 +128,6 @@ class Child:
 
         started = time.perf_counter()
         with self._changed:
-            self._log, self._logged = b"", 0
             _in_thread(self._write, request, last)
             self._changed.wait_for(lambda: answered() or self.ended or self._flooded, timeout)
             fault = None if answered() and not self._flooded else self._fault(timeout)
@@ -136,7 +135,8 @@ class Child:
         latency_ms = (time.perf_counter() - started) * 1000
         if fault:
             self.kill()
-        log = self._log.decode(errors="replace")
+        with self._changed:
+            log, self._log, self._logged = self._log.decode(errors="replace"), b"", 0
         return Exchange(text=text, fault=fault, log=log, latency_ms=latency_ms)
 
     @property

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -149,6 +150,13 @@ def test_a_command_gets_its_input_whole_whatever_its_size():
 def test_a_commands_exit_status_outranks_its_answer():
     result = shell("echo 1; echo no database >&2; exit 3")
     assert (result.fault, result.log) == ("It exited with status 3.", "no database\n")
+
+
+def test_the_log_of_a_command_that_ends_before_it_is_asked_is_kept():
+    with closing(child.Nursery()) as nursery:
+        early = nursery.start(["sh", "-c", "echo no database >&2; exit 3"])
+        eventually(lambda: early.ended)
+        assert early.run(b"{}", 60).log == "no database\n"
 
 
 def test_a_command_has_answered_though_its_child_holds_the_pipes():
