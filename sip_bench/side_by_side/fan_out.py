@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 from sip_bench.errors import BadReply, CallError, InputError, Stopped
-from sip_bench.llm.caller import Caller
+from sip_bench.llm.caller import Caller, together
 from sip_bench.llm.client import ModelClient
 from sip_bench.llm.ledger import Ledger
 from sip_bench.llm.providers import Model
@@ -53,16 +53,22 @@ async def _send(
             client = await stack.enter_async_context(ModelClient(settings, 1))
             caller = Caller(Ledger(db, client), side_by_side.id)
             lanes.append(_Lane(answer.model, side_by_side, caller, phone))
-        turns = asyncio.Semaphore(1 if side_by_side.sequential else len(lanes))
-        work = [asyncio.create_task(lane.run(turns)) for lane in lanes]
+        race = asyncio.create_task(_race(lanes, 1 if side_by_side.sequential else len(lanes)))
         try:
-            while (await asyncio.wait(work, timeout=_SAVE_SECONDS))[1] and await save():
+            while (await asyncio.wait([race], timeout=_SAVE_SECONDS))[1] and await save():
                 pass
         finally:
             for lane in lanes:
                 lane.stop()
-            await asyncio.gather(*work)
+            await race
             await save()
+
+
+async def _race(lanes: list["_Lane"], at_once: int) -> None:
+    for lane in lanes:
+        await asyncio.to_thread(lane.prepare)
+    turns = asyncio.Semaphore(at_once)
+    await together(*(lane.run(turns) for lane in lanes))
 
 
 class _Lane:
@@ -79,10 +85,13 @@ class _Lane:
         )
         self._reading: asyncio.Task[Reply] | None = None
         self._stopped = False
-        # These load the price list and the SDK, which must not count as any model's latency.
-        self._answer = Answer(model=name, notes=overflow(name, side_by_side.messages))
+        self._answer = Answer(model=name)
+
+    def prepare(self) -> None:
+        """This loads the price list and the SDK, which must not count as any model's latency."""
+        self._answer = self._with(notes=overflow(self._answer.model, self._stream.body["messages"]))
         with suppress(InputError):  # a missing key is met again in `run`
-            caller.ledger.client.endpoint(self._model.provider)
+            self._caller.ledger.client.endpoint(self._model.provider)
 
     def answer(self) -> Answer:
         stream = self._stream

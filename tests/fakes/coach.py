@@ -1,0 +1,77 @@
+"""A team's database of users, and shortcuts to a side-by-side and to a finished run."""
+
+import psycopg
+
+from sip_bench.prompts.catalogue import built_in
+from sip_bench.records import Case, JudgeSpec, Outcome, Run, Score, Status, Suite, Variant
+from sip_bench.settings import Settings
+from sip_bench.side_by_side import context, drafts, fan_out
+from sip_bench.side_by_side.phone import Phone
+from sip_bench.store import runs, side_by_side, suites, trials
+
+NUMBER = "+254712345678"
+SHENG = "Niaje, leo sina doo ya kusave. Nifanye aje?"
+HOSTILE = "=1+1 | `a` ``` <b>b</b> ![x](http://127.0.0.1:9/x.png) $5 and $6"
+
+_USERS = f"""
+    create table users (phone text, name text, goal text);
+    insert into users values ('{NUMBER}', 'Achieng', 'Kununua boda; call 0712 345 678');
+"""
+AS_JSON = "returns json as $$ select to_json(users) from users where phone = $1 $$ language sql"
+
+
+def users_database(url, function=AS_JSON):
+    with psycopg.connect(url) as connection:
+        connection.execute(f"{_USERS} create function get_session_context_v4(text) {function}")
+    return url
+
+
+def drafted(db, models, message=SHENG, phone="", **options):
+    settings, phone = Settings.load(), Phone(phone)
+    draft = drafts.draft(
+        settings,
+        message=message,
+        models=models,
+        prompt=built_in("coaching_general"),
+        context=context.look_up(settings, phone),
+        phone=phone,
+        **options,
+    )
+    side_by_side.add(db, draft)
+    return draft
+
+
+def sent(db, models, message=SHENG, phone="", progress=lambda *_: None, **options):
+    draft = drafted(db, models, message, phone, **options)
+    return fan_out.send(db, Settings.load(), draft, Phone(phone), progress)
+
+
+def new_suite(db, questions, name="Questions"):
+    cases = [
+        Case(id=f"case-{n}", text=text, input={"input": text}, truth={})
+        for n, text in enumerate(questions)
+    ]
+    suite = Suite(name=name, kind="cases", case_count=len(cases), recipe={})
+    suites.add(db, suite, cases)
+    return suite
+
+
+def finished_run(db, suite, model, answers, scores=None, dimensions=None):
+    """An answer of None is a failed trial."""
+    run = Run(
+        suite_id=suite.id,
+        label=model,
+        variant=Variant(target="prompt", model=model),
+        judge=JudgeSpec(name="gpt-6-luna", prompt=built_in("case-judge")),
+        concurrency=1,
+        pass_mark=0.7,
+        status=Status.COMPLETE,
+    )
+    runs.add(db, run, [case.id for case in suites.case_summaries(db, suite.id)])
+    ended = []
+    for n, (trial, answer) in enumerate(zip(trials.of_run(db, run.id), answers, strict=True)):
+        score = Score(value=scores[n] if scores else 8, dimensions=dimensions or {})
+        scored = {"outcome": Outcome.SCORED, "output": answer, "score": score}
+        ended.append(trial.model_copy(update=scored if answer else {"outcome": Outcome.FAILED}))
+    trials.finish(db, ended)
+    return run
