@@ -1,6 +1,7 @@
 """What models add to cases at setup: the pitch, the comments' sentiment, and similarity."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -29,6 +30,7 @@ COMMENT_BYTES = 220
 _TITLES_PER_CALL = 100
 
 Item = TypeVar("Item")
+log = logging.getLogger(__name__)
 
 
 class Sentiment(BaseModel):
@@ -124,7 +126,8 @@ class ModelSteps:
         everything = asyncio.create_task(together(*map(attempt, items)))
         try:
             await asyncio.shield(everything)
-        except asyncio.CancelledError:  # Ctrl-C
+        except asyncio.CancelledError:
+            log.warning("Stopping once the calls in flight are stored. Ctrl-C again drops them.")
             client.halt("The setup was interrupted.")
             await asyncio.gather(everything, return_exceptions=True)
             raise
