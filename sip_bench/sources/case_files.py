@@ -62,6 +62,8 @@ def _flatten(record: Json, around: Json) -> Json:
         raise InputError(
             "This is an exported suite. Import it on the Suites page, or with `setup`."
         )
+    if "providers" in around and not isinstance(around.get("tests"), list):
+        raise InputError("This promptfoo configuration lists no tests. Give the file of its tests.")
     if isinstance(record.get("vars"), dict) or "assert" in record:
         return promptfoo.as_columns(record, around)
     return record
@@ -89,7 +91,7 @@ def cases_in(table: Table, chosen: Mapping[str, str]) -> CaseFile:
         for header in table.headers
         if header not in (*variables, *columns.values()) and not promptfoo.is_assertion(header)
     ]
-    preview.notes += _cautions(columns, others, unread)
+    preview.notes += _cautions(cases, columns, others, unread)
     preview.found = count(len(cases), "case")
     preview.sample = [*map(case_row, cases[:SAMPLE_ROWS])]
     return CaseFile(cases, preview)
@@ -156,7 +158,7 @@ def _case(columns: Columns, variables: list[str], special: list[str], row: Row) 
     source = columns["turns"] if row.text(columns["turns"]) else columns["input"]
     cell = row.cells.get(source) if source else None
     question, answer = read_input(cell, turns=source == columns["turns"])
-    values = {name: _variable(row.cells.get(name)) for name in variables}
+    values = {name: _variable(row.cells[name]) for name in variables if name in row.cells}
     if source:
         values[source] = question.input
     question = question.model_copy(update={"variables": values})
@@ -220,13 +222,20 @@ def input_id(question: Question) -> str:
     return fingerprint(question.input, question.messages, question.turns, context)[:12]
 
 
-def _cautions(columns: Columns, others: list[str], unread: list[str]) -> list[str]:
+def _cautions(
+    cases: list[Case], columns: Columns, others: list[str], unread: list[str]
+) -> list[str]:
     notes = []
     names = listed([f"{{{{{header}}}}}" for header in others])
     if not (columns["input"] or columns["turns"]):
         notes.append(f"No column is the input, so a run needs a prompt that uses {names}.")
     elif others:
         notes.append(f"A model sees the other columns only if the run's prompt uses them: {names}.")
+    if both := [case.id for case in cases if {"checks", "rubric"} <= case.truth.keys()]:
+        notes.append(
+            f"The rubric (llm-rubric) is not used in {count(len(both), 'case')}, because checks "
+            f"take the place of the judge: {listed(both, 5)}. To use it, give it a row of its own."
+        )
     if unread:
         notes.append(f"Not read, and not shown to any target: {listed(unread)}.")
     return notes

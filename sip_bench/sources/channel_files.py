@@ -71,7 +71,7 @@ def _check_columns(table: Table, preview: Preview) -> None:
     for role in ("title", "views"):
         if not preview.columns[role]:
             raise InputError(
-                f"{table.name} has no column with each video's {role}. Its columns are "
+                f"{table.name} has no column that gives each video's {role}. Its columns are "
                 f"{listed(table.headers)}. Add one, or say which it is: on the Suites page, "
                 f"or with --column {role}=HEADER."
             )

@@ -74,14 +74,15 @@ def _parse(text: str, day_first: bool) -> datetime:
         return datetime.fromtimestamp(int(text[:10]), UTC)
     with suppress(ValueError):
         return datetime.fromisoformat(text.upper().removesuffix(".0"))
-    if len(text) > 100:
+    if len(text) > 100 or text.endswith("ago"):  # which is also August in Spanish
         raise ValueError(text)
     clock = _CLOCK.search(text)
     day = _day(text[: clock.start()] if clock else text, day_first)
     if not clock:
         return day
+    time = re.sub(r"(GMT|UTC)(?=[+-])|\(.*", "", clock[0].upper())  # dateutil negates GMT+1
     # A zone that is only named, such as PST, is read as UTC: a few hours change no tier.
-    return parser.parse(clock[0].upper(), default=day, tzinfos=lambda _, offset: offset or 0)
+    return parser.parse(time, default=day, tzinfos=lambda _, offset: offset or 0)
 
 
 def _day(text: str, day_first: bool) -> datetime:

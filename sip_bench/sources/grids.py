@@ -5,7 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from statistics import median_low
 
 from sip_bench.errors import InputError
@@ -54,7 +54,7 @@ def grid_table(name: str, unit: str, lines: Iterator[Line], layout: Layout) -> T
         table.notes.append(f"The header is on {unit} {header_number}; what is above is not read.")
 
     for number, cells in chain(top[start + 1 :], lines):
-        row = Row(number, dict(zip(names, cells, strict=False)))
+        row = Row(number, dict(zip(names, chain(cells, repeat("")), strict=False)))
         # In text, a field past the header means that a separator has shifted the row's cells.
         if unit == "line" and len(cells) > len(header) and any(cells[named_width:]):
             raise table.error(
@@ -65,6 +65,7 @@ def grid_table(name: str, unit: str, lines: Iterator[Line], layout: Layout) -> T
         if cells != header:  # files joined end to end repeat it
             rows.append(row)
         check_limit(name, len(rows), MAX_ROWS, "rows")
+        check_limit(name, len(rows) * len(names), MAX_VALUES, "values")
     table.headers[:] = [
         name for name in names if not name.startswith(UNNAMED) or any(r.text(name) for r in rows)
     ]

@@ -73,10 +73,10 @@ def read_counts(table: Table, cells: Sequence[Cell]) -> list[int | None]:
 
 
 def read_durations(table: Table, cells: Sequence[Cell]) -> list[float | None]:
-    """In seconds. Where `1,234` could be either, it is not a video of one second."""
+    """In seconds. Where `1,234` could be read either way, the likelier lengths win."""
     ways = [lambda text: _seconds(text, "."), lambda text: _seconds(text, ",")]
     found = readings(table, cells, ways, "a duration such as 754, 12:34 or PT12M34S")
-    return max(found, key=lambda seconds: min(filter(None, seconds), default=0))
+    return max(found, key=lambda lengths: sum(5 <= (s or 0) <= 12 * 3600 for s in lengths))
 
 
 def _count(text: str, point: str) -> int:
@@ -101,5 +101,7 @@ def _number(text: str, point: str) -> Decimal:
     if not (found := _NUMBERS[point].fullmatch(text)):
         raise ValueError(text)
     whole = re.sub(r"\D", "", found["whole"])
+    if whole != found["whole"] and (found["power"] or found["multiple"]):
+        raise ValueError(text)  # the point in 1.234E+06 or 1.234K groups nothing
     number = Decimal(f"{whole}.{found['fraction'] or 0}e{found['power'] or 0}")
     return number * _MULTIPLES.get(found["multiple"], 1)

@@ -24,7 +24,7 @@ def is_assertion(header: str) -> bool:
 def as_columns(test: Json, around: Json) -> Json:
     """A test of a YAML or JSON configuration, laid out as its CSV would be."""
     default = around.get("defaultTest") or {}
-    cells: Json = {}
+    cells: Json = {"__scenarios": True} if around.get("scenarios") else {}
     for origin, part in (("default", default), ("own", test)):
         if not isinstance(part, dict):
             return {"__defaultTest": part}

@@ -22,16 +22,14 @@ from sip_bench.text import storable
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
-def sheet_tables(file: File, layout: Layout) -> list[Table]:
+def sheet_tables(file: File, layout: Layout) -> Iterator[Table]:
     try:
         book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
         with closing(book):
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            names = [f"{file.name} (sheet {sheet.title})" for sheet in sheets]
-            return [
-                grid_table(name, "row", _lines(name, sheet), layout)
-                for name, sheet in zip(names, sheets, strict=True)
-            ]
+            for sheet in book.worksheets:
+                if sheet.sheet_state == "visible":
+                    name = f"{file.name} (sheet {sheet.title})"
+                    yield grid_table(name, "row", _lines(name, sheet), layout)
     except InputError:
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
@@ -56,10 +54,17 @@ def _text(cell: Any) -> str:
             return _number(value, cell.number_format)
         case datetime():
             return str(value.date() if value.time() == time() else value)
+        case time():
+            return _clock(value.hour * 3600 + value.minute * 60 + value.second, cell.number_format)
         case timedelta():
-            minutes, seconds = divmod(round(value.total_seconds()), 60)
-            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            return _clock(round(value.total_seconds()), cell.number_format)
     return str(storable(unescape(str(value)))).replace("\r\n", "\n")
+
+
+def _clock(seconds: int, style: str) -> str:
+    """As it is shown: a typed 12:34 is kept as hours and minutes, whatever was meant."""
+    shown = f"{seconds // 3600}:{seconds // 60 % 60:02}"
+    return f"{shown}:{seconds % 60:02}" if "s" in style.lower() else shown
 
 
 def _number(value: float, style: str) -> str:

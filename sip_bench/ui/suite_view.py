@@ -64,7 +64,7 @@ def _facts(db: Database, suite: Suite) -> str:
     half = ", half hits and half flops" if suite.kind == "channel" else ""
     facts = [
         f"{count(suite.case_count, 'case')}{half}. Created on {suite.created_at:%Y-%m-%d}.",
-        suite.fetched_at and f"Fetched from YouTube on {suite.fetched_at:%Y-%m-%d}.",
+        f"Fetched from YouTube on {suite.fetched_at:%Y-%m-%d}." if suite.fetched_at else "",
         f"Setup cost: {dollars(cost)}, for {count(calls, 'model call')}."
         if calls
         else "Setup cost nothing.",

@@ -1,0 +1,77 @@
+import json
+from datetime import timedelta
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from sip_bench.records import now
+from sip_bench.sources.files import File
+from sip_bench.store import suites
+from sip_bench.suites.export import import_suite, read_export
+from tests.browser.dashboard import choose, download, fill, settle
+
+HOSTILE = "![x](http://127.0.0.1:9/x.png) <b>bold</b> `a|b` $5 and $6"
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+    settle(page)
+
+
+def upload(page, name, text):
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def test_a_case_file_is_remapped_stored_exported_copied_and_deleted(db, visit):
+    page = visit("/suites")
+    page.get_by_text("A file of cases").click()
+    page.get_by_text("Cases: CSV").wait_for()
+    upload(page, "mine.csv", f"Ask;Right\n{HOSTILE};007")
+    expect(page.get_by_text("No column is the input")).to_be_visible()
+    page.get_by_text("Choose the columns").click()
+    choose(page, "Expected", "Right")
+    expect(page.get_by_text("input = Ask, expected = Right")).to_be_visible()
+    fill(page, "Name", HOSTILE)
+    press(page, "Create suite")
+    expect(page.locator("code", has_text=HOSTILE)).to_be_visible()
+
+    [suite] = suites.newest_first(db)
+    assert page.url.endswith(f"?suite={suite.id}")
+    assert json.loads(download(page, "Export"))["cases"][0]["truth"] == {"expected": ["007"]}
+
+    page.get_by_text("Edit as a new suite").click()
+    press(page, "Create suite")
+    expect(page.get_by_role("heading", name="Cases")).to_be_visible()
+    copy, _ = suites.newest_first(db)
+    assert suites.cases(db, copy.id) == suites.cases(db, suite.id)
+
+    press(page, "Delete")
+    expect(page.get_by_text(f'"{HOSTILE} (edited)", with its 1 case?')).to_be_visible()
+    press(page, "Delete for good")
+    expect(page.get_by_role("heading", name="New suite")).to_be_visible()
+    assert [each.id for each in suites.newest_first(db)] == [suite.id]
+
+
+def test_channels_are_never_paths_and_old_youtube_data_is_flagged(db, visit):
+    export = read_export(File.read(Path(__file__).parent.parent / "fixtures/channel-v1.suite.json"))
+    aged = export.model_copy(update={"fetched_at": now() - timedelta(days=31)})
+    page = visit(f"/suites?suite={import_suite(db, aged, 'Old').id}")
+    expect(page.get_by_text("from YouTube's API 31 days ago")).to_be_visible()
+    expect(page.get_by_role("button", name="Rebuild")).to_be_visible()
+
+    press(page, "New suite")
+    Path("private.csv").write_text("title,views\nSecret,1")
+    fill(page, "YouTube channels", str(Path("private.csv").resolve()))
+    press(page, "Create suite")
+    expect(
+        page.get_by_text("Paste the channel's @handle").or_(
+            page.get_by_text("Open it in a browser")
+        )
+    ).to_be_visible()
+
+    page.get_by_text("Use the sample channel").click()
+    fill(page, "YouTube channels", "")
+    press(page, "Create suite")
+    expect(page.get_by_text("30 cases, half hits and half flops")).to_be_visible()
+    expect(page.get_by_text("What a target is told")).to_be_visible()
