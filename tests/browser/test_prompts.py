@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from sip_bench.runs.lifecycle import run_to_end
@@ -17,14 +18,20 @@ def press(page, name):
     settle(page)
 
 
-def test_a_prompt_is_edited_saved_labelled_and_run_against_the_baseline(db, models, visit):
+@pytest.fixture
+def baseline(db, models):
+    """Made before the browser starts, whose event loop would be in the run's way."""
     settings, suite = Settings.load(), suite_of_messages(db, "greetings", ["Hello", "Habari"])
-    baseline = run_to_end(db, settings, plan_run(db, settings, suite, RunOptions(temperature=0.2)))
+    return run_to_end(db, settings, plan_run(db, settings, suite, RunOptions(temperature=0.2)))
 
-    page = visit("/prompts?prompt=prompt")
+
+def test_a_prompt_is_edited_saved_labelled_and_run_against_the_baseline(db, baseline, visit):
+    page = visit("/prompts?name=prompt")
     expect(page.get_by_text("The baseline ran with this very text")).to_be_visible()
     fill(page, "Text", "[system]")
-    expect(page.get_by_text("The prompt prompt is empty.")).to_be_visible()
+    expect(page.get_by_text("The prompt prompt is empty.").first).to_be_visible()
+    press(page, "Undo edits")
+    expect(page.get_by_role("textbox", name="Text")).to_have_value("{{input}}")
 
     fill(page, "Text", FIRST)
     expect(page.get_by_test_id("stCode").first).to_contain_text(f"+{FIRST}")

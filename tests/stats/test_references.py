@@ -29,8 +29,7 @@ def real(outside_data):
         repeats, clusters = defaultdict(lambda: defaultdict(list)), {}
         with (outside_data / "scores" / name).open() as file:
             for row in csv.DictReader(file):
-                if float(row["score"]) >= 0:  # MT-Bench gives -1 where its judge was unreadable
-                    repeats[row["model"]][row["case_id"]].append(float(row["score"]))
+                repeats[row["model"]][row["case_id"]].append(float(row["score"]))
                 clusters[row["case_id"]] = row["cluster"]
         runs = [{case: fmean(s) for case, s in model.items()} for model in repeats.values()]
         assert len(runs) >= 4

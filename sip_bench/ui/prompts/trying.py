@@ -9,7 +9,7 @@ from sip_bench.settings import Settings
 from sip_bench.store import runs, suites
 from sip_bench.store.database import Database
 from sip_bench.text import count
-from sip_bench.ui.notices import note, problems_shown
+from sip_bench.ui.notices import note
 from sip_bench.ui.starting import offer_start
 
 _JUDGE = (
@@ -63,16 +63,8 @@ def offer_run(db: Database, settings: Settings, draft: Prompt) -> None:
             return [with_prompt(options, saved) for options in variants]
         return variants
 
-    with problems_shown():
-        options = with_prompt(RunOptions.like(baseline), draft)
-        offer_start(
-            db,
-            settings,
-            suite,
-            [options],
-            label="Run against the baseline",
-            before_start=save_first,
-        )
+    options = with_prompt(RunOptions.like(baseline), draft)
+    offer_start(db, settings, suite, [options], "Run against the baseline", save_first)
 
 
 def _baselines_that_send(db: Database, name: str) -> dict[str, tuple[Suite, Run]]:
