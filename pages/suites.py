@@ -1,12 +1,10 @@
 import streamlit as st
 
 from sip_bench.store import suites
-from sip_bench.suites.upkeep import expiry_notice
-from sip_bench.text import count
 from sip_bench.ui import new_suite, tasks
 from sip_bench.ui.notices import note, problems_shown
 from sip_bench.ui.shell import page
-from sip_bench.ui.suite_view import show_suite
+from sip_bench.ui.suite_view import list_suites, show_suite
 
 with page("Suites", "A suite is a frozen set of cases to run variants on.") as (db, settings):
     if built := tasks.outcome():
@@ -24,7 +22,7 @@ with page("Suites", "A suite is a frozen set of cases to run variants on.") as (
                 "Suite",
                 list(stored),
                 format_func=lambda key: f"{stored[key].name} · {key[:6]}",
-                placeholder=f"Open one of {count(len(stored), 'suite')}",
+                placeholder="Choose one to open",
                 key="open",
                 on_change=lambda: st.query_params.update(suite=st.session_state["open"] or ""),
             )
@@ -37,8 +35,8 @@ with page("Suites", "A suite is a frozen set of cases to run variants on.") as (
         show_suite(db, settings, suite)
         st.stop()
 
-    if expired := [each.name for each in stored.values() if expiry_notice(each)]:
-        note(f"YouTube data over 30 days old, to rebuild or delete: {', '.join(expired)}.")
+    if stored:
+        list_suites(list(stored.values()))
     st.subheader("New suite", anchor=False)
     source = st.segmented_control(
         "Make it from",

@@ -15,7 +15,8 @@ Columns = dict[str, str | None]
 @lru_cache(maxsize=4096)
 def name_key(header: str) -> str:
     """A header without its case, accents, spaces, punctuation and Studio's soft hyphens."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", header[:200].casefold()))
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", header[:200].casefold()))
+    return f"__{letters}" if header.startswith("__") else letters  # promptfoo's own columns
 
 
 class Roles:

@@ -10,7 +10,7 @@ from sip_bench.records import Json
 from sip_bench.sources.columns import Columns
 from sip_bench.sources.rows import Row, Table, listed
 
-SAMPLE_ROWS = 10
+SAMPLE_ROWS = 5
 
 
 @dataclass

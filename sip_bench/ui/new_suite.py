@@ -125,9 +125,12 @@ def _cases_or_export(file: File, columns: Mapping[str, str]) -> Export | CaseFil
     return read_export(file) or read_cases(file, columns)
 
 
-def from_typing(db: Database, originals: Sequence[Case] = (), suggested_name: str = "") -> None:
+def from_typing(
+    db: Database, originals: Sequence[Case] = (), suggested_name: str = "Typed cases"
+) -> None:
     st.caption(
-        "Only the input is needed. A check, such as `number` or `contains: Paris`, takes the place "
+        "Double-click a cell to type, or paste from a spreadsheet. Only the input is needed. "
+        "A check, such as `number` or `contains: Paris`, takes the place "
         "of the run's judge. Cases that share a cluster count as one piece of evidence."
     )
     rows = editing.rows_of(originals) or [dict.fromkeys(editing.FIELDS, "")] * 3
@@ -136,7 +139,7 @@ def from_typing(db: Database, originals: Sequence[Case] = (), suggested_name: st
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
-        column_config={"input": st.column_config.TextColumn(width="large")},
+        column_config={"input": {"width": 260}, "expected": {"width": 140}},
     )
     name, description = _naming(suggested_name)
     if st.button("Create suite", type="primary"):

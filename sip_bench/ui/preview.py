@@ -16,7 +16,7 @@ def show_preview(preview: Preview) -> None:
         warning(note)
     if preview.sample:
         st.caption("The first rows, as they were understood")
-        st.dataframe(compact(preview.sample), hide_index=True, height=215, placeholder="")
+        st.dataframe(compact(preview.sample), hide_index=True, placeholder="")
 
 
 def compact(rows: list[Json]) -> dict[str, list[object]]:

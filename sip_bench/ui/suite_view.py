@@ -23,6 +23,37 @@ from sip_bench.ui.preview import compact
 
 _PAGE = 200
 _SHOWN_BYTES = 20_000
+_TERMS = {
+    "Tier": "high for the channel's top quarter, low for its bottom quarter.",
+    "Against usual": "its views over the median of nearby uploads.",
+    "Percentile": "the share of the channel's videos that it beat.",
+    "Engagement": "likes and comments per view.",
+    "Sentiment": "its comments, from -1 (hostile) to 1 (delighted), model-labelled.",
+}
+
+
+def list_suites(stored: list[Suite]) -> None:
+    rows = [
+        {
+            "Name": suite.name,
+            "Made from": "Channels" if suite.kind == "channel" else "Own cases",
+            "Cases": suite.case_count,
+            "Created": f"{suite.created_at:%Y-%m-%d}",
+            "Description": suite.description or None,
+            "To do": upkeep.expiry_notice(suite) and "Rebuild or delete: its YouTube data is old",
+        }
+        for suite in stored
+    ]
+    picked = st.dataframe(
+        compact(rows),
+        hide_index=True,
+        placeholder="",
+        height=min(250, 38 + 35 * len(rows)),
+        on_select="rerun",
+        selection_mode="single-cell",
+    ).selection.cells
+    if picked:
+        open_suite(stored[picked[0][0]])
 
 
 def show_suite(db: Database, settings: Settings, suite: Suite) -> None:
@@ -87,31 +118,32 @@ def _ask_before_deleting(db: Database, suite: Suite) -> None:
 
 def _browse(db: Database, suite: Suite) -> None:
     st.subheader("Cases", anchor=False)
-    left, right = st.columns([4, 1])
-    words = left.text_input("Search", placeholder="Words of the input, an id or a category")
-    pages = math.ceil(suite.case_count / _PAGE)
-    page = right.number_input("Page", 1, pages, key=f"page {suite.id} {words}") if pages > 1 else 1
+    with st.container(horizontal=True):
+        words = st.text_input("Search", placeholder="Words of the input, an id or a category")
+        page = 1
+        if (pages := math.ceil(suite.case_count / _PAGE)) > 1:
+            page = st.number_input("Page", 1, pages, key=f"page {suite.id} {words}", width=140)
     found, matches = suites.search(db, suite.id, words, skip=(page - 1) * _PAGE, most=_PAGE)
     if not found:
         st.caption("No case is here. Try fewer words, or an earlier page.")
         return
     as_row = _video_row if suite.kind == "channel" else case_row
+    table = compact([as_row(case) for case in found])
     picked = st.dataframe(
-        compact([as_row(case) for case in found]),
+        table,
         hide_index=True,
         placeholder="",
         on_select="rerun",
         selection_mode="single-row-required",
         key=f"cases {suite.id} {words} {page}",
-        column_config={"Input": {"width": "large"}, "Title": {"width": "large"}},
+        column_config={
+            **{header: {"width": 260} for header in ("Input", "Title", "Expected")},
+            "Views": st.column_config.NumberColumn(format="localized"),
+        },
     ).selection.rows
     st.caption(f"{len(found):,} of {count(matches, 'case')}. Select a row to read it below.")
-    if suite.kind == "channel":
-        st.caption(
-            "Against usual: its views over the median of nearby uploads. Percentile: the share of "
-            "the channel that it beat. Engagement: likes and comments per view. Sentiment: its "
-            "comments from -1 to 1, model-labelled."
-        )
+    if terms := [f"**{term}**: {meaning}" for term, meaning in _TERMS.items() if term in table]:
+        st.caption(" ".join(terms))
     [case] = suites.cases(db, suite.id, [found[picked[0] if picked else 0].id])
     with st.container(border=True):
         (_show_idea if suite.kind == "channel" else _show_question)(case)

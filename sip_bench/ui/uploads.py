@@ -14,7 +14,7 @@ from sip_bench.ui.preview import show_preview
 
 Read = TypeVar("Read")
 _NO_COLUMN = ""
-_PER_ROW = 4
+_PER_ROW = 3
 
 
 def read_upload(

@@ -1,0 +1,144 @@
+"""How reading and storing grow with a file's size, and how fast oversized files are refused.
+
+python -m tests.benchmarks.files [KIND ...]
+
+Each figure comes from a fresh process under a cap on memory and processor time (Linux only).
+"""
+
+import csv
+import json
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+import zipfile
+from datetime import date, timedelta
+from pathlib import Path
+
+import openpyxl
+import psutil
+
+from sip_bench.errors import InputError
+from sip_bench.settings import Settings
+from sip_bench.sources.case_files import read_cases
+from sip_bench.sources.channel_files import read_channels
+from sip_bench.sources.files import File
+from sip_bench.store.database import open_database
+from sip_bench.suites.from_cases import create_suite
+
+SIZES = (10_000, 100_000)
+CAP_BYTES = 2 * 2**30
+CAP_SECONDS = 120
+KINDS = ("cases.csv", "cases.jsonl", "cases.yaml", "cases.xlsx", "channel.csv", "store", "limits")
+
+
+def write(path, size):
+    rows = (
+        [f"Video {n}", n * 7919 % 10**6, date(2010, 1, 1) + timedelta(days=n % 5000)]
+        if path.stem == "channel"
+        else [f"What is {n} plus {n * 7 % 1000}, if you work it out step by step?", str(n), "sums"]
+        for n in range(size)
+    )
+    header = (
+        ["title", "views", "date"] if path.stem == "channel" else ["input", "ideal", "category"]
+    )
+    if path.suffix == ".xlsx":
+        sheet = (book := openpyxl.Workbook(write_only=True)).create_sheet()
+        for row in (header, *rows):
+            sheet.append(row)
+        book.save(path)
+        return
+    with path.open("w", newline="") as stream:
+        if path.suffix == ".csv":
+            csv.writer(stream).writerows([header, *rows])
+        else:
+            dash = "- " if path.suffix == ".yaml" else ""
+            stream.writelines(
+                f"{dash}{json.dumps(dict(zip(header, r, strict=True)))}\n" for r in rows
+            )
+
+
+def read(path, results):
+    process = psutil.Process()
+    cap = process.memory_info().vms + CAP_BYTES
+    resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+    resource.setrlimit(resource.RLIMIT_CPU, (CAP_SECONDS, CAP_SECONDS))
+    before, start = process.memory_info().rss, time.process_time()
+    try:
+        outcome = (read_channels if path.stem == "channel" else read_cases)(File.read(path))
+        outcome = outcome.preview.found
+    except InputError as error:
+        outcome = str(error).partition(". ")[0]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    results.put((time.process_time() - start, (peak - before) / 2**20, outcome))
+
+
+def apart(work, *arguments):
+    process = multiprocessing.get_context("fork").Process(target=work, args=arguments)
+    process.start()
+    process.join()
+    assert process.exitcode == 0, f"{arguments[0]} passed a cap or crashed"
+
+
+def measure(path):
+    apart(read, path, results := multiprocessing.SimpleQueue())
+    return results.get()
+
+
+def growth(path):
+    figures = []
+    for size in SIZES:
+        apart(write, path, size)
+        figures.append(measure(path))
+    (seconds, memory, _), (more_seconds, more_memory, outcome) = figures
+    print(
+        f"{path.name}: {seconds:.2f} s and {memory:.0f} MB, then {more_seconds:.2f} s and "
+        f"{more_memory:.0f} MB (×{more_seconds / seconds:.1f}, ×{more_memory / memory:.1f}); {outcome}"
+    )
+
+
+def store(folder):
+    write(path := folder / "cases.csv", SIZES[-1])
+    cases = read_cases(File.read(path)).cases
+    with open_database(Settings({"here": {"SIP_BENCH_HOME": str(folder / "home")}})) as db:
+        for size in SIZES:
+            start, processor = time.perf_counter(), time.process_time()
+            create_suite(db, "Growth", cases[:size])
+            print(
+                f"storing {size:,} cases: {time.perf_counter() - start:.2f} s by the clock, "
+                f"{time.process_time() - processor:.2f} s of our processor time"
+            )
+
+
+def write_oversized(folder):
+    aliases = "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(30))
+    (folder / "aliases.yaml").write_text(f"- &a0 x\n{aliases}")
+    (folder / "deep.json").write_text("[" * 1_000_000)
+    (folder / "values.json").write_text("[" + "[]," * 6_000_000 + "[]]")
+    (folder / "rows.csv").write_text("input\n" + "a\n" * 5_000_000)
+    (folder / "wide.csv").write_text("input" + ",a" * 11_000_000)
+    with (folder / "large.csv").open("wb") as sparse:
+        sparse.truncate(2**32)
+    with (
+        zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("a.csv", "w") as member,
+    ):
+        member.writelines([b"0" * 2**20] * 401)
+
+
+def limits(folder):
+    apart(write_oversized, folder)
+    for path in sorted(folder.iterdir()):
+        seconds, memory, outcome = measure(path)
+        print(f"{seconds:.2f} s, {memory:.0f} MB: {outcome}")
+
+
+if __name__ == "__main__":
+    for kind in sys.argv[1:] or KINDS:
+        with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch).chmod(0o755)  # as root, the database runs as another user
+            if kind in ("store", "limits"):
+                apart({"store": store, "limits": limits}[kind], Path(scratch))
+            else:
+                growth(Path(scratch) / kind)
