@@ -46,7 +46,7 @@ def launch(*arguments):
 
 def wait_until(condition, *alive):
     """The deadline only keeps a broken test from hanging."""
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 90
     while not (found := condition()):
         assert time.monotonic() < deadline
         for process in alive:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sip_bench.cli import checkup, reports, runs, side_by_side, suites
+from sip_bench.cli import menu, reports, runs, side_by_side, suites, upkeep
 from sip_bench.cli.dashboard import serve
 from sip_bench.cli.terminal import say
 from sip_bench.errors import SipBenchError
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (suites, runs, reports, side_by_side, checkup):
+for group in (suites, runs, reports, side_by_side, menu, upkeep):
     app.add_typer(group.commands)
 
 

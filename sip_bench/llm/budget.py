@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from sip_bench.llm.client import ModelClient
 from sip_bench.records import Call
+from sip_bench.store import calls
 from sip_bench.store.seats import Seat
 
 _WAIT_SECONDS = 0.02
@@ -18,7 +19,7 @@ class Budget:
         self._seat = seat
         self._client = client
         self._cap = cap
-        self._dearest: dict[tuple[str, str], float] = {}
+        self._dearest = calls.dearest(seat.db, seat.run_id)
         self._turn = asyncio.Lock()
 
     def learn(self, call: Call) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from sip_bench.judges import asks_model
 from sip_bench.llm.pricing import context_tokens, price
 from sip_bench.llm.providers import Model
 from sip_bench.prompts.catalogue import built_in
@@ -111,7 +112,7 @@ def _steps(run: Run, cases: Sequence[Case]) -> list[_Step]:
         )
         for name, number in Counter(s for c in answered for s in target.steps(c.input)).items()
     ]
-    if run.judge.model and (judged := sum(not case.truth.get("checks") for case in cases)):
+    if run.judge.model and (judged := sum(asks_model(run.judge, case) for case in cases)):
         steps.append(_Step("judge", judged * run.repeats, run.judge.model, run.judge.prompt))
     return steps
 

@@ -68,7 +68,7 @@ def freeze_judge(
     """The one asked for, else JUDGE_MODEL, else the baseline's, else the default model."""
     inherited = baseline.judge if baseline else None
     name = options.judge or settings.get("JUDGE_MODEL") or (inherited and inherited.name)
-    if not name and not all(case.truth.get("checks") for case in cases):
+    if not name and any(case.truth.get("rubric") or not case.truth.get("checks") for case in cases):
         name = default_model(settings) or options.model
     name = name or fallback_judge(suite.kind)
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 
+from sip_bench.errors import Stopped
 from sip_bench.judges import RULES
 from sip_bench.records import Progress, Run, now
 from sip_bench.runs import shift
@@ -46,7 +47,15 @@ def quick_test(
     """The idea agent with the recipe's model; with none, the title baseline against chance."""
     titles = ", ".join(source if isinstance(source, str) else source.title for source in sources)
     name = f"{titles} ({now():%Y-%m-%d %H:%M})"
-    suite = build_suite(db, settings, name=name, sources=sources, recipe=recipe, progress=progress)
+
+    def setting_up(stage: str, done: int, total: int) -> None:
+        progress(stage, done, total)
+        if leave.is_set():
+            raise Stopped("The setup was interrupted. Start it again: no call is paid for twice.")
+
+    suite = build_suite(
+        db, settings, name=name, sources=sources, recipe=recipe, progress=setting_up
+    )
 
     def run(options: RunOptions) -> Run:
         started = submit(db, plan_run(db, settings, suite, options))

@@ -1,6 +1,7 @@
 """One worker's time on one run: claiming jobs, sharing its slots, and noticing when to stop."""
 
 import asyncio
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -26,6 +27,7 @@ from sip_bench.store.queue import Queue
 from sip_bench.store.seats import Seat
 from sip_bench.targets import open_target
 
+log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 INTERRUPTED = "It was interrupted."
@@ -118,9 +120,11 @@ class _Shift:
 
     async def _tend(self) -> None:
         crew = await self._aside(self._seat.look_around)
-        if not crew.status.active:
+        if not crew.status.active and not self._halt_is_known:
             self._halt_is_known = True
             self._client.halt("The run has ended.")
+            if self._jobs and crew.status is Status.CANCELLED:
+                log.warning("Run %s was cancelled. Storing its calls in flight.", self._run.id)
         if self._leave.is_set():
             self._client.halt(INTERRUPTED)
         if self._client.halt_reason and not self._halt_is_known:

@@ -9,10 +9,8 @@ from sip_bench.llm.providers import Model, usable_model
 from sip_bench.project import FILE
 from sip_bench.records import JudgeSpec, Run, Variant
 from sip_bench.settings import Settings
-from sip_bench.targets import target_of
+from sip_bench.targets import SPELLED_OUT, target_of
 from sip_bench.text import fingerprint
-
-SPELLED_OUT = ("http://", "https://", "python:", "command:")
 
 
 def git_commit() -> str | None:

@@ -134,6 +134,16 @@ def cost_of(db: Database, run_id: str) -> float | None:
     return None if row["cost"] is None else round(float(row["cost"]), 10)
 
 
+def dearest(db: Database, run_id: str) -> dict[tuple[str, str], float]:
+    """The highest cost so far of each step and model."""
+    rows = db.query(
+        """select step, model, coalesce(max(cost_usd), 0) as cost
+           from calls where run_id = %(run)s group by step, model""",
+        run=run_id,
+    )
+    return {(row["step"], row["model"]): row["cost"] for row in rows}
+
+
 def adjustments(db: Database, run_id: str) -> list[str]:
     """What had to be changed in the run's requests before their models would take them."""
     rows = db.query(

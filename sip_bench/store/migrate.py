@@ -35,9 +35,13 @@ def migrate(connection: psycopg.Connection[Json]) -> None:
             )
         if applied == 0:
             _create_queue(connection)
-        for number, script in enumerate(scripts[applied:], start=applied + 1):
-            connection.execute(script)
-            connection.execute("insert into migrations (number) values (%s)", [number])
+        apply(connection, after=applied, up_to=len(scripts))
+
+
+def apply(connection: psycopg.Connection[Json], *, after: int, up_to: int) -> None:
+    for number, script in enumerate(migrations()[after:up_to], start=after + 1):
+        connection.execute(script)
+        connection.execute("insert into migrations (number) values (%s)", [number])
 
 
 def _applied(connection: psycopg.Connection[Json]) -> int:

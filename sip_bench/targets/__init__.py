@@ -18,7 +18,7 @@ from sip_bench.targets.title_baseline import TITLE_BASELINE
 TARGETS = {target.name: target for target in (IDEA_AGENT, TITLE_BASELINE, CHANCE, prompt.PROMPT)}
 """The first of each kind is its default."""
 
-_SPELLED_OUT = ("http://", "https://", "python:", "command:")
+SPELLED_OUT = ("http://", "https://", "python:", "command:")
 
 
 def offered_targets(kind: SuiteKind, project: Project) -> dict[str, str]:
@@ -33,7 +33,7 @@ def variant_for(name: str | None, kind: SuiteKind, project: Project) -> Variant:
     name = name or next(iter(offered))
     if entry := project.targets.get(name):
         return Variant(target=name, definition=entry.definition, own_personas=entry.own_personas)
-    if name.startswith(_SPELLED_OUT):
+    if name.startswith(SPELLED_OUT):
         return Variant(target=TargetEntry.spelled(name).definition)
     if name in offered:
         return Variant(target=name)

@@ -1,0 +1,113 @@
+"""A guided way to the main commands. It shows each one that it runs, to be used again later."""
+
+import shlex
+from collections.abc import Callable
+
+import typer
+
+from sip_bench.cli.suites import _channel_sources
+from sip_bench.cli.terminal import connected, interruptible, progress_bars, say
+from sip_bench.errors import SipBenchError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def menu() -> None:
+    """Be guided: quick test, create a suite, run, reports, list."""
+    choices: dict[str, Callable[[], None]] = {
+        "Quick test": _quick_test,
+        "Create a suite": _create,
+        "Run a suite": _run,
+        "Read a report": _report,
+        "List suites and runs": lambda: _invoke("list"),
+    }
+    with connected():  # keeps the database up between commands
+        while (
+            chosen := _pick("Sip Bench", {**{name: name for name in choices}, "": "Quit"})
+        ) != "":
+            try:
+                choices[chosen]()
+            except SipBenchError as error:
+                say(f"Error: {error}")
+
+
+def _quick_test() -> None:
+    from sip_bench.cli.working import conclude
+    from sip_bench.llm.providers import default_model
+    from sip_bench.runs.quick_test import CASES_PER_TIER, FREE_CASES_PER_TIER, forecast, quick_test
+    from sip_bench.sources.sample import sample_channel
+    from sip_bench.suites.channels import Recipe
+
+    typed = _ask("A channel's URL, @handle or file (empty for the invented sample)")
+    sources = _channel_sources(typed, {}) if typed else [sample_channel()]
+    with connected() as (db, settings):
+        model = default_model(settings)
+        per_tier = _number("Cases per tier", CASES_PER_TIER if model else FREE_CASES_PER_TIER)
+        say(forecast(settings, model, 2 * per_tier * len(sources)))
+        if model and not typer.confirm("Go on?", default=True, err=True):
+            return
+        recipe = Recipe(cases_per_tier=per_tier, model=model)
+        with progress_bars() as progress, interruptible() as leave:
+            run = quick_test(db, settings, sources, recipe, progress, leave)
+        conclude(db, run.id, as_json=False)
+
+
+def _create() -> None:
+    name = _ask("The suite's name")
+    if _pick("Made from", {"channels": "YouTube channels", "cases": "A file of cases"}) == "cases":
+        _invoke("setup", "--name", name, "--cases", _ask("The file"))
+        return
+    channels = _ask("Channels: URLs, @handles or files, with commas between")
+    per_tier = str(_number("Cases per tier", 5))
+    _invoke("setup", "--name", name, "--channels", channels, "--cases-per-tier", per_tier)
+
+
+def _run() -> None:
+    from sip_bench.store import suites
+
+    with connected() as (db, _):
+        known = {suite.id: suite.name for suite in suites.newest_first(db)}
+    if not known:
+        say("There are no suites yet. Create one first.")
+        return
+    arguments = ["--benchmark-id", _pick("Suite", known)]
+    for flag in ("target", "model", "judge"):
+        if value := _ask(f"{flag.capitalize()} (empty for the default)"):
+            arguments += [f"--{flag}", value]
+    _invoke("run", *arguments)
+
+
+def _report() -> None:
+    from sip_bench.store import runs
+
+    with connected() as (db, _):
+        known = {run.id: f"{run.label} ({run.id}, {run.status})" for run in runs.newest_first(db)}
+    if known:
+        _invoke("report", "--run-id", _pick("Run", known), "--format", "summary")
+    else:
+        say("There are no runs yet. Try the quick test.")
+
+
+def _invoke(*arguments: str) -> None:
+    from sip_bench.cli import app
+
+    say(f"$ sip-benchmark {shlex.join(arguments)}")
+    app(list(arguments), standalone_mode=False)
+
+
+def _pick(title: str, options: dict[str, str]) -> str:
+    say(
+        "\n".join([f"\n{title}", *(f"  {n}. {name}" for n, name in enumerate(options.values(), 1))])
+    )
+    while not 1 <= (chosen := _number("Choose", 1)) <= len(options):
+        say(f"Type a number from 1 to {len(options)}.")
+    return list(options)[chosen - 1]
+
+
+def _ask(question: str) -> str:
+    return str(typer.prompt(question, default="", show_default=False, err=True)).strip()
+
+
+def _number(question: str, default: int) -> int:
+    return int(typer.prompt(question, default=default, type=int, err=True))

@@ -1,0 +1,167 @@
+"""Real processes and real PostgreSQL. The model server holds calls, so no test needs a clock."""
+
+import itertools
+import json
+import os
+import random
+import signal
+import threading
+
+import psutil
+import pytest
+
+from sip_bench.runs import lifecycle
+from sip_bench.runs.options import RunOptions
+from sip_bench.runs.plan import plan_run
+from sip_bench.settings import Settings
+from sip_bench.store import runs, seats, workers
+from sip_bench.store.database import open_database
+from tests.runs.crashes import check_whole, kill_and_resume, paid_twice, run_arguments
+from tests.sums import add_sums, by_skill, launch, wait_until, write_sums
+
+CASES = 40
+IN_FLIGHT = 4
+
+
+@pytest.fixture
+def gate(models):
+    """After ten calls, the others hang until this is set."""
+    opened, calls = threading.Event(), itertools.count()
+
+    def answer(body):
+        if next(calls) >= 10:
+            opened.wait()
+        return by_skill(body)
+
+    models.answer = answer
+    yield opened
+    opened.set()
+
+
+def start_and_hold(db, models):
+    process = launch(*run_arguments(IN_FLIGHT))
+    wait_until(lambda: len(models.received) == 10 + IN_FLIGHT, process)
+    return process, runs.newest_first(db)[0].id
+
+
+def finished(process):
+    out, err = process.communicate()
+    assert "Traceback" not in err
+    return process.returncode, json.loads(out), err
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_killed_run_resumes_whole_paying_again_only_for_calls_in_flight(db, models, seed):
+    add_sums(db, CASES)
+    models.answer, models.delay = by_skill, 0.02
+    moment = random.Random(seed).randint(1, 2 * CASES)
+    report, twice = kill_and_resume(db, models, after_calls=moment, concurrency=IN_FLIGHT)
+    check_whole(report, CASES)
+    assert twice <= IN_FLIGHT
+
+
+def test_a_dead_process_is_known_to_be_dead(db, models, gate):
+    add_sums(db, CASES)
+    process, run_id = start_and_hold(db, models)
+    assert runs.find(db, run_id).status == "running"
+    process.kill()
+    process.communicate()
+    wait_until(lambda: runs.find(db, run_id).status == "stopped")
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C", "cancel"])
+def test_stopping_keeps_the_calls_in_flight_and_starts_no_more(db, models, gate, cli, how):
+    add_sums(db, CASES)
+    process, run_id = start_and_hold(db, models)
+    if how == "cancel":
+        assert cli("cancel", "--run-id", run_id).status == 0
+        assert "was cancelled" in "".join(itertools.islice(process.stderr, 2))
+    else:
+        os.killpg(process.pid, signal.SIGINT)
+        wait_until(lambda: runs.find(db, run_id).status == "stopped")
+    sent = len(models.received)
+    gate.set()
+
+    status, report, said = finished(process)
+    assert (status, report["status"]) == (3, "cancelled" if how == "cancel" else "stopped")
+    assert f"sip-benchmark resume --run-id {run_id}" in said
+    assert sum(part["calls"] for part in report["spend"]) == len(models.received) == sent
+
+    check_whole(cli("resume", "--run-id", run_id, "--json").json, CASES)
+    assert not paid_twice(models)
+
+
+def test_workers_share_a_run_within_its_concurrency_and_take_over_from_the_dead(
+    db, models, cli, monkeypatch, closed_url
+):
+    add_sums(db, 200)
+    models.answer, models.delay = by_skill, 0.05
+    helpers = [launch("worker"), launch("worker")]
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("OPENROUTER_BASE_URL", closed_url)
+        stranger = launch("worker")
+    try:
+        wait_until(lambda: len(workers.names(db)) == 3, *helpers, stranger)
+        models.delay = 0.5
+        with launch(*run_arguments(6)) as owner:
+            shares = lambda: [row["slots"] for row in db.query("select slots from seats")]  # noqa: E731
+            wait_until(lambda: shares() == [2, 2, 2], owner)
+            peak, [run_id] = models.peak_in_flight, seats.workers_by_run(db)
+            owner.kill()
+        helpers[0].kill()
+        models.delay = 0
+        wait_until(lambda: runs.find(db, run_id).status == "complete", helpers[1])
+    finally:
+        for process in (*helpers, stranger):
+            process.terminate()
+        said = [process.communicate()[1] for process in (*helpers, stranger)]
+
+    check_whole(cli("report", "--run-id", run_id, "--json").json, 200)
+    assert peak <= 6
+    assert len(paid_twice(models)) <= 4
+    assert (helpers[1].returncode, stranger.returncode) == (0, 0)
+    assert "Not joining" in said[2]
+
+
+def test_a_run_outlasts_a_restart_of_postgres(models, gate):
+    settings = Settings.load()
+    with open_database(settings) as db:
+        add_sums(db, CASES)
+        process, _ = start_and_hold(db, models)
+        pid = int((settings.home / "postgres" / "postmaster.pid").read_text().split()[0])
+        os.kill(pid, signal.SIGQUIT)  # an immediate shutdown, with recovery at the next start
+        gate.set()
+        status, report, _ = finished(process)
+        assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie"
+    assert status == 0
+    check_whole(report, CASES)
+    assert not paid_twice(models)
+
+
+def test_commands_may_start_at_the_same_moment_on_a_fresh_data_folder(cli):
+    file = write_sums(3)
+    started = [launch("setup", "--name", f"suite {n}", "--cases", file, "--json") for n in range(3)]
+    assert [finished(process)[0] for process in started] == [0, 0, 0]
+    assert not (Settings.load().home / "postgres" / "postmaster.pid").exists()
+    assert len(cli("list", "--json").json["benchmarks"]) == 3
+
+
+def test_a_double_click_starts_one_run_and_a_large_one_does_not_starve_a_small_one(db, models):
+    released = threading.Event()
+    models.answer = lambda body: (body["model"] == "quick" or released.wait()) and by_skill(body)
+    settings, large, small = Settings.load(), add_sums(db, 300), add_sums(db, 3, "small")
+
+    def click(suite, model):
+        plan = plan_run(db, settings, suite, RunOptions(model=model, judge="number", concurrency=8))
+        return lifecycle.start_in_background(db, settings, [plan])[0].id
+
+    try:
+        slow = click(large, "slow")
+        assert click(large, "slow") == slow
+        quick = click(small, "quick")
+        wait_until(lambda: runs.find(db, quick).status == "complete")
+        lifecycle.cancel(db, runs.find(db, slow))
+    finally:
+        released.set()
+    wait_until(lambda: not seats.workers_by_run(db))
+    assert len(runs.newest_first(db)) == 2

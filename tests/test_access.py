@@ -1,0 +1,40 @@
+import socket
+
+import pytest
+
+from sip_bench.access import Guard, password_for
+from sip_bench.errors import InputError
+from sip_bench.settings import Settings
+
+
+@pytest.mark.parametrize("address", [None, "0.0.0.0", "::", "192.0.2.7", "bench.example"])
+def test_any_address_but_loopback_needs_a_password(address, monkeypatch):
+    with pytest.raises(InputError, match="SIP_BENCH_PASSWORD"):
+        password_for(address, Settings.load())
+    monkeypatch.setenv("SIP_BENCH_PASSWORD", "open sesame")
+    assert password_for(address, Settings.load()) == "open sesame"
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "localhost", "::1"])
+def test_loopback_needs_none(address):
+    assert password_for(address, Settings.load()) is None
+
+
+def test_wrong_tries_shut_the_door_for_longer_and_longer():
+    time = 0
+    guard = Guard(lambda: time)
+    assert [guard.refusal("nö", "yes") for _ in range(3)] == ["That is not the password."] * 3
+    assert "Try again in 2 s" in guard.refusal("yes", "yes")
+    time = 2
+    guard.refusal("no", "yes")
+    assert "Try again in 4 s" in guard.refusal("yes", "yes")
+    time = 6
+    assert guard.refusal("yes", "yes") is None
+
+
+def test_a_busy_port_is_named_and_nothing_is_made(cli):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        refused = cli("--port", busy.getsockname()[1])
+    assert refused.status == 2
+    assert "Choose another with --port" in refused.err
+    assert not Settings.load().home.exists()
