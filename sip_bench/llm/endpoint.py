@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -15,6 +16,9 @@ from sip_bench.llm.refusals import Refusal
 from sip_bench.llm.replies import read_body
 from sip_bench.records import Json
 from sip_bench.settings import Settings
+
+# Loading them takes 30 ms, and a side-by-side has an endpoint for each model.
+_certificates = cache(httpx2.create_ssl_context)
 
 
 class Endpoint:
@@ -31,7 +35,7 @@ class Endpoint:
             default_headers=None if provider is OPENAI else _without_openai_headers(self._key),
             max_retries=0,  # hidden retries would be counted as the model's latency
             timeout=openai.Timeout(None, connect=10),  # each method times its attempt as a whole
-            http_client=openai.DefaultAioHttpClient(),
+            http_client=openai.DefaultAioHttpClient(verify=_certificates()),
         )
 
     async def close(self) -> None:

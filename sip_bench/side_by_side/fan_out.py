@@ -4,6 +4,8 @@ import asyncio
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
+import anyio
+
 from sip_bench.errors import BadReply, CallError, InputError, Stopped
 from sip_bench.llm.caller import Caller, together
 from sip_bench.llm.client import ModelClient
@@ -67,6 +69,7 @@ async def _send(
 async def _race(lanes: list["_Lane"], at_once: int) -> None:
     for lane in lanes:
         await asyncio.to_thread(lane.prepare)
+    anyio.current_time()  # or the SDK would load anyio's backend on the first model's clock
     turns = asyncio.Semaphore(at_once)
     await together(*(lane.run(turns) for lane in lanes))
 

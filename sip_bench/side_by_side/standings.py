@@ -80,9 +80,9 @@ def _headline(groups: list[list[Standing]], unit: str) -> str:
     if best.ahead_of:
         return (
             f"{best.player} is clearly ahead of {', '.join(best.ahead_of)}, "
-            f"but too few votes tell it from {close}. Add votes on more {unit}s."
+            f"but the votes are too few to tell it from {close}. Add votes on more {unit}s."
         )
     return (
-        f"No clear winner: too few votes tell {best.player} from {close}. "
+        f"No clear winner: the votes are too few to tell {best.player} from {close}. "
         f"Add votes on more {unit}s, or choose on cost and speed."
     )

@@ -1,7 +1,8 @@
 """Ranking players from games between pairs (Bradley and Terry, 1952).
 
-A tie is half a win for each. Games in one cluster are not independent, so each standard error is
-the larger of the model's own and the cluster-robust one, and is read against Student's t.
+A tie is half a win for each. Tests and intervals come from the likelihood ratio, since standard
+errors alone would find no winner in 10 wins to 0. Games in one cluster are not independent, so the
+ratio is divided by the design effect (Rao and Scott, 1984) and read against Student's t.
 """
 
 from collections.abc import Sequence
@@ -10,12 +11,15 @@ from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import brentq
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, stdtrit
+from scipy.special import expit, log_expit, stdtrit
 
 FEWEST_CLUSTERS = 6
 ALPHA = 0.05
 _MOST_STEPS = 200
+_REACHES = (1, 2, 4, 8)
+"""In log-odds: how far to look for an interval's end. One that goes beyond the last is cut."""
 
 Floats = NDArray[np.float64]
 
@@ -62,41 +66,79 @@ def rank(games: Sequence[Game]) -> list[list[Standing]]:
 
 
 def _rank_group(games: Sequence[Game], players: list[str]) -> list[Standing]:
-    strengths, covariance = _fit(_wins(games, players))
-    covariances = (covariance, covariance @ _cluster_spread(games, players, strengths) @ covariance)
     played = [[game for game in games if player in (game.first, game.second)] for player in players]
-    clusters = np.array([len({game.cluster for game in own}) for own in played])
-
-    def margin(contrast: Floats, alpha: float) -> float | None:
-        fewest = clusters[contrast != 0].min()
-        if fewest < FEWEST_CLUSTERS:
-            return None
-        variance = max(contrast @ each @ contrast for each in covariances)
-        return float(stdtrit(fewest - 1, 1 - alpha / 2) * np.sqrt(variance))
-
-    def leads(contrast: Floats) -> bool:
-        needed = margin(contrast, ALPHA / comb(len(players), 2))
-        return needed is not None and bool(contrast @ strengths > needed)
-
-    unit = np.eye(len(players))
-    best_first = np.argsort(-strengths.round(9), kind="stable")
+    clusters = [len({game.cluster for game in own}) for own in played]
+    fit = _Fit(games, players, clusters)
+    best_first = np.argsort(-fit.strengths.round(6), kind="stable")
     standings = []
-    for i in best_first:
-        player, strength, half = players[i], float(strengths[i]), margin(unit[i], ALPHA)
-        results = [game.result if game.first == player else 1 - game.result for game in played[i]]
+    for place, i in enumerate(best_first):
+        results = [g.result if g.first == players[i] else 1 - g.result for g in played[i]]
         standings.append(
             Standing(
-                player=player,
-                strength=strength,
-                interval=None if half is None else (strength - half, strength + half),
-                ahead_of=[players[j] for j in best_first if j != i and leads(unit[i] - unit[j])],
+                player=players[i],
+                strength=float(fit.strengths[i]),
+                interval=fit.interval(i),
+                ahead_of=[players[j] for j in best_first[place + 1 :] if fit.tells_apart(i, j)],
                 wins=results.count(1),
                 ties=results.count(0.5),
                 losses=results.count(0),
-                clusters=int(clusters[i]),
+                clusters=clusters[i],
             )
         )
     return standings
+
+
+class _Fit:
+    """The likeliest strengths of one connected group, and which others the games rule out."""
+
+    def __init__(self, games: Sequence[Game], players: list[str], clusters: list[int]) -> None:
+        wins = _wins(games, players)
+        if connected_components(wins, connection="strong")[0] > 1:
+            # Some players never lost to the rest, so no finite strength is likeliest (Ford, 1957).
+            # One more tie between each pair that met keeps them finite.
+            wins = wins + 0.5 * (wins + wins.T > 0)
+        self._wins = wins
+        self._clusters = np.array(clusters)
+        self._unit = np.eye(len(players))
+        self.strengths, self._covariance = _climb(wins, np.zeros(len(players)))
+        spread = _cluster_spread(games, players, self.strengths)
+        self._robust = self._covariance @ spread @ self._covariance
+
+    def interval(self, i: int) -> tuple[float, float] | None:
+        if self._clusters[i] < FEWEST_CLUSTERS:
+            return None
+        estimate = float(self.strengths[i])
+
+        def excess(value: float) -> float:
+            return self._evidence_against(self._unit[i], value, ALPHA)
+
+        def end(direction: int) -> float:
+            for reach in _REACHES:
+                if excess(far := estimate + direction * reach) > 0:
+                    return float(brentq(excess, estimate, far, xtol=1e-5))
+            return far
+
+        return end(-1), end(1)
+
+    def tells_apart(self, i: int, j: int) -> bool:
+        alpha = ALPHA / comb(len(self.strengths), 2)
+        enough = min(self._clusters[[i, j]]) >= FEWEST_CLUSTERS
+        return bool(enough and self._evidence_against(self._unit[i] - self._unit[j], 0, alpha) > 0)
+
+    def _evidence_against(self, contrast: Floats, value: float, alpha: float) -> float:
+        """Above 0 if the games rule out that this weighted sum of strengths has this value."""
+        variance = contrast @ self._covariance @ contrast
+        shift = self._covariance @ contrast / variance * (value - contrast @ self.strengths)
+        best_with_value, _ = _climb(self._wins, self.strengths + shift, keeping=contrast)
+        loss = _likelihood(self._wins, self.strengths) - _likelihood(self._wins, best_with_value)
+        design_effect = max(1, contrast @ self._robust @ contrast / variance)
+        critical = stdtrit(self._clusters[contrast != 0].min() - 1, 1 - alpha / 2)
+        return float(np.sqrt(max(0, 2 * loss) / design_effect) - critical)
+
+
+def _likelihood(wins: Floats, strengths: Floats) -> float:
+    """Its logarithm."""
+    return float((wins * log_expit(strengths[:, None] - strengths)).sum())
 
 
 def _wins(games: Sequence[Game], players: list[str]) -> Floats:
@@ -109,22 +151,25 @@ def _wins(games: Sequence[Game], players: list[str]) -> Floats:
     return wins
 
 
-def _fit(wins: Floats) -> tuple[Floats, Floats]:
-    """The likeliest strengths, which sum to zero, and their covariance; by Newton's method."""
-    if connected_components(wins, connection="strong")[0] > 1:
-        # Some players never lost to the rest, so no finite strength is likeliest (Ford, 1957).
-        # One more tie between each pair that met keeps them finite.
-        wins = wins + 0.5 * (wins + wins.T > 0)
+def _climb(wins: Floats, strengths: Floats, keeping: Floats | None = None) -> tuple[Floats, Floats]:
+    """Newton's method: the likeliest strengths that keep a given weighted sum, with covariance."""
     met = wins + wins.T
-    strengths = np.zeros(len(wins))
     centre = np.full(wins.shape, 1 / len(wins))  # shifting all strengths alike changes nothing
     for _ in range(_MOST_STEPS):
         chances = expit(strengths[:, None] - strengths)
         weights = met * chances * (1 - chances)
-        covariance = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + centre) - centre
+        # The small addition keeps it invertible where a chance is all but 0 or 1.
+        information = np.diag(weights.sum(axis=1) + 1e-9) - weights
+        covariance = np.linalg.inv(information + centre) - centre
         step = covariance @ (wins - met * chances).sum(axis=1)
-        strengths += step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 1e-10:
+        if keeping is not None:
+            along = covariance @ keeping
+            step -= along * (keeping @ step) / (keeping @ along)
+        so_far = _likelihood(wins, strengths)
+        while (large := np.abs(step).max() > 1e-6) and _likelihood(wins, strengths + step) < so_far:
+            step /= 2
+        strengths = strengths + step
+        if not large:
             break
     return strengths, covariance
 

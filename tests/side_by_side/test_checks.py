@@ -20,6 +20,7 @@ def test_a_correction_changes_the_report_and_clearing_it_brings_the_judges_score
     checks.give_score(db, run, first, 9, "Warmer than it looks")
     assert checks.of_run(db, run)[0].judges_score == 8
     assert report()["mean"] == pytest.approx(30 / 5)
+    assert "People corrected 1 score" in cli("report", "--run-id", run.id).out
     with pytest.raises(InputError, match="from 1 to 10"):
         checks.give_score(db, run, first, 11)
     assert checks.of_run(db, run)[0].persons_score == 9

@@ -97,8 +97,9 @@ def _show_audit(run: Run, found: list[Check]) -> None:
     lean = f" On average it scores {abs(gap):g} {'higher' if gap > 0 else 'lower'} than they do."
     notices.note(
         f"People checked {agreement.cases:,} of {count(len(found), 'score')} and changed "
-        f"{audit.corrected:,}. The judge agrees with them on pass or fail in {agreement.agreed:,} "
-        f"(a pass is {checks.pass_score(run):g} or more).{lean if gap else ''}"
+        f"{audit.corrected:,}. The judge agrees with them about pass or fail on "
+        f"{agreement.agreed:,} of those; a pass is {checks.pass_score(run):g} or more."
+        f"{lean if gap else ''}"
     )
     show_agreement(agreement, "score")
     st.caption(

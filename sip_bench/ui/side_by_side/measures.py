@@ -1,12 +1,20 @@
 """Each model's speed, tokens and cost, as a table and a chart."""
 
+from itertools import cycle
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from sip_bench.reports.cells import DASH
 from sip_bench.store.side_by_side import Answer, SideBySide
 from sip_bench.ui import figures
 
+_SHAPES = [
+    f"{shape}{fill}"
+    for fill in ("", "-open")
+    for shape in ("circle", "square", "diamond", "triangle-up", "star", "x", "hourglass", "cross")
+]
 _NUMBERS = {
     "Latency": "%.2f s",
     "First token": "%.2f s",
@@ -27,13 +35,14 @@ def show_measures(found: SideBySide) -> None:
         },
         hide_index=True,
         height="content",
-        placeholder="unknown",
+        placeholder=DASH,
         alt="Each model's status, latency, cost and tokens",
     )
     st.caption(
         "Latency is the wait for the whole answer; first token, for its first word. Prompt, "
         "completion and reasoning count tokens (parts of words) read, written, and spent on "
-        "thinking. One message gives only a rough idea of speed. Click a heading to sort."
+        "thinking. A dash is unknown, not zero. One message gives only a rough idea of speed. "
+        "Click a heading to sort."
     )
     priced = [answer for answer in found.good_answers if answer.cost_usd is not None]
     if len(priced) > 1:
@@ -59,18 +68,20 @@ def _latency_against_cost(answers: list[Answer]) -> go.Figure:
         "Cost of 1,000 such answers (US dollars)",
         "Latency (seconds)",
     )
-    costs = [1000 * (answer.cost_usd or 0) for answer in answers]
-    latencies = [(answer.latency_ms or 0) / 1000 for answer in answers]
-    chart.add_scatter(
-        x=costs,
-        y=latencies,
-        text=[figures.label(answer.model) for answer in answers],
-        mode="markers+text",
-        textposition=["top left" if cost > max(costs) / 2 else "top right" for cost in costs],
-        marker={"size": 11, "color": figures.CANDIDATE},
-        cliponaxis=False,
-        hovertemplate="%{text}<br>%{y:.2f} s, %{x:.3f} dollars<extra></extra>",
-    )
+    # Labels beside the points would collide, so each model has a shape of its own.
+    for answer, shape in zip(answers, cycle(_SHAPES)):
+        chart.add_scatter(
+            x=[1000 * (answer.cost_usd or 0)],
+            y=[(answer.latency_ms or 0) / 1000],
+            name=figures.label(answer.model),
+            mode="markers",
+            marker={"size": 13, "symbol": shape, "color": figures.CANDIDATE},
+            cliponaxis=False,
+            hovertemplate="%{fullData.name}<br>%{y:.2f} s, %{x:.3f} dollars<extra></extra>",
+        )
     chart.update_xaxes(rangemode="tozero")
-    chart.update_yaxes(range=[0, 1.15 * max(latencies)])
+    chart.update_yaxes(rangemode="tozero")
+    chart.update_layout(
+        legend={"y": 0, "yref": "container"}, margin_t=50, height=340 + 20 * len(answers)
+    )
     return chart

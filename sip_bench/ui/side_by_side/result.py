@@ -68,7 +68,7 @@ def _show_ended(db: Database, found: SideBySide) -> None:
 def _show_answers(found: SideBySide) -> None:
     for card, answer in zip(cards(len(found.answers)), found.answers, strict=True):
         with card:
-            st.code(answer.model, language=None, wrap_lines=True)
+            st.text(answer.model)
             _show_state(answer)
             for text in filter(None, [answer.error, answer.response]):
                 st.text(text)
