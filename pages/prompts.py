@@ -9,7 +9,12 @@ from sip_bench.ui.shell import page
 with page("Prompts", "Edit a prompt, try it, and choose which version is used.") as (db, settings):
     names = list(catalogue.VARIABLES)
     name = st.selectbox(
-        "Prompt", names, names.index("final-report"), key="name", bind="query-params"
+        "Prompt",
+        names,
+        names.index("final-report"),
+        key="name",
+        bind="query-params",
+        persist_state="session",
     )
     stored = library.versions(db, settings, name)
     in_use = library.in_use(db, settings, name)

@@ -47,6 +47,10 @@ def test_a_prompt_is_edited_saved_labelled_and_run_against_the_baseline(db, base
 
     fill(page, "Text", SECOND)
     expect(page.get_by_test_id("stCode").first).to_contain_text(f"+{SECOND}")
+    page.get_by_role("link", name="Suites").click()
+    page.get_by_role("heading", name="Suites").wait_for()
+    page.get_by_role("link", name="Prompts").click()
+    expect(page.get_by_role("textbox", name="Text")).to_have_value(SECOND)
     press(page, "Run against the baseline")
     page.wait_for_url("**/runs?*")
 
