@@ -47,7 +47,7 @@ def read_channels(file: File, columns: Mapping[str, str] | None = None) -> Chann
         groups = [_once_each(table, group, preview) for group in _by_channel(entries, preview)]
 
     named = layouts.studio_name(file.stem)
-    preview.notes += _cautions(table, [entry.video for entry in entries], named)
+    preview.notes += layouts.cautions(table, [entry.video for entry in entries], named)
     channels = [
         Channel(
             title=_channel_title(group, preview) or (named and named.channel) or file.stem,
@@ -211,27 +211,6 @@ def _once_each(table: Table, entries: list[_Entry], preview: Preview) -> list[_E
             kept[video.id], entry = entry, earlier
         preview.leave_out(entry.row, "a repeat of another row")
     return list(kept.values())
-
-
-def _cautions(table: Table, videos: list[Video], named: layouts.StudioName | None) -> list[str]:
-    notes = []
-    older = sum(bool(named and v.published_at and v.published_at < named.start) for v in videos)
-    if named and older:
-        notes.append(
-            f"This export counts views from {named.start:%Y-%m-%d} to {named.end:%Y-%m-%d}, so "
-            f"they are not lifetime views for {count(older, 'older video')}, and tiers will be "
-            "wrong. Export again with the period Lifetime."
-        )
-    elif layouts.is_studio(table) and not named:
-        notes.append(
-            "A Studio export counts only the views in the period chosen, so these may not be "
-            "lifetime views. If the period was not Lifetime, export again."
-        )
-    if layouts.is_studio(table) and len(videos) == 500:
-        notes.append("Studio exports only the top 500 videos, so the worst flops may be missing.")
-    if table.rows[0].cells.get("_type") == "url":
-        notes.append("In yt-dlp's flat list, views are rounded and any dates are estimates.")
-    return notes
 
 
 def _describe(preview: Preview, channels: list[Channel], entries: list[_Entry]) -> None:

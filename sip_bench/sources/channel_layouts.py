@@ -9,6 +9,8 @@ from sip_bench.errors import InputError
 from sip_bench.records import Json
 from sip_bench.sources.columns import Roles, name_key
 from sip_bench.sources.rows import Layout, Table
+from sip_bench.sources.videos import Video
+from sip_bench.text import count
 
 _STUDIO_DATES = (
     "Video publish time, Veröffentlichungszeitpunkt des Videos, Hora de publicación del vídeo, "
@@ -95,7 +97,7 @@ def _is_daily(headers: Sequence[str]) -> bool:
     return {"published", "day"} <= {*map(_STUDIO.role_of, headers)}
 
 
-def is_studio(table: Table) -> bool:
+def _is_studio(table: Table) -> bool:
     return "published" in map(_STUDIO.role_of, table.headers)
 
 
@@ -127,3 +129,25 @@ def studio_name(stem: str) -> StudioName | None:
     except ValueError:
         return None
     return StudioName(start, end, found[3])
+
+
+def cautions(table: Table, videos: list[Video], named: StudioName | None) -> list[str]:
+    """What is known to be wrong with the figures from such a source."""
+    notes = []
+    older = sum(bool(named and v.published_at and v.published_at < named.start) for v in videos)
+    if named and older:
+        notes.append(
+            f"This export counts views from {named.start:%Y-%m-%d} to {named.end:%Y-%m-%d}, so "
+            f"they are not lifetime views for {count(older, 'older video')}, and tiers will be "
+            "wrong. Export again with the period Lifetime."
+        )
+    elif _is_studio(table) and not named:
+        notes.append(
+            "A Studio export counts only the views in the period chosen, so these may not be "
+            "lifetime views. If the period was not Lifetime, export again."
+        )
+    if _is_studio(table) and len(videos) == 500:
+        notes.append("Studio exports only the top 500 videos, so the worst flops may be missing.")
+    if table.rows[0].cells.get("_type") == "url":
+        notes.append("In yt-dlp's flat list, views are rounded and any dates are estimates.")
+    return notes

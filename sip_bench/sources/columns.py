@@ -23,7 +23,7 @@ class Roles:
     """The headers that each role is known by, separated by commas, likeliest first."""
 
     def __init__(self, **headers: str) -> None:
-        self.keys = {role: [*map(name_key, known.split(","))] for role, known in headers.items()}
+        self.keys = {role: [*map(name_key, known.split(", "))] for role, known in headers.items()}
         self._role_of = {key: role for role, keys in self.keys.items() for key in keys}
 
     def role_of(self, header: str) -> str | None:

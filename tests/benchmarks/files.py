@@ -94,7 +94,8 @@ def growth(path):
     (seconds, memory, _), (more_seconds, more_memory, outcome) = figures
     print(
         f"{path.name}: {seconds:.2f} s and {memory:.0f} MB, then {more_seconds:.2f} s and "
-        f"{more_memory:.0f} MB (×{more_seconds / seconds:.1f}, ×{more_memory / memory:.1f}); {outcome}"
+        f"{more_memory:.0f} MB (×{more_seconds / seconds:.1f}, ×{more_memory / memory:.1f}); "
+        + outcome
     )
 
 
