@@ -65,9 +65,6 @@ def setup(
     verbose: Verbose = False,
 ) -> None:
     """Create a suite from YouTube channels or from a file of cases."""
-    from sip_bench.llm.providers import default_model
-    from sip_bench.suites.channels import Recipe, build_suite
-
     columns = _columns(column or [])
     if (channels is None) == (cases is None):
         raise InputError("Give either --channels or --cases.")
@@ -76,6 +73,9 @@ def setup(
         if cases is not None:
             suite = _suite_from_file(db, cases, columns, name, description)
         else:
+            from sip_bench.llm.providers import default_model
+            from sip_bench.suites.channels import Recipe, build_suite
+
             model = model or default_model(settings)
             recipe = Recipe(
                 cases_per_tier=cases_per_tier,

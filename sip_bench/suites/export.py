@@ -18,7 +18,6 @@ from sip_bench.sources.files import File
 from sip_bench.sources.rows import quoted
 from sip_bench.store import suites
 from sip_bench.store.database import Database
-from sip_bench.suites.channels import Recipe
 from sip_bench.suites.from_cases import suite_name
 
 FORMAT_VERSION = 1
@@ -42,10 +41,6 @@ class _Source(Record):
     youtube_id: str | None
 
 
-class _ChannelRecipe(Recipe):
-    channels: list[_Source] = []
-
-
 def export_suite(db: Database, suite: Suite) -> str:
     export = Export(**dict(suite), cases=suites.cases(db, suite.id))
     content = {"format": EXPORT_FORMAT, "format_version": FORMAT_VERSION}
@@ -64,14 +59,14 @@ def read_export(file: File) -> Export | None:
     (_, content), *more = json_documents(file.name, text)
     if more or content.get("format") != EXPORT_FORMAT:
         return None
-    if (version := content.get("format_version")) != FORMAT_VERSION:
+    if str(version := content.get("format_version")) != str(FORMAT_VERSION):
         raise InputError(
             f"{file.name} has the format version {quoted(version)}, and this release reads "
             f"{FORMAT_VERSION}. Upgrade Sip Bench."
         )
     export: Export = _valid(Export, content, file.name)
     if export.kind == "channel":
-        _valid(_ChannelRecipe, export.recipe, f"The recipe in {file.name}")
+        _check_recipe(export.recipe, f"The recipe in {file.name}")
     ids = Counter(case.id for case in export.cases)
     for number, case in enumerate(export.cases, 1):
         place = f"Case {number} of {file.name}"
@@ -89,6 +84,16 @@ def import_suite(db: Database, export: Export, name: str, description: str = "")
     )
     suites.add(db, suite, export.cases)
     return suite
+
+
+def _check_recipe(recipe: Json, place: str) -> None:
+    """A rebuild follows it."""
+    from sip_bench.suites.channels import Recipe  # slow to import, and cases never need it
+
+    class WithSources(Recipe):
+        channels: list[_Source] = []
+
+    _valid(WithSources, recipe, place)
 
 
 def _check_case(case: Case, kind: SuiteKind, place: str) -> None:
