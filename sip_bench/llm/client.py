@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from sip_bench.errors import Outage, Stopped
+from sip_bench.errors import Stopped
 from sip_bench.llm.health import Health
 from sip_bench.llm.providers import Model, Provider
 from sip_bench.llm.refusals import Refusal
@@ -19,6 +19,7 @@ from sip_bench.llm.requests import Adjustment, Request, adjust, remedy
 from sip_bench.llm.throttle import Slots, Throttle
 from sip_bench.records import Json
 from sip_bench.settings import Settings
+from sip_bench.text import fingerprint
 
 if TYPE_CHECKING:
     from sip_bench.llm.endpoint import Endpoint
@@ -101,7 +102,6 @@ class ModelClient:
 
     async def call(self, model: Model, body: Json, attempt: Attempt) -> Reply:
         link = self._link(model.provider)
-        this_call = object()
         retries: Counter[bool] = Counter()  # rate limits are counted apart from other faults
         async with self._head_start(model):
             while True:
@@ -115,8 +115,10 @@ class ModelClient:
                     if "messages" in sent and (adjustment := remedy(refusal, sent)):
                         self._adjustments[model].add(adjustment)
                         continue
-                    if refusal.passing and not refusal.rate_limited:
-                        link.health.failed(this_call)
+                    if refusal.passing:
+                        link.health.failed(
+                            fingerprint(body), everyones_trouble=refusal.rate_limited
+                        )
                     await self._wait_or_give_up(model, refusal, retries[refusal.rate_limited])
                     retries[refusal.rate_limited] += 1
 
@@ -141,7 +143,9 @@ class ModelClient:
             await self.pause(pause)
             return
         error = refusal.consequence(model)
-        if isinstance(error, Outage) and refusal.passing and health.down:
+        # A server error may be the request's doing; no connection or a spent quota is not.
+        lasting = refusal.rate_limited and pause > LONGEST_PAUSE_SECONDS
+        if lasting or (health.down and (refusal.rate_limited or refusal.status is None)):
             error = Stopped(str(error))
         if isinstance(error, Stopped):
             self.halt(str(error))

@@ -187,7 +187,7 @@ def _label(variant: Variant, baseline: Results | None) -> str:
     """The model or target, and the prompts that are new."""
     before = baseline.run.variant.prompts if baseline else {}
     new = [
-        name if prompt.version is None else f"{name} v{prompt.version}"
+        name if prompt.version is None else f"{name} {prompt.source} v{prompt.version}"
         for name, prompt in variant.prompts.items()
         if prompt.source != "built-in" and prompt.text != getattr(before.get(name), "text", None)
     ]

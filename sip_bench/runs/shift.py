@@ -35,14 +35,14 @@ _TICK_SECONDS = 0.05
 _TRIALS_PER_SLOT = 2
 """A trial is between calls part of the time, so it takes more trials than slots to fill them."""
 
-_under_way: list[str] = []
+_under_way: list[tuple[str, bool]] = []
 
 
 def work(
     db: Database, settings: Settings, run_id: str, leave: threading.Event, *, owner: bool
 ) -> None:
     """Until the run ends or `leave` is set. The owner's stopping stops the run for every worker."""
-    _under_way.append(run_id)
+    _under_way.append((run_id, owner))
     try:
         while True:
             try:
@@ -50,17 +50,17 @@ def work(
             except DatabaseLost:
                 if leave.is_set():
                     raise
-                patiently(lambda: db.query("select"))
+                patiently(db.version)
     except InputError as error:
         if owner:
             runs.end(db, run_id, Status.STOPPED, str(error))
         raise
     finally:
-        _under_way.remove(run_id)
+        _under_way.remove((run_id, owner))
 
 
-def under_way_here(run_id: str) -> bool:
-    return run_id in _under_way
+def owned_here() -> list[str]:
+    return [run_id for run_id, owner in _under_way if owner]
 
 
 async def _sit(

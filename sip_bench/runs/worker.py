@@ -27,7 +27,7 @@ def serve(db: Database, leave: threading.Event, tell: Callable[[str], None] = lo
                     still_connected()
                     running = [run for run in runs.active(db) if run.status is Status.RUNNING]
                     for run in running:
-                        if run.id not in seen and not shift.under_way_here(run.id):
+                        if run.id not in seen and run.id not in shift.owned_here():
                             shifts.append(
                                 threading.Thread(target=_help, args=[db, run, leave, tell])
                             )

@@ -1,13 +1,13 @@
 """What every page begins with."""
 
-import atexit
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import streamlit as st
 
+from sip_bench.runs import service
 from sip_bench.settings import Settings
-from sip_bench.store.database import Database, open_database
+from sip_bench.store.database import Database
 from sip_bench.ui.login import require_password
 from sip_bench.ui.notices import problems_shown
 
@@ -21,11 +21,4 @@ def page(title: str, purpose: str) -> Iterator[tuple[Database, Settings]]:
         require_password(settings)
         st.title(title, anchor=False)
         st.caption(purpose)
-        yield database(), settings
-
-
-@st.cache_resource(show_spinner="Starting the database…")
-def database() -> Database:
-    stack = ExitStack()
-    atexit.register(stack.close)
-    return stack.enter_context(open_database(Settings.load()))
+        yield service.database(), settings

@@ -1,4 +1,5 @@
 import os
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -55,4 +56,6 @@ def visit(db, page, tmp_path):
 
         yield go
         page.close()
-    assert not log.exists() or "Traceback" not in log.read_text(), log.read_text()
+    # Streamlit itself logs a traceback when a tab closes in mid-message; ours are what count.
+    said = log.read_text() if log.exists() else ""
+    assert not re.search(r'File ".*/(sip_bench|pages)/', said), said

@@ -71,9 +71,9 @@ def settle(page):
     page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"]')
 
 
-def fill(page, label, text):
+def fill(page, label, text, role="textbox"):
     """Streamlit takes a value when its box loses the focus."""
-    box = page.get_by_role("textbox", name=label)
+    box = page.get_by_role(role, name=label)
     box.fill(text)
     box.blur()
     settle(page)

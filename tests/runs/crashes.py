@@ -2,9 +2,13 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 
-from tests.fakes.models import shape_of
+from sip_bench.store import suites
+from tests.fakes.models import shape_of, text_of
 from tests.sums import launch, sum_in, wait_until
+
+SETUP_IN_FLIGHT = 16
 
 
 def run_arguments(concurrency):
@@ -26,6 +30,30 @@ def kill_and_resume(db, models, *, after_calls, concurrency):
     twice = paid_twice(models)
     assert not twice & stored
     return json.loads(out), len(twice)
+
+
+def kill_and_set_up_again(db, models, *, after_calls, seed):
+    """Gives how many calls were paid for twice. The seed makes the requests new ones."""
+    videos = [
+        {"title": f"Video {seed}-{n}", "views": 100 + n * 37 % 101, "date": f"{1900 + n}-01-20"}
+        for n in range(100)
+    ]
+    Path("videos.json").write_text(json.dumps(videos))
+    name = f"videos {seed}"
+    setup = ["setup", "--name", name, "--channels", "videos.json", "--cases-per-tier", 20]
+    setup += ["--model", "x/writer", "--json"]
+    models.received.clear()
+    models.answer = lambda body: None
+    with launch(*setup) as process:
+        wait_until(lambda: len(models.received) >= after_calls or process.poll() is not None)
+        process.kill()
+    made = [suite.case_count for suite in suites.newest_first(db) if suite.name == name]
+    assert made in ([], [40])
+    out, err = launch(*setup).communicate()
+    assert len(json.loads(out)["cases"]) == 40, err
+    sent = Counter(map(text_of, models.chats))
+    assert len(sent) == 40
+    return sent.total() - len(sent)
 
 
 def paid_twice(models):

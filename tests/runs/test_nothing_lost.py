@@ -16,7 +16,13 @@ from sip_bench.runs.plan import plan_run
 from sip_bench.settings import Settings
 from sip_bench.store import runs, seats, workers
 from sip_bench.store.database import open_database
-from tests.runs.crashes import check_whole, kill_and_resume, paid_twice, run_arguments
+from tests.runs.crashes import (
+    check_whole,
+    kill_and_resume,
+    kill_and_set_up_again,
+    paid_twice,
+    run_arguments,
+)
 from tests.sums import add_sums, by_skill, launch, wait_until, write_sums
 
 CASES = 40
@@ -58,6 +64,11 @@ def test_a_killed_run_resumes_whole_paying_again_only_for_calls_in_flight(db, mo
     report, twice = kill_and_resume(db, models, after_calls=moment, concurrency=IN_FLIGHT)
     check_whole(report, CASES)
     assert twice <= IN_FLIGHT
+
+
+def test_a_killed_setup_leaves_no_half_made_suite_and_keeps_its_finished_calls(db, models):
+    models.delay = 0.2
+    assert kill_and_set_up_again(db, models, after_calls=38, seed=0) < 38 - 1
 
 
 def test_a_dead_process_is_known_to_be_dead(db, models, gate):

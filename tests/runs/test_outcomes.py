@@ -123,3 +123,17 @@ def test_a_finished_run_resumes_to_the_same_report_without_a_call(sums, models, 
     first = run().json
     assert cli("resume", "--run-id", first["run_id"], "--json").json == first
     assert len(models.chats) == 20
+
+
+def test_requests_that_always_fail_are_not_taken_for_a_provider_that_is_down(db, models, cli, run):
+    add_sums(db, 200)
+    models.answer = lambda body: error(500, "Oops") if sum_in(body) < 10 else by_skill(body)
+    done = run()
+    assert (done.json["status"], done.json["counts"]["unscored"]) == ("complete", 10)
+    assert cli("resume", "--run-id", done.json["run_id"], "--json").json["verdict"] == "BASELINE"
+
+
+def test_a_quota_that_lasts_stops_the_run_at_once(sums, models, run):
+    models.answer = lambda body: error(429, "Daily limit", {"Retry-After": "3600"})
+    stopped = run("gets-10", "--concurrency", 1)
+    assert (stopped.status, stopped.json["status"], len(models.chats)) == (3, "stopped", 1)

@@ -1,0 +1,173 @@
+"""Times whole processes beside Inspect, against a local model server. Each is a median of three.
+
+python -m tests.benchmarks.speed [ROW ...]
+
+Inspect is installed into a scratch folder with uv. The embedded database, with fsync on, is
+started and stopped by each timed process.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, chdir
+from functools import cache
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tests.benchmarks.timing_server import timing_server
+from tests.sums import wait_until, write_sums
+
+OURS = str(Path(sys.executable).with_name("sip-benchmark"))
+UV = shutil.which("uv") or str(Path(__file__).parents[2] / ".uv" / "bin" / "uv")
+INSPECT_TASK = """
+from inspect_ai import Task, task
+from inspect_ai.dataset import FieldSpec, csv_dataset
+from inspect_ai.scorer import model_graded_qa
+
+@task
+def sums():
+    cases = csv_dataset("sums.csv", FieldSpec(input="question", target="expected"))
+    return Task(dataset=cases, scorer=model_graded_qa())
+"""
+
+
+class Timed(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+    calling: float
+    """From the first call's start to the last one's end."""
+
+
+class Bench:
+    def __init__(self, control):
+        self.control = control
+
+    def timed(self, command, *, delay=0.2, limit=0, calls=0):
+        self.control(delay=delay, limit=limit)
+        with Path("out").open("w") as out, Path("err").open("w") as err:
+            started = time.perf_counter()
+            process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - started
+        process.returncode, seen = status, self.control()
+        assert (status, seen["accepted"]) == (0, calls), (seen, Path("err").read_text()[-2000:])
+        calling = seen["last"] - seen["first"] if calls else 0
+        return Timed(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, calling)
+
+    def ours(self, source, cases, calls_each, *flags, **server):
+        """On a new suite each time, so that no run has a baseline, as Inspect's have none."""
+
+        def once():
+            suite = call("setup", "--name", "timed", *source)["benchmark_id"]
+            command = [OURS, "run", "--benchmark-id", suite, "--json", *flags]
+            timed = self.timed(command, calls=cases * calls_each, **server)
+            assert json.loads(Path("out").read_text())["counts"]["scored"] == cases
+            return timed
+
+        return middle(once)
+
+    def sums(self, cases, **server):
+        return self.ours(["--cases", write_sums(cases)], cases, 2, "--concurrency", 64, **server)
+
+    def inspect(self, **server):
+        Path("task.py").write_text(INSPECT_TASK)
+        write_sums(1000)
+        command = [installed_inspect(), "eval", "task.py", "--model", "openai-api/local/model"]
+        flags = ["--max-connections", 64, "--max-samples", 128, "--display", "none"]
+        return middle(lambda: self.timed([*command, *flags], calls=2000, **server))
+
+    def open(self):
+        ours = self.sums(1000)
+        yield f"1,000 cases: {ours.seconds:.2f} s, {ours.seconds / 6.25:.2f} × ideal, CPU {ours.cpu:.1f} s"
+        yield f"  first call to last: {ours.calling:.2f} s, {ours.calling / 6.25:.2f} × ideal"
+
+    def open_inspect(self):
+        yield f"Inspect, 1,000 cases: {self.inspect()}"
+
+    def limited(self):
+        ours = self.sums(1000, limit=16)
+        yield f"429 above 16: {ours.seconds:.2f} s, {ours.seconds / 25:.2f} × ideal"
+
+    def limited_inspect(self):
+        yield f"Inspect, 429 above 16: {self.inspect(limit=16)}"
+
+    def agent(self):
+        from sip_bench.sources.sample import sample_channel
+
+        videos = [video.model_dump(mode="json") for video in sample_channel().videos]
+        fields = ("id", "title", "published_at", "views")
+        Path("channel.json").write_text(json.dumps([{f: v[f] for f in fields} for v in videos]))
+        source = ["--channels", "channel.json", "--cases-per-tier", "15", "--model", "none"]
+        ours = self.ours(source, 30, 6, delay=2)
+        yield f"Idea agent, 30 cases: {ours.seconds:.2f} s, {ours.seconds / 8:.2f} × its path"
+
+    def growth(self):
+        small, large = self.sums(1000), self.sums(10_000)
+        yield f"10,000 cases: {large.seconds:.1f} s, {large.seconds / small.seconds:.1f} × 1,000"
+        yield f"  memory: {large.megabytes:.0f} MB, {large.megabytes / small.megabytes:.2f} × 1,000"
+
+    def help(self):
+        ours = middle(lambda: self.timed([OURS, "--help"])).seconds
+        heavy = middle(lambda: self.timed([sys.executable, "-c", "import openai, scipy.stats"]))
+        yield f"--help: {ours:.2f} s, {ours / heavy.seconds:.2f} × importing openai and scipy.stats"
+
+    def cancel(self):
+        """With short calls one is always about to start, so lateness cannot go unseen."""
+        suite = call("setup", "--name", "cancelled", "--cases", write_sums(1000))["benchmark_id"]
+        lateness = []
+        for _ in range(3):
+            self.control(delay=0.02, limit=0)
+            command = [OURS, "run", "--benchmark-id", suite, "--concurrency", "4"]
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+                wait_until(lambda: self.control()["accepted"])
+                call("cancel", "--run-id", call("list")["benchmarks"][0]["runs"][0]["run_id"])
+                returned = time.time()
+            lateness.append(self.control()["last_start"] - returned)
+        yield f"Last call's start, after cancel returned: at most {max(lateness):+.2f} s"
+
+
+ROWS = ["open", "open_inspect", "limited", "limited_inspect", "agent", "growth", "help", "cancel"]
+
+
+def middle(measure):
+    return Timed(*map(median, zip(*(measure() for _ in range(3)), strict=True)))
+
+
+def call(*arguments):
+    done = subprocess.run([OURS, *arguments, "--json"], capture_output=True, text=True, check=True)
+    return json.loads(done.stdout)
+
+
+@cache
+def installed_inspect():
+    subprocess.run([UV, "venv", "-q", "--python", sys.executable, "peer"], check=True)
+    install = [UV, "pip", "install", "-q", "--compile-bytecode", "--python", "peer"]
+    subprocess.run([*install, "inspect-ai", "openai"], check=True)
+    program = Path("peer/bin/inspect").resolve()
+    print("Inspect", subprocess.check_output([program, "--version"], text=True).strip())
+    return program
+
+
+def main():
+    with ExitStack() as stack:
+        url, control = stack.enter_context(timing_server())
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        stack.enter_context(chdir(folder))
+        for name in ("PYTHONDONTWRITEBYTECODE", "POSTGRES_URL", "JUDGE_MODEL", "MAML_MODEL"):
+            os.environ.pop(name, None)
+        os.environ |= {"SIP_BENCH_HOME": folder, "LLM_MODEL": "gpt-6-luna", "XDG_DATA_HOME": folder}
+        for peer in ("OPENAI", "LOCAL"):
+            os.environ |= {f"{peer}_BASE_URL": url, f"{peer}_API_KEY": "local"}
+        for row in sys.argv[1:] or ROWS:
+            for line in getattr(Bench(control), row)():
+                print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+import json
+import socket
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from sip_bench.prompts import library
+from sip_bench.settings import Settings
+from sip_bench.store import runs, suites
+from tests.browser.dashboard import fill, serving, settle
+from tests.fakes.models import shape_of
+from tests.hostile import MARKUP
+from tests.sums import add_sums
+
+APP = Path(__file__).parents[2] / "app.py"
+PAGES = ["", "suites", "runs", "compare", "side_by_side", "review", "prompts", "settings"]
+
+
+def websocket_status(url, host):
+    port = int(url.rpartition(":")[2])
+    headers = [f"Host: {host}:{port}", "Upgrade: websocket", "Connection: Upgrade"]
+    headers += ["Sec-WebSocket-Key: c2lwIGJlbmNoIHRlc3RzIQ==", "Sec-WebSocket-Version: 13"]
+    with socket.create_connection(("127.0.0.1", port)) as connection:
+        connection.sendall("\r\n".join(["GET /_stcore/stream HTTP/1.1", *headers, "", ""]).encode())
+        return int(connection.recv(100).split()[1])
+
+
+def test_the_password_guards_every_page_even_by_a_deep_link_to_a_fresh_server(
+    db, page, monkeypatch, tmp_path
+):
+    """Under `streamlit run`, such a link skips app.py, so this is the harder of the two ways."""
+    monkeypatch.setenv("SIP_BENCH_PASSWORD", "open sesame")
+    add_sums(db, 3, "A private suite")
+    frames = []
+    page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: frames.append(frame)))
+    command = [sys.executable, "-m", "streamlit", "run", APP]
+    with serving(tmp_path / "log", command, "--server.port") as (process, page.served_at):
+        listening = psutil.Process(process.pid).net_connections()
+        assert {c.laddr.ip for c in listening if c.status == "LISTEN"} == {"127.0.0.1"}
+        assert websocket_status(page.served_at, "localhost") == 101
+        assert websocket_status(page.served_at, "rebound.example") == 403
+
+        for path in [*PAGES[::-1], "runs"]:
+            page.goto(f"{page.served_at}/{path}")
+            expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+        for typed, shown in [("wrong", "not the password"), ("open sesame", "Start a run")]:
+            assert not any(b"private suite" in frame for frame in frames)
+            page.get_by_role("textbox", name="Password").fill(typed)
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_text(shown)).to_be_visible()
+        assert any(b"private suite" in frame for frame in frames)
+
+
+def test_a_saved_key_is_used_but_never_shown_again(db, models, visit, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    page = visit("/settings")
+    page.get_by_role("textbox", name="OpenAI").fill("sk-typed-on-the-page")
+    page.get_by_role("button", name="Save keys").click()
+    expect(page.get_by_role("button", name="Forget OpenAI")).to_be_visible()
+
+    frames = []
+    page.on("websocket", lambda ws: ws.on("framereceived", lambda frame: frames.append(frame)))
+    visit("/settings").get_by_role("button", name="Test the connections").click()
+    expect(page.get_by_text("OpenAI: it accepts the key")).to_be_visible()
+    expect(page.get_by_text("1 worker on duty")).to_be_visible()
+    assert "Bearer sk-typed-on-the-page" in [r.headers["authorization"] for r in models.received]
+    assert frames
+    assert not any(b"sk-typed" in frame for frame in frames)
+
+
+@pytest.fixture
+def hostile(db, models, cli):
+    """Markup in every name, title, case, answer, reason and prompt. Gives the pages to look at."""
+    models.answer = lambda body: (
+        {"reason": MARKUP, "score": len(body["model"])} if shape_of(body) == "Grade" else
+        None if shape_of(body) else f"{MARKUP} {body['temperature']}"
+    )  # fmt: skip
+    cases = [{"input": f"{MARKUP} {n}", "category": f"{MARKUP} {n % 2}"} for n in range(6)]
+    Path("cases.json").write_text(json.dumps(cases))
+    cli("setup", "--name", MARKUP, "--description", MARKUP, "--cases", "cases.json")
+    for heat in (0.1, 0.2):
+        Path("prompt.txt").write_text(f"{MARKUP} {heat} {{{{input}}}}")
+        flags = ["--label", MARKUP, "--rubric", MARKUP, "--prompt", "prompt.txt"]
+        cli("run", "--benchmark-id", MARKUP, "--temperature", heat, *flags)
+    right, left = (run.id for run in runs.newest_first(db))
+    own = suites.find(db, MARKUP).id
+
+    videos = [
+        {
+            "channel": MARKUP,
+            "title": f"{MARKUP} {n}",
+            "views": 9 + n * 37 % 101,
+            "date": f"20{n + 1:02}-01-20",
+        }
+        for n in range(24)
+    ]
+    Path("videos.json").write_text(json.dumps(videos))
+    cli("setup", "--name", "videos", "--channels", "videos.json", "--model", "none")
+    guess = cli(
+        "run", "--benchmark-id", "videos", "--target", "chance", "--judge", "rules", "--json"
+    )
+    library.promote(db, Settings.load(), [library.save(db, "help", MARKUP)])
+    chat = cli("side-by-side", "--message", MARKUP, "--models", "a/one,b/two", "--json").json["id"]
+    return [
+        f"/?run={guess.json['run_id']}",
+        f"/suites?suite={own}",
+        f"/runs?run={right}",
+        f"/runs?suite={own}",
+        f"/compare?baseline={left}&candidate={right}",
+        f"/side_by_side?id={chat}",
+        f"/review?left={left}&right={right}",
+        f"/review?run={right}",
+        "/prompts?name=help",
+    ]
+
+
+def test_hostile_text_shows_as_typed_on_every_page_and_fetches_nothing(hostile, visit):
+    for path in hostile:
+        page = visit(path)
+        main = page.get_by_test_id("stMain")
+        expect(main).to_contain_text(MARKUP)
+        expect(main.locator("img, b, .katex, [data-testid=stException]")).to_have_count(0)
+
+    fill(visit("/"), "YouTube channel", MARKUP)
+    page.get_by_role("button", name="Run quick test").click()
+    expect(page.get_by_test_id("stText").first).to_contain_text("<b>d</b>")
+    settle(page)
