@@ -37,7 +37,8 @@ def simulate(models, messages):
         found += any(s.player == "0" and str(models - 1) in s.ahead_of for s in apart)
     print(
         f"{models} models, {messages} messages: false lead {false_leads / ROUNDS:.1%}, "
-        f"intervals cover {covered / ROUNDS / models:.1%}, best told from worst {found / ROUNDS:.0%}"
+        f"intervals cover {covered / ROUNDS / models:.1%}, "
+        f"best told from worst {found / ROUNDS:.0%}"
     )
 
 

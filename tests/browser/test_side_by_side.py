@@ -168,6 +168,7 @@ def test_people_vote_on_two_runs_try_a_judge_and_correct_a_score(visit, page, db
     click(page, "Ask the judge")
     expect(text(page, "when the order changed on 2 of 2 pairs (100%)")).to_be_visible()
     expect(page.get_by_test_id("stMetric").filter(has_text="Agreement")).to_contain_text("0%")
+    assert page.url.endswith(f"/review?left={old.id}&right={new.id}")  # so it opens blind
 
     click(page, "Back")
     page.get_by_role("radio", name="Check a judge's scores").click()
@@ -185,3 +186,8 @@ def test_people_vote_on_two_runs_try_a_judge_and_correct_a_score(visit, page, db
     choose(page, "Answer", "1. ")
     click(page, "Clear the correction")
     expect(text(page, "People checked 1 of 2 scores and changed 0")).to_be_visible()
+    click(page, "Back")
+    page.get_by_role("radio", name="Vote on two runs").click()
+    choose(page, "One run", "acme/simba")
+    choose(page, "The other", "acme/twiga")
+    expect(page.get_by_text("Pair 2 of 2")).to_be_visible()

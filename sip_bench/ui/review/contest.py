@@ -1,0 +1,40 @@
+"""The three views of a contest: the ballot, the ranking and a model's judgement."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from sip_bench.settings import Settings
+from sip_bench.side_by_side.contests import Contest
+from sip_bench.store.database import Database
+from sip_bench.text import count
+from sip_bench.ui import notices
+from sip_bench.ui.review.judging import show_judging
+from sip_bench.ui.review.ranking import show_peoples_ranking
+from sip_bench.ui.review.voter import ask_voter
+from sip_bench.ui.review.voting import show_voting
+
+
+def show_contest(db: Database, settings: Settings, contest: Contest, bar: DeltaGenerator) -> None:
+    if contest.identical:
+        notices.note(f"Left out: {count(contest.identical, 'case')} with identical answers.")
+    if not contest.pairs:
+        notices.note("There are no two different answers to choose between. Go back for others.")
+        return
+    # Not tabs: a hidden tab is sent to the browser too, and would carry the names.
+    # Not in the URL either, so that a pasted link opens blind.
+    view = bar.segmented_control(
+        "View",
+        ["Vote", "Ranking", "Model judge"],
+        default="Model judge" if "task" in st.query_params else "Vote",
+        required=True,
+        label_visibility="collapsed",
+        key=f"view {contest.id}",
+    )
+    if view == "Vote":
+        with bar:
+            voter = ask_voter()
+        show_voting(db, contest, voter)
+    elif view == "Ranking":
+        show_peoples_ranking(db, contest)
+    else:
+        show_judging(db, settings, contest)
