@@ -35,7 +35,7 @@ def newest_first(db: Database) -> list[Suite]:
 
 def find(db: Database, reference: str) -> Suite:
     """By id, else by name, else by the start of an id."""
-    suites = newest_first(db)
+    suites, reference = newest_first(db), storable(reference)
     matches = (
         [suite for suite in suites if suite.id == reference]
         or [suite for suite in suites if suite.name == reference]
