@@ -33,7 +33,8 @@ class Stream:
     """One request's reply so far. Once it has begun it may be billed, so it is never retried."""
 
     def __init__(self, request: Request) -> None:
-        self.body = request.body() | {"stream": True, "stream_options": {"include_usage": True}}
+        streaming: Json = {"stream": True, "stream_options": {"include_usage": True}}
+        self.body = request.body() | streaming
         self.attempts = 0
         self.begun = False
         self.first_token_ms: float | None = None

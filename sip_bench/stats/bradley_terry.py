@@ -131,7 +131,7 @@ class _Fit:
         shift = self._covariance @ contrast / variance * (value - contrast @ self.strengths)
         best_with_value, _ = _climb(self._wins, self.strengths + shift, keeping=contrast)
         loss = _likelihood(self._wins, self.strengths) - _likelihood(self._wins, best_with_value)
-        design_effect = max(1, contrast @ self._robust @ contrast / variance)
+        design_effect = max(1, float(contrast @ self._robust @ contrast / variance))
         critical = stdtrit(self._clusters[contrast != 0].min() - 1, 1 - alpha / 2)
         return float(np.sqrt(max(0, 2 * loss) / design_effect) - critical)
 
