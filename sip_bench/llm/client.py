@@ -102,6 +102,7 @@ class ModelClient:
 
     async def call(self, model: Model, body: Json, attempt: Attempt) -> Reply:
         link = self._link(model.provider)
+        this_call = object()
         retries: Counter[bool] = Counter()  # rate limits are counted apart from other faults
         async with self._head_start(model):
             while True:
@@ -117,7 +118,7 @@ class ModelClient:
                         continue
                     if refusal.passing:
                         link.health.failed(
-                            fingerprint(body), everyones_trouble=refusal.rate_limited
+                            this_call, fingerprint(body), everyones_trouble=refusal.rate_limited
                         )
                     await self._wait_or_give_up(model, refusal, retries[refusal.rate_limited])
                     retries[refusal.rate_limited] += 1

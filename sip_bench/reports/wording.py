@@ -163,6 +163,8 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
         )
     if decision.units < decision.paired:
         notes.append(f"Related cases count as one: {decision.paired:,} cases make {units}.")
+        if _lopsided(comparison):
+            notes.append("The clusters differ much in size, which makes a false verdict likelier.")
     if comparison.rivals > 1:
         notes.append(f"With {comparison.rivals} candidates, each must pass a stricter test (Holm).")
     elif decision.alpha < ALPHA:
@@ -186,6 +188,12 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
     elif same_requests(baseline.run.variant, candidate.run.variant, candidate.adjustments):
         notes.append(SAME_REQUESTS)
     return notes
+
+
+def _lopsided(comparison: Comparison) -> bool:
+    clusters, decision = comparison.clusters, comparison.decision
+    sizes = Counter(clusters[case] for case in comparison.pairs if case in clusters)
+    return max(sizes.values()) > max(3 * decision.paired / decision.units, decision.paired / 5)
 
 
 def _unit(decision: Decision) -> str:

@@ -75,7 +75,7 @@ class Database:
     def query(self, statement: str, **parameters: Any) -> list[Json]:
         with self._connection() as connection:
             cursor = connection.execute(statement, storable(parameters))
-            return cursor.fetchall() if cursor.description else []
+            return [] if cursor.description is None else cursor.fetchall()
 
     def insert(self, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
         """Add rows that share their keys. Records, dicts and lists go into `json` columns."""

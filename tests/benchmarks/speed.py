@@ -84,7 +84,8 @@ class Bench:
 
     def open(self):
         ours = self.sums(1000)
-        yield f"1,000 cases: {ours.seconds:.2f} s, {ours.seconds / 6.25:.2f} × ideal, CPU {ours.cpu:.1f} s"
+        yield f"1,000 cases: {ours.seconds:.2f} s, {ours.seconds / 6.25:.2f} × ideal"
+        yield f"  CPU: {ours.cpu:.1f} s"
         yield f"  first call to last: {ours.calling:.2f} s, {ours.calling / 6.25:.2f} × ideal"
 
     def open_inspect(self):

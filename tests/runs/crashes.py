@@ -50,7 +50,8 @@ def kill_and_set_up_again(db, models, *, after_calls, seed):
     made = [suite.case_count for suite in suites.newest_first(db) if suite.name == name]
     assert made in ([], [40])
     out, err = launch(*setup).communicate()
-    assert len(json.loads(out)["cases"]) == 40, err
+    assert out, err
+    assert len(json.loads(out)["cases"]) == 40
     sent = Counter(map(text_of, models.chats))
     assert len(sent) == 40
     return sent.total() - len(sent)

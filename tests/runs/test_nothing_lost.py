@@ -10,11 +10,13 @@ import threading
 import psutil
 import pytest
 
+from sip_bench.errors import InputError
 from sip_bench.runs import lifecycle
+from sip_bench.runs.advance import advance
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
 from sip_bench.settings import Settings
-from sip_bench.store import runs, seats, workers
+from sip_bench.store import runs, seats, suites, workers
 from sip_bench.store.database import open_database
 from tests.runs.crashes import (
     check_whole,
@@ -132,6 +134,21 @@ def test_workers_share_a_run_within_its_concurrency_and_take_over_from_the_dead(
     assert len(paid_twice(models)) <= 4
     assert (helpers[1].returncode, stranger.returncode) == (0, 0)
     assert "Not joining" in said[2]
+
+
+def test_an_idle_worker_leaves_a_busy_ones_trials_alone(db, models, gate):
+    suite, settings = add_sums(db, 16), Settings.load()
+    plan = plan_run(db, settings, suite, RunOptions(model="gets-7", judge="number"))
+    [run] = lifecycle.start_in_background(db, settings, [plan])
+    wait_until(lambda: len(models.received) == 16)
+    jobs = db.query("select id from procrastinate_jobs")
+    advance(db, run.id)
+    assert all(job in jobs for job in db.query("select id from procrastinate_jobs"))
+    with pytest.raises(InputError, match="Cancel it first"):
+        suites.delete(db, suite.id)
+    gate.set()
+    wait_until(lambda: not seats.workers_by_run(db))
+    assert (runs.find(db, run.id).status, len(models.received)) == ("complete", 16)
 
 
 def test_a_run_outlasts_a_restart_of_postgres(models, gate):

@@ -1,0 +1,110 @@
+"""The commands that the manual shows, taken from its own text."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+import yaml
+
+from sip_bench import summarize_benchmark_run
+from sip_bench.cli import app
+from sip_bench.prompts import library
+from sip_bench.records import Prompt
+from sip_bench.settings import Settings
+from sip_bench.sources.sample import sample_channel
+from sip_bench.store import runs
+from tests.fakes.models import shape_of
+from tests.fakes.youtube import serving_youtube
+from tests.sums import add_sums, by_skill, write_sums
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+HAS_ITS_OWN_TEST = "own-agent.md"
+_COMMAND = re.compile(r"^ {0,4}((?:[A-Z_]+=\S+ )*)sip-benchmark (.*)$", re.MULTILINE)
+SHOWN = {page.name: found for page in PAGES if (found := _COMMAND.findall(page.read_text("utf-8")))}
+
+
+@pytest.fixture
+def readers_files(db, models, monkeypatch):
+    """What the pages suppose that their reader has."""
+    models.answer = lambda body: by_skill(body) if "+ 1?" in str(body) else None
+    write_sums(8, "cases.csv")
+    Path("prompt.txt").write_text("Be exact. {{input}}")
+    videos = [f'"{v.title}",{v.published_at},{v.views},{v.views}' for v in sample_channel().videos]
+    Path("videos.csv").write_text("\n".join(["title,date,views,Plays", *videos[:80]]))
+    cases = [{"id": f"c{n}", "score": 1, "durationMs": 1, "passed": True} for n in range(8)]
+    for table, run in (("before.csv", "baseline.json"), ("after.csv", "candidate.json")):
+        Path(table).write_text("id,score\n" + "".join(f"c{n},5\n" for n in range(8)))
+        Path(run).write_text(json.dumps(summarize_benchmark_run(run, cases)))
+    draft = Prompt(name="prompt", text="Try harder. {{input}}", source="file")
+    library.give_label(db, Settings.load(), [draft], "experimental")
+    with serving_youtube(monkeypatch):
+        yield
+
+
+@pytest.mark.parametrize("page", sorted(SHOWN.keys() - {HAS_ITS_OWN_TEST}))
+def test_a_pages_commands_work_in_their_order(page, db, readers_files, cli, monkeypatch):
+    if not any(line.startswith("setup") for _, line in SHOWN[page]):
+        add_sums(db, 8, "support")
+    for variables, line in SHOWN[page]:
+        for variable in variables.split():
+            monkeypatch.setenv(*variable.split("="))
+        latest = [run.id for run in runs.newest_first(db)]
+        words = shlex.split(line.partition(" > ")[0], comments=True)
+        words = [latest[0] if word == "RUN_ID" else word for word in words]
+        if words[0] in ("worker", "--host"):  # they never end, and have tests of their own
+            words.append("--help")
+        done = cli(*words)
+        assert done.status == 0, f"{line}\n{done.err}"
+
+
+def test_the_workflow_keeps_mains_baseline_and_gates_a_pull_request(db, models, cli, new_database):
+    workflow = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"), re.DOTALL)
+    steps = yaml.safe_load(workflow[1])["jobs"]["benchmark"]["steps"]
+    models.answer = by_skill
+    cli("export", "--benchmark-id", add_sums(db, 10).id, "--output", "suite.json")
+
+    def job(prompt, *, pull_request):
+        """Each has an empty database, as a CI machine does."""
+        Path("prompt.txt").write_text(prompt)
+        machine = os.environ | {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "POSTGRES_URL": new_database(),
+            "GITHUB_STEP_SUMMARY": "summary.md",
+        }
+        return [
+            subprocess.run(step["run"], shell=True, env=machine).returncode
+            for step in steps
+            if step.get("run", "").startswith("sip-benchmark")
+            and ("!=" if pull_request else "==") not in step.get("if", "")
+        ]
+
+    assert job("gets-10 {{input}}", pull_request=False) == [0, 0]
+    assert job("gets-2 {{input}}", pull_request=True) == [0, 1, 0]
+    summary = Path("summary.md").read_text("utf-8")
+    assert summary.startswith("# REJECT: candidate")
+    assert "+gets-2 {{input}}" in summary
+    assert sum(bool(shape_of(body)) for body in models.chats) == 20
+
+
+def test_the_reference_names_every_command_and_every_flag_of_run():
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    commands = typer.main.get_command(app).commands
+    flags = {flag for option in commands["run"].params for flag in option.opts}
+    assert [n for n in [*commands, *flags - {"--benchmark-id"}] if f"`{n}`" not in reference] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^:)#]+)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
