@@ -5,16 +5,15 @@ from sip_bench.llm.providers import default_model
 from sip_bench.runs import background
 from sip_bench.runs.quick_test import CASES_PER_TIER, FREE_CASES_PER_TIER, forecast, quick_test
 from sip_bench.sources.channel_files import read_channels
-from sip_bench.sources.files import File
 from sip_bench.sources.sample import sample_channel
 from sip_bench.sources.videos import Channel
 from sip_bench.store import runs
 from sip_bench.suites.channels import Recipe, most_cases_per_tier
 from sip_bench.text import fingerprint
 from sip_bench.ui import tasks
-from sip_bench.ui.preview import show_preview
 from sip_bench.ui.run_view import show_run
 from sip_bench.ui.shell import page
+from sip_bench.ui.uploads import read_upload
 
 with page("Quick test", "How well does an idea agent tell a channel's hits from its flops?") as (
     db,
@@ -35,11 +34,8 @@ with page("Quick test", "How well does an idea agent tell a channel's hits from 
     upload = st.file_uploader(
         "Or a file of its videos: a YouTube Studio export, CSV, Excel or JSON"
     )
-    channels: list[Channel] = []
-    if upload:
-        read = read_channels(File(upload.name, upload.getvalue()))
-        channels = read.channels
-        show_preview(read.preview)
+    read = read_upload(upload, read_channels) if upload else None
+    channels = read.channels if read else []
 
     model = default_model(settings)
     if model is None:

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -9,6 +11,8 @@ from sip_bench.cli import menu, reports, runs, side_by_side, suites, upkeep
 from sip_bench.cli.dashboard import serve
 from sip_bench.cli.terminal import say
 from sip_bench.errors import SipBenchError
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     name="sip-benchmark",
@@ -34,6 +38,10 @@ def dashboard(
 
 
 def main() -> None:
+    # The SDK defines thousands of classes. Searching them for garbage, again and again while they
+    # load and once more at exit, takes most of a second.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="sip-benchmark")
     except SipBenchError as error:

@@ -14,26 +14,27 @@ ATTEMPTS = 2
 """An unscored trial is tried once more, after the others."""
 
 
-def advance(db: Database, run_id: str) -> None:
-    """Any worker may ask at any time. The answer follows from what is stored, and nothing else."""
+def advance(db: Database, run_id: str) -> bool:
+    """Whether the run goes on. Any worker may ask at any time: only what is stored decides."""
     queue = Queue(db, run_id)
     with db.transaction():
         seats.lock_run(db, run_id)
         run = runs.find(db, run_id)
         queue.drop(waiting_too=False)
         if not (run.status.active and queue.empty):
-            return
+            return run.status.active
         looks = [] if run.stopped_early or run.outputs_from else run.looks
         for cases in [*looks, None]:
             if due := trials.due_ids(db, run.id, cases=cases, attempts=ATTEMPTS):
                 queue.add(due)
-                return
+                return True
             if cases and _settled(db, run, cases):
                 trials.drop_after(db, run.id, cases)
                 runs.end(db, run.id, Status.COMPLETE, early=True)
-                return
+                return False
         runs.end(db, run.id, Status.COMPLETE)
         _find_its_place(db, run)
+        return False
 
 
 def _settled(db: Database, run: Run, cases: int) -> bool:

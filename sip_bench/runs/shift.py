@@ -114,7 +114,10 @@ class _Shift:
                 except Exception as error:
                     self._give_up(error)
                     self._halt_is_known = True
-                await asyncio.sleep(_TICK_SECONDS)
+                if self._jobs:
+                    await asyncio.wait(self._jobs, timeout=_TICK_SECONDS)
+                elif not self._halt_is_known:
+                    await asyncio.sleep(_TICK_SECONDS)
         if self._fault:
             raise self._fault
 
@@ -133,8 +136,10 @@ class _Shift:
         if not self._client.halt_reason:
             await self._claim_jobs()
         if not (self._client.halt_reason or self._jobs):
-            await self._aside(lambda: advance(self._db, self._run.id))
-            await self._claim_jobs()
+            if await self._aside(lambda: advance(self._db, self._run.id)):
+                await self._claim_jobs()
+            else:
+                self._halt_is_known = True
 
     async def _announce_halt(self, *, alone: bool) -> None:
         """A helper that cannot go on leaves the run to the others, whose keys may be good."""

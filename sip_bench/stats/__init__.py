@@ -1,1 +1,1 @@
-"""Pure functions on numbers. They use `scipy.special`, which loads far faster than its `stats`."""
+"""Pure functions on numbers, on `scipy.special`: it loads on first use, and faster than `stats`."""

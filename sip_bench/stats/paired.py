@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numbers import Real
 from statistics import fmean
 
-from scipy import special
+import scipy
 
 from sip_bench.errors import InputError
 from sip_bench.records import Scale
@@ -90,18 +90,20 @@ def mcnemar(improved: int, worsened: int) -> float:
     """McNemar's exact test, two-sided."""
     if improved == worsened:
         return 1.0
-    return min(1.0, 2 * float(special.bdtr(min(improved, worsened), improved + worsened, 0.5)))
+    return min(
+        1.0, 2 * float(scipy.special.bdtr(min(improved, worsened), improved + worsened, 0.5))
+    )
 
 
 def t_test(mean: float, error: float | None, degrees: float) -> float:
     """The two-sided p of Student's t."""
     if error is None or mean == 0:
         return 1.0
-    return 2 * float(special.stdtr(degrees, -abs(mean) / error)) if error else 0.0
+    return 2 * float(scipy.special.stdtr(degrees, -abs(mean) / error)) if error else 0.0
 
 
 def t_quantile(degrees: float, probability: float) -> float:
-    return float(special.stdtrit(degrees, probability))
+    return float(scipy.special.stdtrit(degrees, probability))
 
 
 def _clustered_error(units: list[list[float]], mean: float) -> float | None:

@@ -2,7 +2,7 @@
 
 import math
 
-from scipy import special
+import scipy
 
 from sip_bench.stats.paired import Difference, t_quantile
 
@@ -68,4 +68,4 @@ def _units_to_pass_the_exact_bounds(difference: Difference, room: float, fewest:
 
 def _expected_to_reach(count: int) -> float:
     """The mean of a Poisson count that is at least `count` four times in five."""
-    return float(special.gammaincinv(count, POWER))
+    return float(scipy.special.gammaincinv(count, POWER))

@@ -78,7 +78,6 @@ def show_comparison(
     with problems_shown():
         if promote:
             success("\n".join(lifecycle.promote(db, settings, shown)))
-    st.text(f"Baseline: {shown.baseline.counts}. Candidate: {shown.candidate.counts}.")
     _what_differed(shown)
     if shown.pairs:
         figures.show_in_pairs(compare_charts.charts_of(shown, rivals))

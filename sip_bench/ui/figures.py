@@ -15,6 +15,7 @@ CANDIDATE = "#2F8FD0"
 BASELINE = "#8C8C8C"
 GOOD = "#009E73"
 BAD = "#D55E00"
+_HALF_PAGE = 400
 
 
 def label(text: str) -> str:
@@ -43,7 +44,7 @@ def show(chart: go.Figure, key: str | None = None) -> None:
 
 def show_in_pairs(charts: list[go.Figure]) -> None:
     """Two to a row where there is room, else one below the other."""
-    with st.container(horizontal=True):
-        for chart in charts:
-            with st.container(width=430):
-                show(chart)
+    row = st.container(horizontal=True)
+    for chart in charts:
+        with row.container(width=_HALF_PAGE):
+            show(chart)

@@ -27,7 +27,7 @@ def key_form(settings: Settings) -> None:
                     else "Not set",
                     disabled=_fixed(settings, name),
                     autocomplete="off",
-                    width=270,
+                    width=250,
                 )
                 for name, title in _KEYS.items()
             }
@@ -61,7 +61,7 @@ def model_form(settings: Settings) -> None:
                     settings.get(name) or "",
                     placeholder=unset,
                     disabled=_fixed(settings, name),
-                    width=270,
+                    width=250,
                 )
                 for name, (title, unset) in roles.items()
             }

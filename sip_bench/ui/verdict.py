@@ -29,7 +29,8 @@ def show_verdict(report: Report) -> None:
         if line := wording.forecast_line(report):
             st.text(line)
         if comparison := report.comparison:
-            st.text(f"Candidate: {comparison.candidate.name}\nBaseline: {comparison.baseline.name}")
+            sides = {"Candidate": comparison.candidate, "Baseline": comparison.baseline}
+            st.text("\n".join(f"{role}: {s.name}, {s.counts}" for role, s in sides.items()))
             st.caption("The interval is the range in which the true difference very likely lies.")
     if error := wording.commonest_error(report.results):
         warning(error)

@@ -87,5 +87,5 @@ def choose(page, label, option):
 
 def download(page, label):
     with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
+        page.get_by_test_id("stDownloadButton").get_by_role("button", name=label).click()
     return started.value.path().read_text("utf-8-sig")

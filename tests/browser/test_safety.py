@@ -93,7 +93,7 @@ def hostile(db, models, cli):
             "channel": MARKUP,
             "title": f"{MARKUP} {n}",
             "views": 9 + n * 37 % 101,
-            "date": f"20{n + 1:02}-01-20",
+            "date": f"{2020 + n // 12}-{1 + n % 12:02}-20",
         }
         for n in range(24)
     ]

@@ -37,7 +37,7 @@ def try_prompt(visit, text):
 def test_a_better_prompt_is_deployed_and_promoted_and_a_worse_one_rejected(db, sums, visit):
     page = visit("/runs")
     expect(page.get_by_text("60 calls")).to_be_visible()
-    page.get_by_role("button", name="play_arrow Start").click()
+    page.get_by_role("button", name="Start", exact=True).click()
     verdict(page, "BASELINE")
 
     try_prompt(visit, "gets-9 {{input}}")
@@ -89,7 +89,7 @@ def test_a_run_is_capped_resumed_and_cancelled_on_the_page_and_outlives_its_clos
         page.goto(f"{page.served_at}/runs")
         fill(page, "Cap on cost", "0.01", role="spinbutton")
         fill(page, "Most calls at once", "2", role="spinbutton")
-        page.get_by_role("button", name="play_arrow Start").dblclick()
+        page.get_by_role("button", name="Start", exact=True).dblclick()
         verdict(page, "INCOMPLETE")
         expect(page.get_by_text(re.compile(r"past the cap of \$0.01"))).to_be_visible()
         [run] = runs.newest_first(db)
