@@ -2,7 +2,6 @@ import streamlit as st
 
 from sip_bench.errors import InputError
 from sip_bench.llm.providers import default_model
-from sip_bench.runs import background
 from sip_bench.runs.quick_test import CASES_PER_TIER, FREE_CASES_PER_TIER, forecast, quick_test
 from sip_bench.sources.channel_files import read_channels
 from sip_bench.sources.sample import sample_channel
@@ -78,7 +77,5 @@ with page("Quick test", "How well does an idea agent tell a channel's hits from 
         recipe = Recipe(cases_per_tier=per_tier, model=model)
         tasks.begin(
             fingerprint("quick test", sample, pasted, upload and upload.file_id, dict(recipe)),
-            lambda task: quick_test(
-                db, settings, sources, recipe, task.progress, background.closing
-            ),
+            lambda task: quick_test(db, settings, sources, recipe, task.progress, task.leave),
         )

@@ -13,7 +13,7 @@ from sip_bench.llm.providers import PROVIDERS, Model, Provider, default_model, u
 from sip_bench.llm.refusals import Refusal
 from sip_bench.project import FILE, Project
 from sip_bench.prompts import langfuse
-from sip_bench.records import Json
+from sip_bench.records import Record
 from sip_bench.settings import Settings
 from sip_bench.side_by_side import context
 from sip_bench.sources.youtube_api import Page, YouTubeApi
@@ -111,7 +111,7 @@ def _youtube(settings: Settings) -> str | None:
     if not settings.get("YOUTUBE_API_KEY"):
         return None
     with YouTubeApi(settings) as api:
-        api.page("channels", Page[Json], {"part": "id", "forHandle": "@youtube"})
+        api.page("channels", Page[Record], {"part": "id", "forHandle": "@youtube"})
     return "it accepts the key"
 
 

@@ -78,12 +78,18 @@ class Settings:
 
     def save(self, name: str, value: str | None) -> None:
         """Keep a value for later, in a file that only its owner can read. None forgets it."""
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.saved_file.touch(mode=0o600)
-        if value:
-            dotenv.set_key(self.saved_file, name, value.strip())
-        elif name in _read(self.saved_file):
-            dotenv.unset_key(self.saved_file, name)
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.saved_file.touch(mode=0o600)
+            if value:
+                dotenv.set_key(self.saved_file, name, value.strip())
+            elif name in _read(self.saved_file):
+                dotenv.unset_key(self.saved_file, name)
+        except OSError as error:
+            raise InputError(
+                f"{self.saved_file} cannot be written: {error.strerror}. "
+                "Set SIP_BENCH_HOME to a folder that you can write to."
+            ) from None
 
     def redact(self, message: str) -> str:
         """Hide every key and password: services echo them in their error messages."""

@@ -112,9 +112,12 @@ def resume(
 
     with connected() as (db, settings):
         from sip_bench.runs import lifecycle
+        from sip_bench.runs.comparable import check_gate
         from sip_bench.store import runs
 
         found = runs.find(db, run_id)
+        if gate:
+            check_gate(db, found, gate)
         if lifecycle.reopen(db, settings, found.id, max_cost):
             working.work_on(db, settings, found.id, verbose=verbose)
         raise typer.Exit(working.conclude(db, found.id, gate, threshold, as_json=as_json))

@@ -86,7 +86,8 @@ def conclude(
 
     unfinished = report.run.status is not Status.COMPLETE
     if unfinished or report.results.counts.unscored:
-        say(f"To go on: sip-benchmark resume --run-id {run_id}")
+        gating = f" --gate {gate} --threshold {threshold:g}" if gate else ""
+        say(f"To go on: sip-benchmark resume --run-id {run_id}{gating}")
     if not unfinished and (why := gates.failure(gate, report)):
         say(f"The gate failed. {why}")
         return 1

@@ -21,6 +21,7 @@ class Budget:
         self._cap = cap
         self._dearest = calls.dearest(seat.db, seat.run_id)
         self._turn = asyncio.Lock()
+        self._reservations = 0
 
     def learn(self, call: Call) -> None:
         kind = (call.step, call.model)
@@ -30,12 +31,17 @@ class Budget:
     async def reserve(self, step: str, model: str) -> AsyncIterator[None]:
         async with self._turn:
             amount = await self._wait_for_room((step, model))
+            self._reservations += 1
         try:
             yield
         finally:
+            self._reservations -= 1
             await asyncio.to_thread(self._seat.release, amount)
 
     async def _wait_for_room(self, kind: tuple[str, str]) -> float:
+        # A call that queued for a slot would hold a reservation at a price gone stale.
+        while self._reservations >= max(1, self._client.slots.size):
+            await self._client.pause(_WAIT_SECONDS)
         while True:
             self._client.raise_if_halted()
             wanted = self._dearest.get(kind)

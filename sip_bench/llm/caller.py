@@ -11,6 +11,7 @@ from pydantic import RootModel
 from sip_bench.errors import BadReply, Outage
 from sip_bench.llm import structured
 from sip_bench.llm.ledger import Ledger
+from sip_bench.llm.providers import Model
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import Shape
@@ -45,21 +46,18 @@ class Caller:
         """Get JSON of this shape. An invalid reply is shown to the model once, to be mended."""
         request = structured.with_shape(request, shape)
         read = partial(structured.read_shape, shape=shape)
-        key = fingerprint(request.model, request.body())
-        if earlier := await self._replay(key):
-            return read(earlier.reply)
+        key = self._key(request)
+        earlier = await self._replay(key)
         try:
-            return await self._complete(step, key, request, read)
+            return await self._complete(step, key, request, read, earlier)
         except _Unreadable as error:
             request = structured.repair(request, error.reply, error.problem)
-        return await self._complete(step, key, request, read)
+        return await self._complete(step, key, request, read, earlier[1:])
 
     async def say(self, step: str, request: Request) -> str:
         """Get plain text."""
-        key = fingerprint(request.model, request.body())
-        if earlier := await self._replay(key):
-            return read_text(earlier.reply)
-        return await self._complete(step, key, request, read_text)
+        key = self._key(request)
+        return await self._complete(step, key, request, read_text, await self._replay(key))
 
     async def embed(self, step: str, model: str, texts: list[str]) -> list[list[float]]:
         def read(text: str) -> list[list[float]]:
@@ -70,7 +68,7 @@ class Caller:
 
         key = fingerprint(model, texts)
         if earlier := await self._replay(key):
-            return read(earlier.reply)
+            return _reread(earlier[0], read)
         reply = await self.ledger.client.embed(model, texts)
         return await self.record(step, key, model, {"input": texts}, reply, read)
 
@@ -88,7 +86,7 @@ class Caller:
         """
         key = fingerprint(name, sent)
         if earlier := await self._replay(key, reusable=False):
-            return read(earlier.reply)
+            return _reread(earlier[0], read)
         async with self.ledger.paying(step, name):
             async with self.ledger.client.slot():
                 reply = await perform()
@@ -144,18 +142,42 @@ class Caller:
             raise _Unreadable(step, problem, reply.text)
         return answer
 
+    def _key(self, request: Request) -> str:
+        """The same name at another address may be another model."""
+        address = Model.named(request.model).provider.base_url(self.ledger.client.settings)
+        return fingerprint(address, request.model, request.body())
+
     async def _complete(
-        self, step: str, key: str, request: Request, read: Callable[[str], Answer]
+        self,
+        step: str,
+        key: str,
+        request: Request,
+        read: Callable[[str], Answer],
+        earlier: list[Call],
     ) -> Answer:
+        if earlier:
+            return _reread(earlier[0], read)
         async with self.ledger.paying(step, request.model):
             reply = await self.ledger.client.complete(request)
             return await self.record(step, key, request.model, request.body(), reply, read)
 
-    async def _replay(self, key: str, *, reusable: bool = True) -> Call | None:
+    async def _replay(self, key: str, *, reusable: bool = True) -> list[Call]:
         any_run = reusable and self.ledger.run is not None and self.ledger.run.reuse
         if self.fresh and not any_run:
-            return None
+            return []
         return await self.ledger.replay(self.case_id, self.repeat, key, any_run=any_run)
+
+
+def _reread(call: Call, read: Callable[[str], Answer]) -> Answer:
+    """End as the stored call did."""
+    if call.error is None:
+        return read(call.reply)
+    try:
+        read(call.reply)
+    except BadReply as problem:
+        if str(problem) == call.error:
+            raise _Unreadable(call.step, call.error, call.reply) from None
+    raise BadReply(f"{call.step}: {call.error}")
 
 
 def read_text(reply: str) -> str:

@@ -38,13 +38,13 @@ class Ledger:
         """Surrounds a call and its storing."""
         return self._budget.reserve(step, model) if self._budget else nullcontext()
 
-    async def replay(self, case_id: str, repeat: int, key: str, *, any_run: bool) -> Call | None:
+    async def replay(self, case_id: str, repeat: int, key: str, *, any_run: bool) -> list[Call]:
         if self.run is None:
             self.setup_keys.append(key)
         earlier = await asyncio.to_thread(
             calls.replayable, self.db, self.run_id, case_id, repeat, key, any_run=any_run
         )
-        return earlier and await self.adopt(earlier, repeat)
+        return [await self.adopt(call, repeat) for call in earlier]
 
     async def adopt(self, call: Call, repeat: int) -> Call:
         """Another run's call is copied, so that each run's ledger is whole by itself."""

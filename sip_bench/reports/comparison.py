@@ -232,8 +232,8 @@ def _alpha(baseline: Results, candidate: Results) -> float:
 def _judge_is_blind(baseline: Results, candidate: Results) -> bool:
     if candidate.run.judge.model is None:
         return False
-    given = {trial.points(side.scale) for side in (baseline, candidate) for trial in side.trials}
-    return len(given - {None}) == 1
+    trials = [*baseline.trials, *candidate.trials]
+    return len({trial.points(candidate.scale) for trial in trials if trial.score}) == 1
 
 
 def _full_cost_per_case(results: Results) -> float | None:

@@ -45,10 +45,12 @@ class _HazelRun(BaseModel):
     cases: list[_HazelCase] = Field(min_length=1)
 
 
-def read_results(file: File, scale: Scale | None = None) -> Results:
-    """`scale` is for files that do not state their own."""
+def read_results(
+    file: File, scale: Scale | None = None, *, table_scale: Scale = TABLE_SCALE
+) -> Results:
+    """`scale` is a person's word for any file that does not state its own."""
     if not file.text().lstrip().startswith("{"):
-        return _scores_only(file, read_scores(file), scale or TABLE_SCALE)
+        return _scores_only(file, read_scores(file), scale or table_scale)
     try:
         content = storable(json.loads(file.text()))
         if content.get("format") == FORMAT_NAME:

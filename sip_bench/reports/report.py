@@ -66,5 +66,5 @@ def report_on(results: Results, baseline: Results | None, threshold: float = THR
 def baseline_of(db: Database, run: Run) -> Results | None:
     if kept := runs.baseline_file(db, run.id):
         name, content = kept
-        return read_results(File(name, content), run.judge.scale)
+        return read_results(File(name, content), table_scale=run.judge.scale)
     return load_results(db, runs.find(db, run.baseline_id)) if run.baseline_id else None

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from sip_bench.records import Status
-from sip_bench.reports.cells import dollars
+from sip_bench.reports.cells import DASH, dollars
 from sip_bench.reports.comparison import Comparison, reworded
 from sip_bench.reports.differences import same_requests
 from sip_bench.reports.report import Report
@@ -33,6 +33,10 @@ def headline(report: Report) -> str:
     if report.comparison:
         return _compared(report.comparison)
     mean = f"Its mean score is {report.summary.mean:.2f} out of {results.scale[1]:g}."
+    if report.verdict is Verdict.BASELINE and not results.counts.scored:
+        return (
+            "This run became the baseline, but every trial failed. Mend that, and choose another."
+        )
     if report.verdict is Verdict.BASELINE:
         return f"This run became the suite's baseline. {mean} Now run a change against it."
     return f"{mean} " + (
@@ -61,7 +65,8 @@ def commonest_error(results: Results) -> str | None:
 
 
 def difference(decision: Decision) -> str:
-    assert decision.interval
+    if decision.interval is None:
+        return DASH
     low, high = decision.interval
     spec = "+.3f" if decision.margin < 0.1 else "+.2f"
     return (
@@ -71,6 +76,15 @@ def difference(decision: Decision) -> str:
 
 def level(decision: Decision) -> str:
     return f"{100 * (1 - decision.alpha):.3g}%"
+
+
+def early_baseline(baseline: Results) -> str | None:
+    if not baseline.run.stopped_early:
+        return None
+    return (
+        f"The baseline stopped early, so only its {len(baseline.scores):,} cases can be compared. "
+        "To use them all, run its variant in full (--reuse makes that cheaper) as the baseline."
+    )
 
 
 def caveats(report: Report) -> list[str]:
@@ -174,11 +188,8 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
         notes.append(
             f"Left out for lack of a score on one side: {count(len(missing), 'case')} ({listed})."
         )
-    if baseline.run.stopped_early:
-        notes.append(
-            f"The baseline stopped early, so only its {len(baseline.scores):,} cases are compared. "
-            "Run it in full to use them all."
-        )
+    if early := early_baseline(baseline):
+        notes.append(early)
     if changed := sum(reworded(baseline, candidate.cases.values())):
         notes.append(f"In {count(changed, 'case')} the input differs between the two runs.")
     if corrected := sum(trial.correction is not None for trial in baseline.trials):

@@ -20,6 +20,8 @@ class Task:
         self.id = new_id()
         self.key = key
         self.stages: dict[str, tuple[int, int]] = {}
+        self.leave = threading.Event()
+        """Set when a person stops the task, or the process is closing."""
         self.result: Any = None
         self.error: str | None = None
         self._thread = threading.Thread(target=self._do, args=[work], daemon=True)
@@ -30,8 +32,8 @@ class Task:
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self.stages = {**self.stages, stage: (done, total)}
-        if closing.is_set():
-            raise Stopped("The dashboard was closed. Start it again: no call is paid for twice.")
+        if self.leave.is_set():
+            raise Stopped("It was stopped. Start it again: no finished call is paid for twice.")
 
     def _do(self, work: Callable[["Task"], Any]) -> None:
         try:
@@ -61,5 +63,8 @@ def find(task_id: str) -> Task | None:
 def close() -> None:
     """Ask every task to stop, and wait until it has."""
     closing.set()
-    for task in list(_tasks.values()):
+    tasks = list(_tasks.values())
+    for task in tasks:
+        task.leave.set()
+    for task in tasks:
         task._thread.join()

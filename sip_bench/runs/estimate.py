@@ -69,7 +69,7 @@ def estimate(db: Database, run: Run, suite: Suite, cases: Sequence[Case]) -> Est
     sizes = [_CHANNEL_FACTS_BYTES] if suite.kind == "channel" else list(map(_size, cases))
     costs, seconds, warnings, measured = [], {}, [], True
     for step in steps:
-        usual = calls.usual(db, step.name, step.model, suite.id)
+        usual = calls.usual(db, step.name, step.model or run.variant.target, suite.id)
         measured &= usual is not None
         each = usual.cost_usd if usual else step.guessed_cost(fmean(sizes))
         costs.append(None if each is None else each * step.calls)

@@ -42,18 +42,17 @@ def freeze_variant(
             f"The target {variant.target} needs a model. Set a key such as OPENAI_API_KEY, "
             f"or name a local model with --model ollama:NAME{free}."
         )
-    chosen = {
-        "model": usable_model(settings, model),
-        "temperature": options.temperature,
-        "reasoning_effort": options.reasoning_effort,
-        "prompts": _prompts(db, settings, target.prompts, options),
-    }
-    if PERSONAS in target.prompts:
-        inherited = baseline.variant.persona_model if baseline else None
-        drawer = settings.get("MAML_MODEL") or inherited or default_model(settings) or model
-        chosen["persona_model"] = usable_model(settings, drawer)
-        chosen["skip_persona_regen"] = options.skip_persona_regen or options.reuse
-    return variant.model_copy(update=chosen)
+    variant = variant.model_copy(
+        update={
+            "model": usable_model(settings, model),
+            "temperature": options.temperature,
+            "reasoning_effort": options.reasoning_effort,
+            "prompts": _prompts(db, settings, target.prompts, options),
+        }
+    )
+    if PERSONAS not in target.prompts:
+        return variant
+    return _with_personas(variant, settings, options, baseline.variant if baseline else variant)
 
 
 def freeze_judge(
@@ -88,6 +87,24 @@ def freeze_judge(
     wanted = PROMPT_OF[suite.kind]
     prompt = library.resolve(db, settings, [wanted], label="production")[wanted]
     return JudgeSpec(name=name, prompt=prompt, rubric=rubric)
+
+
+def _with_personas(
+    variant: Variant, settings: Settings, options: RunOptions, earlier: Variant
+) -> Variant:
+    name = settings.get("MAML_MODEL") or earlier.persona_model or default_model(settings)
+    model = usable_model(settings, name or str(variant.model))
+    changed = earlier.persona_model is not None and (
+        (model, variant.prompts[PERSONAS].text)
+        != (earlier.persona_model, earlier.prompts[PERSONAS].text)
+    )
+    if changed and options.skip_persona_regen:
+        raise InputError(
+            "The persona prompt or model is not the baseline's, and using the baseline's personas "
+            "would leave that change untested. Run without --skip-persona-regen."
+        )
+    skip = not changed and (options.skip_persona_regen or options.reuse)
+    return variant.model_copy(update={"persona_model": model, "skip_persona_regen": skip})
 
 
 def _prompts(

@@ -8,10 +8,11 @@ from sip_bench.prompts import library
 from sip_bench.records import Run, Status
 from sip_bench.reports.comparison import Comparison
 from sip_bench.reports.results import load_results
+from sip_bench.reports.wording import early_baseline
 from sip_bench.runs import background, shift
 from sip_bench.runs.options import check_cap
 from sip_bench.runs.plan import Plan
-from sip_bench.runs.surroundings import check_keys
+from sip_bench.runs.surroundings import check_keys, git_commit, surroundings
 from sip_bench.settings import Settings
 from sip_bench.stats.decision import Verdict
 from sip_bench.store import calls, runs, seats, suites, trials
@@ -34,8 +35,10 @@ def submit(db: Database, plan: Plan) -> Run:
     return run
 
 
-def run_to_end(db: Database, settings: Settings, plan: Plan) -> Run:
-    shift.work(db, settings, submit(db, plan).id, background.closing, owner=True)
+def run_to_end(
+    db: Database, settings: Settings, plan: Plan, leave: threading.Event = background.closing
+) -> Run:
+    shift.work(db, settings, submit(db, plan).id, leave, owner=True)
     return runs.find(db, plan.run.id)
 
 
@@ -81,9 +84,18 @@ def reopen(db: Database, settings: Settings, run_id: str, max_cost: float | None
         else:
             Queue(db, run.id).drop(waiting_too=True)
             trials.forget_attempts(db, run.id)
-            runs.reopen(db, run.id, max_cost or run.max_cost)
+            runs.reopen(db, run.id, max_cost or run.max_cost, _notes_on_resuming(db, settings, run))
         check_keys(run, settings)
     return True
+
+
+def _notes_on_resuming(db: Database, settings: Settings, run: Run) -> list[str]:
+    """Not refused: a wrong address or a crashing agent may be the very thing that was mended."""
+    changed = run.surroundings != surroundings(run.variant, run.judge, settings, git_commit())
+    if not (changed and trials.counts(db, run.id, active=True).scored):
+        return run.notes
+    mixed = "It was resumed with other addresses or code, so its trials may not all be alike."
+    return list(dict.fromkeys([*run.notes, mixed]))
 
 
 def cancel(db: Database, run: Run) -> None:
@@ -104,13 +116,21 @@ def choose_baseline(db: Database, run: Run) -> None:
 
 def promote(db: Database, settings: Settings, comparison: Comparison) -> list[str]:
     """Give the candidate's prompts the label `production`, and make its run the baseline."""
-    run, verdict = comparison.candidate.run, comparison.decision.verdict
+    run, beaten = comparison.candidate.run, comparison.baseline.run
+    verdict = comparison.decision.verdict
     if verdict is not Verdict.DEPLOY:
         raise InputError(
             f"Only a candidate with the verdict DEPLOY is promoted; this has {verdict}."
         )
+    if (standing := suites.find(db, run.suite_id).baseline_id) not in (None, run.id, beaten.id):
+        raise InputError(
+            f"The suite's baseline is run {standing}, which is not the one that this has beaten. "
+            "Compare it with that one first."
+        )
     done = library.promote(db, settings, run.variant.prompts.values())
     suites.set_baseline(db, run.suite_id, run.id)
-    if run.variant.model != comparison.baseline.run.variant.model and run.variant.model:
+    if run.variant.model != beaten.variant.model and run.variant.model:
         done.append(f"To use {run.variant.model} by default, set LLM_MODEL.")
+    if early := early_baseline(comparison.candidate):
+        done.append(early)
     return [f"Run {run.id} is now the suite's baseline.", *done]

@@ -7,13 +7,10 @@ from sip_bench.judges import check_judge
 from sip_bench.llm.client import DEFAULT_CONCURRENCY
 from sip_bench.llm.providers import usable_model
 from sip_bench.project import Project
-from sip_bench.records import Case, JudgeSpec, Run, Suite, Variant
-from sip_bench.reports import gates
-from sip_bench.reports.comparison import DifferentJudges, check_cases, check_judges, clusters_of
-from sip_bench.reports.differences import same_requests
+from sip_bench.records import Case, JudgeSpec, Run, Status, Suite, Variant
 from sip_bench.reports.files import read_results
 from sip_bench.reports.results import Results, load_results
-from sip_bench.reports.wording import SAME_REQUESTS
+from sip_bench.runs.comparable import hold_against, require
 from sip_bench.runs.estimate import Estimate, estimate
 from sip_bench.runs.freeze import freeze_judge, freeze_variant
 from sip_bench.runs.options import RunOptions
@@ -64,13 +61,13 @@ def plan_run(
     check_target(variant, cases, settings)
     check_judge(judge, cases, settings)
     if baseline_file and baseline and baseline.scores_only:
-        baseline = read_results(baseline_file, judge.scale)
+        baseline = read_results(baseline_file, table_scale=judge.scale)
 
     needs_baseline = "--gate" if gate else "--stop-early" if options.stop_early else None
     insist = bool(needs_baseline or options.baseline or baseline_file)
-    warnings = _hold_against(baseline, variant, judge, cases, insist=insist) if baseline else []
+    warnings = hold_against(baseline, variant, judge, cases, insist=insist) if baseline else []
     if needs_baseline:
-        _require(baseline, needs_baseline, gate, variant, cases)
+        require(baseline, needs_baseline, gate, variant, cases)
 
     target, commit = target_of(variant), git_commit()
     hosted = target.uses_model and not target.outside
@@ -105,14 +102,18 @@ def plan_rejudging(
 ) -> Plan:
     """A new run with the answers of `source`. Of the options, those about judging count."""
     options.check()
-    if source.status.active:
-        raise InputError(f"Run {source.id} has not ended yet. Judge it again when it has.")
+    if source.status is not Status.COMPLETE:
+        raise InputError(f"Run {source.id} is {source.status}. Judge it again once it is complete.")
     suite = suites.find(db, source.suite_id)
     answered = load_results(db, source).by_case
     cases = [case for case in suites.cases(db, suite.id) if case.id in answered]
-    baseline_id = options.baseline or source.baseline_id or suite.baseline_id
+    kept = None if options.baseline else runs.baseline_file(db, source.id)
+    baseline_id = None if kept else options.baseline or source.baseline_id or suite.baseline_id
     baseline = runs.find(db, baseline_id) if baseline_id else None
-    judge = judge or freeze_judge(db, settings, Project.load(), suite, options, baseline, cases)
+    judged_like = baseline
+    if kept and not (filed := read_results(File(*kept))).scores_only:
+        judged_like = filed.run
+    judge = judge or freeze_judge(db, settings, Project.load(), suite, options, judged_like, cases)
     if judge.model:
         usable_model(settings, judge.model)
     if named_code_only:
@@ -134,7 +135,7 @@ def plan_rejudging(
         commit=source.commit,
         surroundings=surroundings(source.variant, judge, settings, git_commit()),
     )
-    return _plan(db, run, suite, cases, [], None)
+    return _plan(db, run, suite, cases, [], File(*kept) if kept else None)
 
 
 def _plan(
@@ -150,37 +151,6 @@ def _plan(
         warnings=warnings + expected.warnings,
         baseline_file=file,
     )
-
-
-def _hold_against(
-    baseline: Results, variant: Variant, judge: JudgeSpec, cases: list[Case], *, insist: bool
-) -> list[str]:
-    check_cases(baseline, cases)
-    try:
-        check_judges(baseline, judge)
-    except DifferentJudges as error:
-        if insist:
-            raise
-        return [f"This run will get no verdict. {error}"]
-    same = same_requests(baseline.run.variant, variant, baseline.adjustments)
-    return [SAME_REQUESTS] if same else []
-
-
-def _require(
-    baseline: Results | None, flag: str, gate: str | None, variant: Variant, cases: list[Case]
-) -> None:
-    if baseline is None:
-        raise InputError(
-            f"{flag} needs a baseline to compare with, and this suite has none. "
-            "Run it once without, or give --baseline."
-        )
-    if baseline.incomplete:
-        raise InputError(
-            f"{flag} needs a finished baseline, and {baseline.name} has {baseline.counts}. "
-            "Resume it, or give another with --baseline."
-        )
-    shared = [case.id for case in cases if case.id in baseline.scores]
-    gates.check_enough(gate, shared, clusters_of(cases, baseline.run.variant, variant))
 
 
 def _label(variant: Variant, baseline: Results | None) -> str:

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 
 from sip_bench.errors import Stopped
 from sip_bench.judges import RULES
+from sip_bench.llm.providers import default_model
 from sip_bench.records import Progress, Run, now
-from sip_bench.runs import shift
 from sip_bench.runs.estimate import Estimate, estimate_quick_test
-from sip_bench.runs.lifecycle import submit
+from sip_bench.runs.lifecycle import run_to_end
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
 from sip_bench.runs.progress import reported
 from sip_bench.settings import Settings
 from sip_bench.sources.videos import Channel
 from sip_bench.stats.power import detectable_change
-from sip_bench.store import runs
 from sip_bench.store.database import Database
 from sip_bench.suites.channels import Recipe, build_suite
 from sip_bench.targets import target_of
@@ -28,7 +27,8 @@ def forecast(settings: Settings, model: str | None, cases: int) -> str:
     """What it will cost, and what so many cases can show."""
     cost = Estimate(calls=0, cost_usd=0)
     if model:
-        drawer, judge = (settings.get(name) or model for name in ("MAML_MODEL", "JUDGE_MODEL"))
+        usual = default_model(settings) or model
+        drawer, judge = (settings.get(name) or usual for name in ("MAML_MODEL", "JUDGE_MODEL"))
         cost = estimate_quick_test(model, drawer, judge, cases)
     change = detectable_change(cases)
     if change is None:
@@ -58,12 +58,13 @@ def quick_test(
     )
 
     def run(options: RunOptions) -> Run:
-        started = submit(db, plan_run(db, settings, suite, options))
-        with reported(db, started.id, target_of(started.variant).title, progress):
-            shift.work(db, settings, started.id, leave, owner=True)
-        return runs.find(db, started.id)
+        plan = plan_run(db, settings, suite, options, named_code_only=True)
+        with reported(db, plan.run.id, target_of(plan.run.variant).title, progress):
+            return run_to_end(db, settings, plan, leave)
 
     if recipe.model:
         return run(RunOptions(model=recipe.model))
     chance = run(RunOptions(target="chance", judge=RULES))
+    if leave.is_set():
+        return chance
     return run(RunOptions(target="title-baseline", judge=RULES, baseline=chance.id))

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import threading
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
@@ -32,6 +33,8 @@ Result = TypeVar("Result")
 
 INTERRUPTED = "It was interrupted."
 _TICK_SECONDS = 0.05
+_RETURN_SECONDS = 0.5
+_FRUITLESS_RETURNS = 2
 _TRIALS_PER_SLOT = 2
 """A trial is between calls part of the time, so it takes more trials than slots to fill them."""
 
@@ -44,13 +47,15 @@ def work(
     """Until the run ends or `leave` is set. The owner's stopping stops the run for every worker."""
     _under_way.append((run_id, owner))
     try:
+        stored: Counter[str] = Counter()
         while True:
             try:
                 return asyncio.run(_sit(db, settings, run_id, leave, owner=owner))
             except DatabaseLost:
-                if leave.is_set():
+                # A full disk looks like a restart, but trying again would only pay again.
+                stored[state := patiently(lambda: trials.revision(db, run_id))] += 1
+                if stored[state] > _FRUITLESS_RETURNS or leave.wait(_RETURN_SECONDS):
                     raise
-                patiently(db.version)
     except InputError as error:
         if owner:
             runs.end(db, run_id, Status.STOPPED, str(error))
@@ -155,6 +160,7 @@ class _Shift:
         if me in held and not self._client.halt_reason:
             each, spare = divmod(total, len(held))
             fair = each + (list(held).index(me) < spare)
+            fair = max(fair, min(1, mine, len(self._jobs)))  # or it could never finish its jobs
             slots.resize(min(fair, mine))
         if (wanted := max(fair, min(slots.taken, mine))) != mine:
             granted = await self._aside(lambda: self._seat.hold_slots(wanted, total))

@@ -1,7 +1,9 @@
 """What a run depends on that is not in the database: keys, addresses and a team's own code."""
 
+import platform
 import subprocess
 from collections.abc import Iterable
+from pathlib import Path
 
 from sip_bench.errors import InputError
 from sip_bench.judges import is_outside
@@ -26,7 +28,13 @@ def git_commit() -> str | None:
 def surroundings(variant: Variant, judge: JudgeSpec, settings: Settings, commit: str | None) -> str:
     addresses = [Model.named(name).provider.base_url(settings) for name in _models(variant, judge)]
     own_code = target_of(variant).outside or is_outside(judge)
-    return fingerprint(addresses, commit if own_code else None)
+    # Only a clean commit says what the code is; otherwise it is known by where it lies.
+    code = (
+        commit
+        if commit and not commit.endswith("-dirty")
+        else (commit, platform.node(), Path.cwd())
+    )
+    return fingerprint(addresses, code if own_code else None)
 
 
 def check_keys(run: Run, settings: Settings) -> None:

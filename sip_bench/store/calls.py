@@ -58,25 +58,31 @@ def copy_answers(db: Database, source_id: str, run_id: str) -> None:
 
 def replayable(
     db: Database, run_id: str | None, case_id: str, repeat: int, key: str, *, any_run: bool
-) -> Call | None:
-    """A valid reply to this very request: the run's own, else its baseline's, else the latest.
+) -> list[Call]:
+    """The tries at this very request: the run's own, else its baseline's, else the latest run's.
 
-    With no run, one from any setup.
+    With no run, those of any setup. An invalid try counts where it decides a variant's failure:
+    in the run itself, and in a baseline whose successes are replayed. Asking again for only its
+    failures would make any candidate look better.
     """
     rows = db.query(
-        """select * from calls
-           where key = %(key)s and case_id = %(case)s and repeat = %(repeat)s and error is null
+        """with baseline as (
+               select baseline_id as id from runs where id = %(run)s
+               and exists (select from trials where run_id = baseline_id and outcome = 'scored')
+           )
+           select * from calls
+           where key = %(key)s and case_id = %(case)s and repeat = %(repeat)s
            and (run_id is not distinct from %(run)s or %(any_run)s and run_id is not null)
-           order by run_id = %(run)s desc,
-                    run_id = (select baseline_id from runs where id = %(run)s) desc, id desc
-           limit 1""",
+           and (error is null or step <> 'judge' and run_id in (%(run)s, (table baseline)))
+           order by run_id = %(run)s desc, run_id in (table baseline) desc,
+                    max(id) over (partition by run_id) desc, id""",
         key=key,
         run=run_id,
         case=case_id,
         repeat=repeat,
         any_run=any_run,
     )
-    return Call(**rows[0]) if rows else None
+    return [Call(**row) for row in rows if row["run_id"] == rows[0]["run_id"]]
 
 
 def earlier_draw(db: Database, run: Run, case_id: str, repeat: int, step: str) -> Call | None:
@@ -154,14 +160,14 @@ def adjustments(db: Database, run_id: str) -> list[str]:
     return [row["note"] for row in rows]
 
 
-def usual(db: Database, step: str, model: str | None, suite_id: str) -> UsualCall | None:
+def usual(db: Database, step: str, model: str, suite_id: str) -> UsualCall | None:
     """The average of the latest such calls in this suite's runs."""
     [row] = db.query(
         f"""select count(*) as calls, avg(latency_ms) as latency_ms,
                    {total("cost_usd")} / count(*) as cost_usd
             from (
                 select cost_usd, latency_ms from calls
-                where step = %(step)s and model = coalesce(%(model)s, model) and not reused
+                where step = %(step)s and model = %(model)s and not reused
                 and run_id in (select id from runs where suite_id = %(suite)s)
                 order by id desc limit 200
             ) as latest""",

@@ -128,8 +128,9 @@ def lost_connection_stops() -> Iterator[None]:
     try:
         yield
     except psycopg.OperationalError as error:
+        cause = error.diag.message_primary or "no answer"
         raise DatabaseLost(
-            "The database stopped answering. All that was stored is safe: try again when it is up."
+            f"The database failed ({cause}). All that was stored is safe: try again when it is up."
         ) from error
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sip_bench.errors import InputError
 from sip_bench.records import Json, Run, Status
-from sip_bench.store.database import Database
+from sip_bench.store.database import Database, as_json
 from sip_bench.store.seats import LIVE_SEATS
 
 _ABANDONED = "The process that was working on it ended."
@@ -61,13 +61,14 @@ def _run(row: Json) -> Run:
     return Run(**row)
 
 
-def reopen(db: Database, run_id: str, max_cost: float | None) -> None:
+def reopen(db: Database, run_id: str, max_cost: float | None, notes: list[str]) -> None:
     db.query(
         """update runs set status = 'queued', queued_at = now(), stop_reason = null,
-                  finished_at = null, max_cost = %(cap)s
+                  finished_at = null, max_cost = %(cap)s, notes = %(notes)s
            where id = %(id)s""",
         id=run_id,
         cap=max_cost,
+        notes=as_json(notes),
     )
 
 

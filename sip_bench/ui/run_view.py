@@ -67,7 +67,7 @@ def _offer_resuming(db: Database, settings: Settings, run: Run) -> None:
         cap = None
         if run.max_cost is not None:
             cap = st.number_input(
-                "Cap on cost (US dollars)", 0.0, value=run.max_cost, format="%g", width=200
+                "Cap on cost (USD)", 0.0, value=run.max_cost, format="%g", width=200
             )
         resume = st.button("Resume", type="primary", icon=":material/resume:")
     with problems_shown():

@@ -4,6 +4,7 @@ import streamlit as st
 
 from sip_bench.doctor import Finding, State
 from sip_bench.llm.providers import PROVIDERS, Model, default_model, embedding_model
+from sip_bench.runs.surroundings import refuse_unnamed_code
 from sip_bench.settings import SAVED, Settings
 from sip_bench.ui import notices
 
@@ -68,6 +69,7 @@ def model_form(settings: Settings) -> None:
         saved = st.form_submit_button("Save models")
     with notices.problems_shown():
         if saved:
+            refuse_unnamed_code(value.strip() for value in typed.values())
             chosen = {
                 name: value.strip() and str(Model.named(value)) for name, value in typed.items()
             }

@@ -122,7 +122,7 @@ def _economies(suite: Suite) -> dict[str, Any]:
         chosen: dict[str, Any] = {
             "repeats": st.number_input("Repeats of each case", 1, MOST_REPEATS, width=180),
             "max_cost": st.number_input(
-                "Cap on cost (US dollars)",
+                "Cap on cost per run (USD)",
                 0.0,
                 value=None,
                 placeholder="None",

@@ -35,7 +35,11 @@ def kill_and_resume(db, models, *, after_calls, concurrency):
 def kill_and_set_up_again(db, models, *, after_calls, seed):
     """Gives how many calls were paid for twice. The seed makes the requests new ones."""
     videos = [
-        {"title": f"Video {seed}-{n}", "views": 100 + n * 37 % 101, "date": f"{2010 + n // 10}-{1 + n % 10:02}-20"}
+        {
+            "title": f"Video {seed}-{n}",
+            "views": 100 + n * 37 % 101,
+            "date": f"{2010 + n // 10}-{1 + n % 10:02}-20",
+        }
         for n in range(100)
     ]
     Path("videos.json").write_text(json.dumps(videos))

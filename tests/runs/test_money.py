@@ -3,7 +3,10 @@ import pytest
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
 from sip_bench.settings import Settings
-from tests.sums import add_sums, by_skill
+from sip_bench.store import database
+from sip_bench.store.queue import TRIALS_PER_JOB
+from tests.fakes.models import completion
+from tests.sums import add_sums, by_skill, sum_in
 
 
 def test_the_estimate_guesses_first_and_then_learns_from_runs(db, sums, run):
@@ -50,3 +53,43 @@ def test_reused_repeats_stay_distinct_cost_nothing_and_keep_their_latency(db, mo
     second = run("x/gets-10", "--repeats", 3, "--reuse").json
     assert (len(models.chats), second["cost_usd"], second["spend"][0]["reused"]) == (3, 0, 3)
     assert [t["latency_ms"] for t in second["trials"]] == [t["latency_ms"] for t in first["trials"]]
+
+
+def test_reuse_gives_the_baselines_failures_no_second_chance(sums, models, run):
+    models.answer = lambda body: "" if sum_in(body) < 8 else by_skill(body)
+    run()
+    models.answer = by_skill
+    report = run("gets-10", "--reuse").json
+    assert (report["counts"]["failed"], report["comparison"]["delta"]) == (8, 0)
+    assert len(models.chats) == 20
+
+
+def test_the_same_name_at_another_address_is_not_reused(sums, models, run, monkeypatch):
+    run()
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{models.url}/elsewhere")
+    run("gets-10", "--reuse")
+    assert len(models.chats) == 40
+
+
+def test_calls_that_turn_dear_pass_the_cap_by_no_more_than_those_in_flight(sums, models, run):
+    def answer(body):
+        return completion("1", usage={"cost": 0.001 if len(models.chats) == 1 else 0.1})
+
+    models.answer = answer
+    stopped = run("x/dear", "--max-cost", 0.01, "--concurrency", 1)
+    assert stopped.json["cost_usd"] == pytest.approx(0.101)
+
+
+def test_a_database_that_cannot_store_calls_is_not_paid_for_without_end(
+    db, sums, models, run, monkeypatch
+):
+    monkeypatch.setattr(database, "RESTART_SECONDS", 0)
+    db.query(
+        """create function refuse() returns trigger language plpgsql
+           as 'begin raise disk_full using message = ''no space left''; end'"""
+    )
+    db.query("create trigger full_disk before insert on calls execute function refuse()")
+    stopped = run("gets-10", "--concurrency", 1)
+    assert stopped.status == 3
+    assert "no space left" in stopped.err
+    assert len(models.chats) <= 3 * TRIALS_PER_JOB

@@ -1,10 +1,14 @@
+import json
 from pathlib import Path
+from threading import Event
 
 import pytest
 
 from sip_bench.errors import InputError
+from sip_bench.runs.estimate import estimate_quick_test
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
+from sip_bench.runs.quick_test import forecast, quick_test
 from sip_bench.settings import Settings
 from sip_bench.sources.sample import sample_channel
 from sip_bench.store import runs
@@ -122,3 +126,44 @@ def test_the_dashboard_plans_no_code_that_the_project_file_does_not_name(db, sum
     for options in (RunOptions(target="command:true"), RunOptions(judge="python:os:getcwd")):
         with pytest.raises(InputError, match="only from the command line"):
             plan_run(db, Settings.load(), sums, options, named_code_only=True)
+
+
+def test_a_changed_persona_prompt_is_never_skipped(channel, models, cli):
+    cli("run", "--benchmark-id", "channel")
+    Path("personas.txt").write_text("Who watches {{channel}}?")
+    changed = ["run", "--benchmark-id", "channel", "--prompt", "personas.txt"]
+    assert "would leave that change untested" in cli(*changed, "--skip-persona-regen").err
+    assert cli(*changed, "--reuse").status == 0
+    assert sum("Who watches" in text_of(body) for body in models.chats) == 6
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (
+            json.dumps({"cases": [{"id": f"c{n}", "score": 1} for n in range(20)]}),
+            "different scales",
+        ),
+        ("id,score\n" + "".join(f"c{n},0.5\n" for n in range(20)), "not on the scale"),
+        ("id,score\n" + "".join(f"c{n},5\n" for n in range(10)), "would be INCOMPLETE"),
+    ],
+)
+def test_a_baseline_file_that_can_give_no_verdict_is_refused_unpaid(
+    sums, models, run, content, cause
+):
+    Path("baseline.txt").write_text(content)
+    refused = run("gets-10", "--judge", "judge", "--baseline", "baseline.txt", "--gate", "verdict")
+    assert (refused.status, models.chats) == (2, [])
+    assert cause in refused.err
+
+
+def test_a_quick_test_is_priced_with_the_judge_and_personas_that_it_will_use(models):
+    priced = estimate_quick_test("gpt-6-luna", "gpt-6.1-terra", "gpt-6.1-terra", 30)
+    assert forecast(Settings.load(), "gpt-6-luna", 30).startswith(str(priced))
+
+
+def test_a_quick_test_runs_no_function_that_was_saved_as_the_judge(db, models):
+    Settings.load().save("JUDGE_MODEL", "python:os:getcwd")
+    recipe = Recipe(cases_per_tier=5, model="ollama:any")
+    with pytest.raises(InputError, match="only from the command line"):
+        quick_test(db, Settings.load(), [sample_channel()], recipe, lambda *_: None, Event())

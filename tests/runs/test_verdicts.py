@@ -56,7 +56,7 @@ def test_an_inconclusive_verdict_says_what_would_settle_it(sums, run):
 
 def test_a_judge_that_gives_one_score_to_all_never_finds_them_equivalent(db, models, run):
     add_sums(db, 80)
-    models.answer = by_skill
+    models.answer = lambda body: by_skill(body) if sum_in(body) else ""
     run("gets-10", "--judge", "judge")
     report = run("other", "--judge", "judge").json
     assert report["verdict"] == "INCONCLUSIVE"
@@ -143,3 +143,22 @@ def test_a_report_file_is_the_baseline_on_a_machine_that_never_saw_its_run(db, s
 
     Path("main.json").unlink()
     assert cli("report", "--run-id", done.json["run_id"], "--json").json["verdict"] == "REJECT"
+
+    assert cli("rejudge", "--run-id", done.json["run_id"], "--json").json["verdict"] == "REJECT"
+
+
+def test_beating_an_old_baseline_does_not_replace_a_better_new_one(db, sums, cli, run):
+    run("gets-0")
+    best, good = (run(model).json["run_id"] for model in ("gets-10", "gets-5"))
+    assert cli("promote", "--run-id", best).status == 0
+    assert "Compare it with that one first" in cli("promote", "--run-id", good).err
+    assert suites.find(db, "sums").baseline_id == best
+
+
+def test_a_stopped_run_keeps_its_gate_and_cannot_be_judged_into_a_verdict(sums, cli, run):
+    run("x/gets-10")
+    stopped = run("x/gets-2", "--max-cost", 0.0195, "--gate", "verdict")
+    assert (stopped.status, stopped.json["counts"]["scored"]) == (3, 19)
+    assert cli("rejudge", "--run-id", stopped.json["run_id"]).status == 2
+    advice = stopped.err.partition("To go on: sip-benchmark ")[2].split()
+    assert cli(*advice, "--max-cost", 1).status == 1
