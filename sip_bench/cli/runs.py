@@ -67,6 +67,8 @@ def run(
     """Run a suite, compare it with the baseline, and write the reports."""
     from sip_bench.cli import working
 
+    if target is None:
+        working.load_the_sdk_meanwhile()
     with connected() as (db, settings):
         from sip_bench.runs.options import RunOptions
         from sip_bench.runs.plan import plan_run

@@ -1,5 +1,7 @@
 """Working a run in the foreground, and saying how it ended."""
 
+import threading
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,11 @@ if TYPE_CHECKING:
 
 REPORTS = Path("reports")
 _MAIN_PROMPT: dict[SuiteKind, str] = {"channel": "final-report", "cases": "prompt"}
+
+
+def load_the_sdk_meanwhile() -> None:
+    """It takes most of a second, part of which can pass while the database starts."""
+    threading.Thread(target=import_module, args=["sip_bench.llm.endpoint"]).start()
 
 
 def file_named(reference: str) -> File | None:
