@@ -83,13 +83,12 @@ def conclude(
     from sip_bench.reports.report import load_report
 
     report = load_report(db, runs.find(db, run_id), threshold)
-    written = {
-        FORMATS[name].file_name(report): FORMATS[name].write(report) for name in ("md", "json")
-    }
-    if as_json:
-        show(list(written.values())[-1])
     (say if as_json else show)(in_brief(report))
-    _save(written, run_id)
+    for name in ("json", "md"):
+        content = FORMATS[name].write(report)
+        if as_json and name == "json":
+            print(content, end="", flush=True)
+        _save(REPORTS / FORMATS[name].file_name(report), content, run_id)
 
     unfinished = report.run.status is not Status.COMPLETE
     if unfinished or report.results.counts.unscored:
@@ -115,14 +114,13 @@ def in_brief(report: "Report") -> str:
     return "\n".join(filter(None, lines))
 
 
-def _save(reports: dict[str, str], run_id: str) -> None:
+def _save(path: Path, content: str, run_id: str) -> None:
     try:
-        REPORTS.mkdir(exist_ok=True)
-        for name, content in reports.items():
-            (REPORTS / name).write_text(content, "utf-8")
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(content, "utf-8")
     except OSError as error:
         raise InputError(
-            f"The reports cannot be written to {REPORTS.resolve()}: {error.strerror}. "
+            f"{path.resolve()} cannot be written: {error.strerror}. "
             f"The run is stored; `sip-benchmark report --run-id {run_id}` prints its report."
         ) from None
-    say(f"Reports: {', '.join(str(REPORTS / name) for name in reports)}")
+    say(f"Wrote {path}")

@@ -47,14 +47,15 @@ def work(
     """Until the run ends or `leave` is set. The owner's stopping stops the run for every worker."""
     _under_way.append((run_id, owner))
     try:
-        stored: Counter[str] = Counter()
+        returns: Counter[str] = Counter()
         while True:
             try:
                 return asyncio.run(_sit(db, settings, run_id, leave, owner=owner))
             except DatabaseLost:
                 # A full disk looks like a restart, but trying again would only pay again.
-                stored[state := patiently(lambda: trials.revision(db, run_id))] += 1
-                if stored[state] > _FRUITLESS_RETURNS or leave.wait(_RETURN_SECONDS):
+                stored = patiently(lambda: trials.revision(db, run_id))
+                returns[stored] += 1
+                if returns[stored] > _FRUITLESS_RETURNS or leave.wait(_RETURN_SECONDS):
                     raise
     except InputError as error:
         if owner:

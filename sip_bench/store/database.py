@@ -77,6 +77,13 @@ class Database:
             cursor = connection.execute(statement, storable(parameters))
             return [] if cursor.description is None else cursor.fetchall()
 
+    def records(
+        self, shape: Callable[..., Result], statement: str, **parameters: Any
+    ) -> list[Result]:
+        """Made row by row, so that a large run is never in memory twice."""
+        with self._connection() as connection:
+            return [shape(**row) for row in connection.execute(statement, storable(parameters))]
+
     def insert(self, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
         """Add rows that share their keys. Records, dicts and lists go into `json` columns."""
         rows = list(rows)

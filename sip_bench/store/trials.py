@@ -21,7 +21,8 @@ _CASE_SCORES = """
 
 
 def of_run(db: Database, run_id: str) -> list[Trial]:
-    rows = db.query(
+    return db.records(
+        Trial,
         f"""select id, case_id, repeat, outcome, output, error, latency_ms,
                    case when calls is null then 0 else cost_usd end as cost_usd,
                    case when scores.value is not null then
@@ -43,7 +44,6 @@ def of_run(db: Database, run_id: str) -> list[Trial]:
             where run_id = %(run)s order by id""",
         run=run_id,
     )
-    return [Trial(**row) for row in rows]
 
 
 def due_ids(db: Database, run_id: str, *, cases: int | None, attempts: int) -> list[int]:

@@ -43,6 +43,12 @@ class Timed(NamedTuple):
     calling: float
     """From the first call's start to the last one's end."""
 
+    def against(self, ideal):
+        return (
+            f"{self.seconds:.2f} s, {self.seconds / ideal:.2f} × ideal; first call to last "
+            f"{self.calling / ideal:.2f} ×; CPU {self.cpu:.1f} s"
+        )
+
 
 class Bench:
     def __init__(self, control):
@@ -83,20 +89,16 @@ class Bench:
         return middle(lambda: self.timed([*command, *flags], calls=2000, **server))
 
     def open(self):
-        ours = self.sums(1000)
-        yield f"1,000 cases: {ours.seconds:.2f} s, {ours.seconds / 6.25:.2f} × ideal"
-        yield f"  CPU: {ours.cpu:.1f} s"
-        yield f"  first call to last: {ours.calling:.2f} s, {ours.calling / 6.25:.2f} × ideal"
+        yield f"1,000 cases: {self.sums(1000).against(6.25)}"
 
     def open_inspect(self):
-        yield f"Inspect, 1,000 cases: {self.inspect()}"
+        yield f"Inspect, 1,000 cases: {self.inspect().against(6.25)}"
 
     def limited(self):
-        ours = self.sums(1000, limit=16)
-        yield f"429 above 16: {ours.seconds:.2f} s, {ours.seconds / 25:.2f} × ideal"
+        yield f"429 above 16: {self.sums(1000, limit=16).against(25)}"
 
     def limited_inspect(self):
-        yield f"Inspect, 429 above 16: {self.inspect(limit=16)}"
+        yield f"Inspect, 429 above 16: {self.inspect(limit=16).against(25)}"
 
     def agent(self):
         from sip_bench.sources.sample import sample_channel
