@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from sip_bench.records import Record
+from sip_bench.records import Json, Record
 
 Tier = Literal["high", "low"]
 IdeaVerdict = Literal["go", "revise", "skip"]
@@ -70,3 +70,10 @@ def verdict_for(percentile: float) -> IdeaVerdict:
     if percentile >= GO_FROM:
         return "go"
     return "skip" if percentile < SKIP_BELOW else "revise"
+
+
+def prediction_of(percentile: float, reason: str) -> Json:
+    """The output of a target whose verdict simply follows its number."""
+    return Prediction(
+        reasons=[reason], predicted_percentile=percentile, verdict=verdict_for(percentile)
+    ).model_dump()

@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from sip_bench.errors import InputError
 from sip_bench.processes.pools import check_function, find_program
+from sip_bench.questions import CHECK_NAMES
 from sip_bench.records import Record, Scale
 from sip_bench.settings import Settings
 
@@ -20,7 +21,7 @@ FILE = "sip-benchmark.toml"
 DEFAULT_TIMEOUT_SECONDS = 120
 BUILT_IN_NAMES = {
     "targets": {"idea-agent", "title-baseline", "chance", "prompt"},
-    "judges": {"rules", "exact", "contains", "regex", "number", "json"},
+    "judges": {"rules", *CHECK_NAMES},
 }
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from sip_bench.records import Json, Message, Record
 
+CHECK_NAMES = ("exact", "contains", "regex", "number", "json")
 MOST_DEPTH = 100
 
 
@@ -37,7 +38,7 @@ class Expectation(Record):
     expected: list[str] = []
     """Any one of these is right."""
     checks: list[Check] = []
-    """All must pass. They take the place of the run's judge, but for a model given a rubric."""
+    """All must pass. They replace the run's judge; with a rubric too, a model then grades."""
     rubric: str | None = None
     """What a model judge is to look for in this case, beside the run's rubric."""
 

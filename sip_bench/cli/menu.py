@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import typer
 
-from sip_bench.cli.suites import _channel_sources
 from sip_bench.cli.terminal import connected, interruptible, progress_bars, say
 from sip_bench.errors import SipBenchError
 
@@ -33,6 +32,7 @@ def menu() -> None:
 
 
 def _quick_test() -> None:
+    from sip_bench.cli.sources import channel_sources
     from sip_bench.cli.working import conclude
     from sip_bench.llm.providers import default_model
     from sip_bench.runs.quick_test import CASES_PER_TIER, FREE_CASES_PER_TIER, forecast, quick_test
@@ -40,10 +40,10 @@ def _quick_test() -> None:
     from sip_bench.suites.channels import Recipe
 
     typed = _ask("A channel's URL, @handle or file (empty for the invented sample)")
-    sources = _channel_sources(typed, {}) if typed else [sample_channel()]
+    sources = channel_sources(typed, {}) if typed else [sample_channel()]
     with connected() as (db, settings):
         model = default_model(settings)
-        per_tier = _number("Cases per tier", CASES_PER_TIER if model else FREE_CASES_PER_TIER)
+        per_tier = _cases_per_tier(CASES_PER_TIER if model else FREE_CASES_PER_TIER)
         say(forecast(settings, model, 2 * per_tier * len(sources)))
         if model and not typer.confirm("Go on?", default=True, err=True):
             return
@@ -59,7 +59,7 @@ def _create() -> None:
         _invoke("setup", "--name", name, "--cases", _ask("The file"))
         return
     channels = _ask("Channels: URLs, @handles or files, with commas between")
-    per_tier = str(_number("Cases per tier", 5))
+    per_tier = str(_cases_per_tier(5))
     _invoke("setup", "--name", name, "--channels", channels, "--cases-per-tier", per_tier)
 
 
@@ -103,6 +103,12 @@ def _pick(title: str, options: dict[str, str]) -> str:
     while not 1 <= (chosen := _number("Choose", 1)) <= len(options):
         say(f"Type a number from 1 to {len(options)}.")
     return list(options)[chosen - 1]
+
+
+def _cases_per_tier(default: int) -> int:
+    while (chosen := _number("Cases per tier", default)) < 1:
+        say("Type a number from 1 up.")
+    return chosen
 
 
 def _ask(question: str) -> str:

@@ -1,13 +1,22 @@
 """`side-by-side`: one message to many models."""
 
 import os.path
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sip_bench.cli.terminal import AsJson, Verbose, connected, progress_bars, say, show, show_json
+from sip_bench.cli.terminal import (
+    AsJson,
+    Verbose,
+    connected,
+    interruptible,
+    progress_bars,
+    say,
+    show,
+    show_json,
+)
+from sip_bench.errors import InputError, Stopped
 
 if TYPE_CHECKING:
     from sip_bench.records import Prompt
@@ -15,11 +24,6 @@ if TYPE_CHECKING:
     from sip_bench.store.database import Database
 
 commands = typer.Typer()
-
-
-class Format(StrEnum):
-    MD = "md"
-    CSV = "csv"
 
 
 @commands.command("side-by-side")
@@ -39,7 +43,7 @@ def side_by_side(
     sequential: Annotated[
         bool, typer.Option("--sequential", help="One model at a time, for tight rate limits.")
     ] = False,
-    format_: Annotated[Format, typer.Option("--format")] = Format.MD,
+    format_: Annotated[Literal["md", "csv"], typer.Option("--format")] = "md",
     with_context: Annotated[
         bool, typer.Option("--with-context", help="Print a real user's context too.")
     ] = False,
@@ -52,6 +56,7 @@ def side_by_side(
     from sip_bench.side_by_side.phone import Phone
     from sip_bench.sources.files import File
     from sip_bench.store import side_by_side as stored
+    from sip_bench.suites.stopping import stoppable
 
     number, names = Phone(phone), _models(models)
     with connected() as (db, settings):
@@ -71,13 +76,17 @@ def side_by_side(
         for note in [user.note, *(w for name in names for w in overflow(name, draft.messages))]:
             say(note)
         stored.add(db, draft)
-        with progress_bars(verbose=verbose) as progress:
-            answered = fan_out.send(db, settings, draft, number, progress)
+        with progress_bars(verbose=verbose) as progress, interruptible() as leave:
+            answered = fan_out.send(db, settings, draft, number, stoppable(progress, leave))
     if as_json:
         show_json(exports.as_json(answered, with_context=with_context))
     else:
-        write = exports.as_csv if format_ is Format.CSV else exports.as_markdown
+        write = exports.as_csv if format_ == "csv" else exports.as_markdown
         show(write(answered, with_context=with_context))
+    if leave.is_set():
+        raise Stopped("Interrupted, with the answers so far stored. Send it again for the rest.")
+    if not answered.good_answers:
+        raise Stopped("No model answered. Mend the cause that each one gives, and send it again.")
 
 
 def _models(given: str) -> list[str]:
@@ -88,7 +97,6 @@ def _models(given: str) -> list[str]:
 
 
 def _prompt(db: "Database", settings: "Settings", given: str) -> "Prompt":
-    from sip_bench.errors import InputError
     from sip_bench.prompts.catalogue import SIDE_BY_SIDE
     from sip_bench.prompts.library import resolve
     from sip_bench.records import Prompt

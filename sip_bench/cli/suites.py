@@ -1,6 +1,5 @@
 """The commands that make, export and delete suites."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -12,6 +11,7 @@ from sip_bench.cli.terminal import (
     Yes,
     confirm,
     connected,
+    interruptible,
     progress_bars,
     say,
     show,
@@ -22,7 +22,6 @@ from sip_bench.text import count
 
 if TYPE_CHECKING:
     from sip_bench.records import Case, Suite
-    from sip_bench.sources.videos import Channel
     from sip_bench.store.database import Database
 
 commands = typer.Typer()
@@ -65,13 +64,20 @@ def setup(
     verbose: Verbose = False,
 ) -> None:
     """Create a suite from YouTube channels or from a file of cases."""
-    columns = _columns(column or [])
+    from sip_bench.cli.sources import channel_sources, chosen_columns
+    from sip_bench.sources.files import File
+    from sip_bench.suites.from_files import read_suite_file, suite_from_file
+    from sip_bench.suites.stopping import stop_if_asked, stoppable
+
+    columns = chosen_columns(column or [])
     if (channels is None) == (cases is None):
         raise InputError("Give either --channels or --cases.")
-    sources = [] if channels is None else _channel_sources(channels, columns)
-    with connected() as (db, settings):
+    sources = [] if channels is None else channel_sources(channels, columns)
+    with interruptible() as leave, connected() as (db, settings):
         if cases is not None:
-            suite = _suite_from_file(db, cases, columns, name, description)
+            read = read_suite_file(File.read(cases), columns)
+            stop_if_asked(leave)
+            suite = suite_from_file(db, read, name, description)
         else:
             from sip_bench.llm.providers import default_model
             from sip_bench.suites.channels import Recipe, build_suite
@@ -92,53 +98,9 @@ def setup(
                     description=description,
                     sources=sources,
                     recipe=recipe,
-                    progress=progress,
+                    progress=stoppable(progress, leave),
                 )
         _announce(db, suite, as_json=as_json)
-
-
-def _columns(pairs: list[str]) -> dict[str, str]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise InputError(f'--column takes ROLE=HEADER, such as views=Plays, not "{pair}".')
-    split = (pair.partition("=") for pair in pairs)
-    return {role.strip().lower(): header.strip() for role, _, header in split}
-
-
-def _channel_sources(listed: str, columns: dict[str, str]) -> list["str | Channel"]:
-    from sip_bench.sources.channel_files import read_channels
-    from sip_bench.sources.files import File
-    from sip_bench.sources.tables import SUFFIXES
-
-    def exists(path: str) -> bool:
-        return os.path.exists(path)  # noqa: PTH110 (pathlib raises on a name that is too long)
-
-    sources: list[str | Channel] = []
-    # A Studio download is named after its channel, commas and all.
-    for item in [listed] if exists(listed) else filter(None, map(str.strip, listed.split(","))):
-        is_link = item.startswith("@") or "://" in item
-        if is_link or not (exists(item) or item.lower().endswith(SUFFIXES)):
-            sources.append(item)
-            continue
-        read = read_channels(File.read(item), columns)
-        say("\n".join([read.preview.summary, *read.preview.omissions]))
-        sources += read.channels
-    return sources
-
-
-def _suite_from_file(
-    db: "Database", path: str, columns: dict[str, str], name: str, description: str
-) -> "Suite":
-    from sip_bench.sources.case_files import read_cases
-    from sip_bench.sources.files import File
-    from sip_bench.suites.export import import_suite, read_export
-    from sip_bench.suites.from_cases import create_suite
-
-    file = File.read(path)
-    if exported := read_export(file):
-        return import_suite(db, exported, name, description)
-    read = read_cases(file, columns)
-    return create_suite(db, name, read.cases, description=description, notes=read.preview.remarks)
 
 
 def _announce(db: "Database", suite: "Suite", *, as_json: bool) -> None:

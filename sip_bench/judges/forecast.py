@@ -6,16 +6,10 @@ from pydantic import BaseModel
 
 from sip_bench.ideas import VideoTruth
 from sip_bench.judges.dimensions import weighted
+from sip_bench.judges.grading import Grade, ask_judge
 from sip_bench.llm.caller import Caller
-from sip_bench.llm.requests import Request
-from sip_bench.llm.structured import OneToTen
-from sip_bench.prompts.templates import as_data, fill
+from sip_bench.prompts.templates import as_data
 from sip_bench.records import Case, Dimension, JudgeSpec, Score
-
-
-class Grade(BaseModel):
-    reason: str
-    score: OneToTen
 
 
 class Grades(BaseModel):
@@ -25,14 +19,12 @@ class Grades(BaseModel):
 
 
 async def judge(case: Case, output: Any, spec: JudgeSpec, caller: Caller) -> Score:
-    assert spec.prompt
     values = {
         "idea": as_data(case.text),
         "answer": as_data(output),
         "outcome": _outcome(VideoTruth(**case.truth)),
     }
-    request = Request(model=spec.name, messages=fill(spec.prompt, values), temperature=0)
-    grades = await caller.ask("judge", request, Grades)
+    grades = await ask_judge(spec, values, Grades, caller)
     return weighted(**{name: Dimension(**dict(grade)) for name, grade in grades})
 
 

@@ -2,25 +2,16 @@
 
 from typing import Any
 
-from pydantic import BaseModel
-
+from sip_bench.judges.grading import Grade, ask_judge
 from sip_bench.llm.caller import Caller
-from sip_bench.llm.requests import Request
-from sip_bench.llm.structured import OneToTen
-from sip_bench.prompts.templates import as_data, fill
+from sip_bench.prompts.templates import as_data
 from sip_bench.questions import replies_in
 from sip_bench.records import Case, Dimension, Json, JudgeSpec, Score
 
 DEFAULT_RUBRIC = "The answer is correct, does all that was asked, and is clear."
 
 
-class Grade(BaseModel):
-    reason: str
-    score: OneToTen
-
-
 async def judge(case: Case, output: Any, spec: JudgeSpec, caller: Caller) -> Score:
-    assert spec.prompt
     rubrics = [text for text in (spec.rubric, case.truth.get("rubric")) if text]
     values = {
         "question": as_data(_question(case.input)),
@@ -28,8 +19,7 @@ async def judge(case: Case, output: Any, spec: JudgeSpec, caller: Caller) -> Sco
         "expected": as_data(case.truth.get("expected", [])),
         "rubric": "\n\n".join(rubrics) or DEFAULT_RUBRIC,
     }
-    request = Request(model=spec.name, messages=fill(spec.prompt, values), temperature=0)
-    grade = await caller.ask("judge", request, Grade)
+    grade = await ask_judge(spec, values, Grade, caller)
     quality = Dimension(score=grade.score, reason=grade.reason)
     return Score(value=grade.score, dimensions={"quality": quality})
 

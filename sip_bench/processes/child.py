@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from subprocess import PIPE
 from typing import IO, Any
 
-from sip_bench.errors import Outage
 from sip_bench.processes import reaper
 
 MOST_ANSWER_BYTES = 4_000_000
@@ -24,9 +23,9 @@ _LOG_TAIL_BYTES = 20_000
 _GRACE_SECONDS = 2
 
 # Out of the terminal's reach, so that Ctrl-C lets the trials in flight finish.
-_DETACHED: dict[str, Any] = {"start_new_session": True}
+DETACHED: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
-    _DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,53 +43,11 @@ def too_slow(seconds: float) -> str:
     return f"It timed out: no answer within {seconds:g} s."
 
 
-class Nursery:
-    """Starts children, and ends those still alive when it closes or this process dies."""
-
-    def __init__(self) -> None:
-        self._children: set[Child] = set()
-        self._lock = threading.Lock()
-        self._reaper = subprocess.Popen(
-            [sys.executable, reaper.__file__], stdin=PIPE, bufsize=0, **_DETACHED
-        )
-        assert self._reaper.stdin
-        self._lifeline = self._reaper.stdin
-
-    def start(self, arguments: list[str]) -> "Child":
-        with self._lock:
-            if self._lifeline.closed:
-                raise Outage("The run has ended.")
-            try:
-                child = Child(arguments, self._forget)
-            except OSError as error:
-                raise Outage(f"{arguments[0]} could not be started: {error.strerror}.") from None
-            self._children.add(child)
-            self._tell(f"+{child.pid}\n")
-            return child
-
-    def close(self) -> None:
-        with self._lock:
-            self._lifeline.close()
-            children = list(self._children)
-        for child in children:
-            child.kill()
-        self._reaper.wait()
-
-    def _forget(self, child: "Child") -> None:
-        with self._lock:
-            self._children.discard(child)
-            self._tell(f"-{child.pid}\n")
-
-    def _tell(self, line: str) -> None:
-        with suppress(OSError, ValueError):
-            self._lifeline.write(line.encode())
-
-
 class Child:
     def __init__(self, arguments: list[str], on_end: Callable[["Child"], None]) -> None:
         environment = os.environ | {"BENCHMARK_MODE": "true"}
         self._process = subprocess.Popen(
-            arguments, env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE, **_DETACHED
+            arguments, env=environment, stdin=PIPE, stdout=PIPE, stderr=PIPE, **DETACHED
         )
         self.pid = self._process.pid
         self.ended = False

@@ -13,7 +13,8 @@ from typing import Any, Self
 
 from sip_bench.errors import InputError
 from sip_bench.processes import host
-from sip_bench.processes.child import Child, Exchange, Nursery
+from sip_bench.processes.child import Child, Exchange
+from sip_bench.processes.nursery import Nursery
 
 IMPORT_SECONDS = 120
 

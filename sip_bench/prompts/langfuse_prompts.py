@@ -23,7 +23,7 @@ class _Placeholder(Record):
 
     @property
     def message(self) -> tuple[str, str]:
-        return "user", f"{{{{{self.name}}}}}"
+        return "user", templates.placeholder(self.name)
 
 
 class LangfusePrompt(Record):
@@ -38,7 +38,8 @@ class LangfusePrompt(Record):
     def text(self) -> str:
         if isinstance(self.prompt, str):
             return self.prompt.strip()
-        return "\n\n".join("[{}]\n{}".format(*self._message(part)) for part in self.prompt)
+        chat = map(self._message, self.prompt)
+        return templates.transcript({"role": role, "content": text} for role, text in chat)
 
     def as_version(self, name: str) -> Version:
         labels = [label for label in self.labels if label != LATEST]

@@ -7,7 +7,7 @@ such line is the user's. `{{name}}` is replaced in one pass, so a value is never
 import difflib
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from sip_bench.errors import InputError
@@ -41,7 +41,21 @@ def fill(prompt: Prompt, values: Mapping[str, str]) -> list[Message]:
 
 def as_data(value: Any) -> str:
     """JSON that cannot close the tag around it, so that nothing in it reads as an instruction."""
-    return json.dumps(value, ensure_ascii=False).replace("</", "<\\/")
+    return enclosed(json.dumps(value, ensure_ascii=False))
+
+
+def enclosed(text: str) -> str:
+    """Text that cannot close the tag which marks it as data."""
+    return text.replace("</", "<\\/")
+
+
+def placeholder(variable: str) -> str:
+    return f"{{{{{variable}}}}}"
+
+
+def transcript(chat: Iterable[Message]) -> str:
+    """Messages written out as a template would hold them."""
+    return "\n\n".join(f"[{each['role']}]\n{each['content']}" for each in chat)
 
 
 def diff(before: str, after: str) -> str:
@@ -61,4 +75,4 @@ def has_role_line(text: str) -> bool:
 
 
 def _listed(names: Collection[str]) -> str:
-    return ", ".join(f"{{{{{name}}}}}" for name in names)
+    return ", ".join(map(placeholder, names))

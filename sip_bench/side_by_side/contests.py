@@ -5,9 +5,9 @@ from itertools import combinations
 
 from sip_bench.errors import InputError
 from sip_bench.llm.providers import Model
+from sip_bench.prompts.templates import transcript
 from sip_bench.records import Outcome, Run
-from sip_bench.reports.answers import answer as as_text
-from sip_bench.side_by_side.drafts import transcript
+from sip_bench.reports.answers import answer as readable
 from sip_bench.store import runs, side_by_side, suites, trials, votes
 from sip_bench.store.database import Database
 from sip_bench.store.votes import Match
@@ -124,4 +124,4 @@ def _answers(db: Database, run: Run) -> dict[str, str]:
         for trial in trials.of_run(db, run.id)
         if trial.output is not None and trial.outcome is not Outcome.FAILED
     ]
-    return {trial.case_id: as_text(trial.output) for trial in reversed(answered)}
+    return {trial.case_id: readable(trial.output) for trial in reversed(answered)}

@@ -9,6 +9,7 @@ from typing import Any
 import psycopg
 
 from sip_bench.errors import InputError
+from sip_bench.questions import parse_json
 from sip_bench.settings import Settings
 from sip_bench.side_by_side.phone import Phone
 from sip_bench.store.side_by_side import UserContext
@@ -38,8 +39,7 @@ def look_up(settings: Settings, phone: Phone) -> UserContext:
 def with_sample(context: UserContext, text: str) -> UserContext:
     """A person's own sample, in place of ours."""
     try:
-        values = json.loads(text)
-        json.dumps(values, allow_nan=False)
+        values = parse_json(text)
     except ValueError as error:
         raise InputError(f"The sample context is not valid JSON: {error}. Correct it.") from None
     if context.source == "database":

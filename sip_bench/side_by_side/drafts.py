@@ -12,7 +12,6 @@ from sip_bench.side_by_side.models import obstacles
 from sip_bench.side_by_side.phone import Phone
 from sip_bench.store.side_by_side import Answer, SideBySide, UserContext
 
-DEFAULT_PROMPT = "coaching_general"
 DEFAULT_TEMPERATURE = 0.7
 HIGHEST_TEMPERATURE = 2.0
 
@@ -57,7 +56,7 @@ def filled(prompt: Prompt, context: UserContext, message: str, phone: Phone) -> 
     """
     values = {
         **dict(_fields(context.values)),
-        "context": _as_text(context.values).replace("</", "<\\/"),
+        "context": templates.enclosed(_as_text(context.values)),
         "message": message.strip(),
     }
     messages = templates.fill(prompt, values)
@@ -66,10 +65,6 @@ def filled(prompt: Prompt, context: UserContext, message: str, phone: Phone) -> 
             messages[0]["role"] = "system"
         messages.append({"role": "user", "content": values["message"]})
     return [each | {"content": phone.mask(each["content"])} for each in messages]
-
-
-def transcript(messages: list[Message]) -> str:
-    return "\n\n".join(f"[{each['role']}]\n{each['content']}" for each in messages)
 
 
 def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:

@@ -2,9 +2,9 @@
 
 import json
 
+from sip_bench.prompts.templates import transcript
 from sip_bench.records import Json
 from sip_bench.reports import cells
-from sip_bench.side_by_side.drafts import transcript
 from sip_bench.store.side_by_side import Answer, SideBySide
 from sip_bench.text import count
 

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from sip_bench.errors import InputError
-from sip_bench.questions import Check
-from sip_bench.sources.rows import as_text, quoted
+from sip_bench.questions import CHECK_NAMES, Check
+from sip_bench.sources.rows import cell_text, quoted
 
-CHECKS = ("exact", "contains", "regex", "number", "json")
 _WRITTEN = re.compile(r"(not-)?(i)?([a-z]+)(?::\s*(.*))?", re.DOTALL | re.IGNORECASE)
 
 _SAME = {"equals": "exact", "contains": "contains", "icontains": "contains", "regex": "regex"}
@@ -36,9 +35,9 @@ def read_checks(text: str) -> list[Check]:
     checks = []
     for line in filter(None, map(str.strip, text.splitlines())):
         found = _WRITTEN.fullmatch(line)
-        if not found or found[3].lower() not in CHECKS:
+        if not found or found[3].lower() not in CHECK_NAMES:
             raise InputError(
-                f"names the check {quoted(line)}. The checks are {', '.join(CHECKS)}. "
+                f"names the check {quoted(line)}. The checks are {', '.join(CHECK_NAMES)}. "
                 "Correct it, or choose another column for the check."
             )
         negated, ignore_case, name, value = found.groups()
@@ -75,7 +74,7 @@ def translate(kind: str, value: Any) -> list[Check] | str:
     """A promptfoo assertion as checks, or as a rubric."""
     plain = kind.removeprefix("not-")
     negated, ignore_case = plain != kind, plain.startswith("icontains")
-    values = [as_text(item) for item in value] if isinstance(value, list) else [as_text(value)]
+    values = [cell_text(item) for item in value] if isinstance(value, list) else [cell_text(value)]
 
     def check(name: str, value: str | None) -> Check:
         return Check(name=name, value=value, ignore_case=ignore_case, negated=negated)
@@ -90,13 +89,13 @@ def translate(kind: str, value: Any) -> list[Check] | str:
     if not values or not all(values):
         raise InputError(f"has the assertion {quoted(kind)} with no value. Give it one.")
     if kind in _RUBRICS:
-        return as_text(value)
+        return cell_text(value)
     if plain == "equals" and isinstance(value, dict | list):
-        return [check("json", as_text(value))]
+        return [check("json", cell_text(value))]
     if plain == "starts-with":
-        return [check("regex", rf"\A{re.escape(as_text(value))}")]
+        return [check("regex", rf"\A{re.escape(cell_text(value))}")]
     if not several:
-        return [check(_SAME[plain], as_text(value))]
+        return [check(_SAME[plain], cell_text(value))]
     if several[1] == "any":
         return [check("regex", "|".join(map(re.escape, values)))]
     if negated:

@@ -9,20 +9,21 @@ from typing import Any
 
 from sip_bench.errors import InputError
 from sip_bench.questions import Expectation, Question
-from sip_bench.records import Case, CaseSummary, Json
+from sip_bench.records import Case, Json
 from sip_bench.sources import promptfoo
-from sip_bench.sources.assertions import read_checks, write_checks
+from sip_bench.sources.assertions import read_checks
 from sip_bench.sources.case_inputs import read_input, readable
+from sip_bench.sources.case_previews import case_row, cautions
 from sip_bench.sources.columns import Columns, Roles, name_key
 from sip_bench.sources.files import File
 from sip_bench.sources.grids import UNNAMED
+from sip_bench.sources.limits import LONGEST_ID
 from sip_bench.sources.preview import SAMPLE_ROWS, Preview
-from sip_bench.sources.rows import Layout, Row, Table, as_text, listed, quoted
+from sip_bench.sources.rows import Layout, Row, Table, cell_text, listed, quoted
 from sip_bench.sources.tables import read_table
 from sip_bench.text import count, fingerprint
 
 EXPORT_FORMAT = "sip-bench-suite"
-LONGEST_ID = 200
 ROLES = Roles(
     input="messages, instruction, input, question, prompt, query, user message, message, "
     "user input, problem, conversation, Frage, pregunta, pergunta",
@@ -91,7 +92,7 @@ def cases_in(table: Table, chosen: Mapping[str, str]) -> CaseFile:
         for header in table.headers
         if header not in (*variables, *columns.values()) and not promptfoo.is_assertion(header)
     ]
-    preview.notes += _cautions(cases, columns, others, unread)
+    preview.notes += cautions(cases, columns, others, unread)
     preview.found = count(len(cases), "case")
     preview.sample = [*map(case_row, cases[:SAMPLE_ROWS])]
     return CaseFile(cases, preview)
@@ -165,7 +166,7 @@ def _case(columns: Columns, variables: list[str], special: list[str], row: Row) 
     if source or columns["turns"]:
         if not (question.input.strip() or question.messages):
             return None
-    elif not any(as_text(v) for name, v in values.items() if name not in columns.values()):
+    elif not any(cell_text(v) for name, v in values.items() if name not in columns.values()):
         return None
     own_id = row.text(columns["id"]).strip()
     if len(own_id) > LONGEST_ID:
@@ -196,7 +197,7 @@ def _truth(
 
     header = columns["expected"]
     cell = row.cells.get(header) if header else None
-    expected = [as_text(cell) or answer or ""]
+    expected = [cell_text(cell) or answer or ""]
     is_texts = isinstance(cell, list) and all(isinstance(item, str) for item in cell)
     if isinstance(cell, list) and is_texts and all(check.name != "json" for check in checks):
         expected = cell
@@ -215,41 +216,8 @@ def _truth(
 def input_id(question: Question) -> str:
     """The same however the headers are spelled, and whatever the case's truth and labels."""
     context = {
-        name_key(name): as_text(value)
+        name_key(name): cell_text(value)
         for name, value in question.variables.items()
         if value not in ("", question.input) and ROLES.role_of(name) not in LABELS
     }
     return fingerprint(question.input, question.messages, question.turns, context)[:12]
-
-
-def _cautions(
-    cases: list[Case], columns: Columns, others: list[str], unread: list[str]
-) -> list[str]:
-    notes = []
-    names = listed([f"{{{{{header}}}}}" for header in others])
-    if not (columns["input"] or columns["turns"]):
-        notes.append(f"No column is the input, so a run needs a prompt that uses {names}.")
-    elif others:
-        notes.append(f"A model sees the other columns only if the run's prompt uses them: {names}.")
-    if both := [case.id for case in cases if {"checks", "rubric"} <= case.truth.keys()]:
-        notes.append(
-            f"The rubric (llm-rubric) is not used in {count(len(both), 'case')}, because checks "
-            f"take the place of the judge: {listed(both, 5)}. To use it, give it a row of its own."
-        )
-    if unread:
-        notes.append(f"Not read, and not shown to any target: {listed(unread)}.")
-    return notes
-
-
-def case_row(case: CaseSummary) -> Json:
-    """A case and its truth, as a person would read them in a table."""
-    truth = Expectation(**case.truth)
-    return {
-        "Id": case.id,
-        "Input": case.text,
-        "Expected": " or ".join(truth.expected) or None,
-        "Checks": write_checks(truth.checks) or None,
-        "Rubric": truth.rubric,
-        "Category": case.category,
-        "Cluster": case.cluster,
-    }

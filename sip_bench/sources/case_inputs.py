@@ -7,7 +7,7 @@ from sip_bench.errors import InputError
 from sip_bench.questions import Question
 from sip_bench.records import Message
 from sip_bench.sources.documents import json_documents
-from sip_bench.sources.rows import as_text, quoted
+from sip_bench.sources.rows import cell_text, quoted
 
 _CHAT_ROLES = ("system", "developer", "user", "assistant")
 
@@ -21,9 +21,9 @@ def read_input(cell: Any, *, turns: bool) -> tuple[Question, str | None]:
         asked = [message["content"] for message in messages if message["role"] == "user"]
         return Question(input=asked[-1] if asked else "", messages=messages), answer
     if turns and isinstance(value, list):
-        texts = [text for text in map(as_text, value) if text.strip()]
+        texts = [text for text in map(cell_text, value) if text.strip()]
         return Question(input=texts[0] if texts else "", turns=texts if texts[1:] else []), None
-    return Question(input=as_text(cell)), None
+    return Question(input=cell_text(cell)), None
 
 
 def write_input(question: Question) -> str:
@@ -39,7 +39,7 @@ def readable(question: Question) -> str:
     if len(question.messages) > 1 or (question.messages and not question.input):
         return "\n\n".join(f"{each['role']}: {each['content']}" for each in question.messages)
     return question.input or "\n".join(
-        f"{name}: {as_text(value)}" for name, value in question.variables.items()
+        f"{name}: {cell_text(value)}" for name, value in question.variables.items()
     )
 
 

@@ -11,6 +11,7 @@ from sip_bench.records import Json
 from sip_bench.sources import channel_layouts as layouts
 from sip_bench.sources.dates import read_dates
 from sip_bench.sources.files import File
+from sip_bench.sources.limits import LONGEST_ID
 from sip_bench.sources.numbers import Cell, read_counts, read_durations, readings
 from sip_bench.sources.preview import SAMPLE_ROWS, Preview
 from sip_bench.sources.rows import Row, Table, listed, quoted
@@ -22,7 +23,6 @@ _ID_IN_URL = re.compile(r"(?:[?&]v=|youtu\.be/|/shorts/|/live/|/embed/)([\w-]{11
 _LIVE = ("live", "upcoming", "is_live", "is_upcoming", "true")
 _YES = ("true", "yes", "y", "1", "1.0", "wahr", "ja", "verdadero", "sí", "sim", "vrai", "oui")
 _NO = ("false", "no", "n", "0", "0.0", "falsch", "nein", "falso", "não", "faux", "non")
-_LONGEST_ID = 200
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ def _own_id(text: str) -> str:
     if in_url := _ID_IN_URL.search(text):
         return in_url[1]
     text = text.strip().lstrip("'")
-    return "" if text.startswith("#") or len(text) > _LONGEST_ID else text
+    return "" if text.startswith("#") or len(text) > LONGEST_ID else text
 
 
 def _comments(items: Any) -> list[Comment]:

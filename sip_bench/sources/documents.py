@@ -17,7 +17,7 @@ from sip_bench.sources.limits import (
     check_limit,
     over_limit,
 )
-from sip_bench.sources.rows import as_text, quoted
+from sip_bench.sources.rows import cell_text, quoted
 from sip_bench.text import storable
 
 Document = tuple[int, Any]
@@ -130,7 +130,7 @@ class _Yaml:
     def _mapping(self, depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
-            key = as_text(self._value(event, depth))
+            key = cell_text(self._value(event, depth))
             if key in own:
                 raise self._error(event, f"repeats the key {quoted(key)}. Is a dash missing?")
             own[key] = self._value(next(self.events), depth)

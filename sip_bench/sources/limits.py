@@ -9,6 +9,7 @@ MAX_ROWS = 250_000
 MAX_COLUMNS = 1_000
 MAX_VALUES = 10_000_000
 MAX_DEPTH = 50
+LONGEST_ID = 200
 
 
 def check_limit(name: str, found: float, limit: int, unit: str) -> None:

@@ -7,7 +7,7 @@ from sip_bench.errors import InputError
 from sip_bench.questions import Check
 from sip_bench.records import Json
 from sip_bench.sources.assertions import assertion_in_cell, translate
-from sip_bench.sources.rows import as_text, quoted
+from sip_bench.sources.rows import cell_text, quoted
 
 _LABELS = ("__description", "__metadata", "__metric")
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
@@ -63,7 +63,7 @@ def expectations(special: Json, variables: Json) -> tuple[list[Check], list[str]
             continue
         if not is_assertion(header):
             raise _lacking(header.removeprefix("__"))
-        for assertion in cell if isinstance(cell, list) else [assertion_in_cell(as_text(cell))]:
+        for assertion in cell if isinstance(cell, list) else [assertion_in_cell(cell_text(cell))]:
             found = _translate(assertion, variables)
             if isinstance(found, str):
                 rubrics.append(found)
@@ -75,7 +75,7 @@ def expectations(special: Json, variables: Json) -> tuple[list[Check], list[str]
 def _translate(assertion: Any, variables: Json) -> list[Check] | str:
     if not isinstance(assertion, dict) or "type" not in assertion:
         raise InputError(f"has the assertion {quoted(assertion)}, which has no type. Give it one.")
-    found = translate(as_text(assertion["type"]), _filled(assertion.get("value"), variables))
+    found = translate(cell_text(assertion["type"]), _filled(assertion.get("value"), variables))
     if "transform" in assertion or assertion.get("weight") == 0:
         raise _lacking("transform" if "transform" in assertion else "weight: 0")
     return found
@@ -85,7 +85,7 @@ def _filled(value: Any, variables: Json) -> Any:
     """promptfoo puts a test's variables into its assertions."""
 
     def variable(found: re.Match[str]) -> str:
-        return as_text(variables[found[1]])
+        return cell_text(variables[found[1]])
 
     if isinstance(value, list):
         return [_filled(item, variables) for item in value]

@@ -1,11 +1,11 @@
 """A table, whatever kind of file it came from."""
 
-import json
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sip_bench.errors import InputError
+from sip_bench.questions import as_text
 from sip_bench.records import Json
 from sip_bench.text import one_line, trim
 
@@ -27,7 +27,7 @@ class Row(NamedTuple):
     cells: Json
 
     def text(self, header: str | None) -> str:
-        return "" if header is None else as_text(self.cells.get(header))
+        return "" if header is None else cell_text(self.cells.get(header))
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,12 @@ class Table:
         return InputError(f"{self.unit.capitalize()} {row.number} of {self.name} {fault}")
 
 
-def as_text(value: Any) -> str:
-    if value is None:
-        return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def cell_text(value: Any) -> str:
+    return "" if value is None else as_text(value)
 
 
 def quoted(value: Any) -> str:
-    return f'"{trim(one_line(as_text(value)), 80)}"'
+    return f'"{trim(one_line(cell_text(value)), 80)}"'
 
 
 def listed(names: Sequence[Any], most: int = 12) -> str:

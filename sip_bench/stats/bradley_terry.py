@@ -13,10 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, log_expit, stdtrit
+from scipy.special import expit, log_expit
+
+from sip_bench.stats.paired import t_quantile
+from sip_bench.stats.power import ALPHA
 
 FEWEST_CLUSTERS = 6
-ALPHA = 0.05
 _MOST_STEPS = 200
 _REACHES = (1, 2, 4, 8)
 """In log-odds: how far to look for an interval's end. One that goes beyond the last is cut."""
@@ -132,7 +134,7 @@ class _Fit:
         best_with_value, _ = _climb(self._wins, self.strengths + shift, keeping=contrast)
         loss = _likelihood(self._wins, self.strengths) - _likelihood(self._wins, best_with_value)
         design_effect = max(1, float(contrast @ self._robust @ contrast / variance))
-        critical = stdtrit(self._clusters[contrast != 0].min() - 1, 1 - alpha / 2)
+        critical = t_quantile(self._clusters[contrast != 0].min() - 1, 1 - alpha / 2)
         return float(np.sqrt(max(0, 2 * loss) / design_effect) - critical)
 
 

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sip_bench.errors import InputError
+from sip_bench.prompts.templates import placeholder
 from sip_bench.questions import Expectation, Question
 from sip_bench.records import Case
 from sip_bench.sources.assertions import read_checks, write_checks
-from sip_bench.sources.case_files import LABELS, LONGEST_ID, ROLES, input_id
+from sip_bench.sources.case_files import LABELS, ROLES, input_id
 from sip_bench.sources.case_inputs import decoded, read_input, readable, write_input
-from sip_bench.sources.rows import as_text
+from sip_bench.sources.limits import LONGEST_ID
+from sip_bench.sources.rows import cell_text
 
 MOST_CASES = 2_000
 FIELDS = ("input", "expected", "check", "rubric", "category", "cluster", "id")
@@ -27,7 +29,7 @@ def rows_of(cases: Sequence[Case]) -> list[Cells]:
         for name, value in case.input.get("variables", {}).items()
         if value not in ("", case.input.get("input")) and ROLES.role_of(name) not in LABELS
     )
-    headers = [*FIELDS, *map(_header, names)]
+    headers = [*FIELDS, *map(placeholder, names)]
     return [{header: cells.get(header, "") for header in headers} for cells in map(_cells, cases)]
 
 
@@ -48,10 +50,6 @@ def cases_of(rows: Sequence[Mapping[str, str]], originals: Sequence[Case] = ()) 
     return list(cases.values())
 
 
-def _header(variable: str) -> str:
-    return f"{{{{{variable}}}}}"
-
-
 def _cells(case: Case) -> Cells:
     question, truth = Question(**case.input), Expectation(**case.truth)
     several = len(truth.expected) > 1
@@ -65,7 +63,7 @@ def _cells(case: Case) -> Cells:
         "category": case.category or "",
         "cluster": case.cluster or "",
         "id": case.id,
-    } | {_header(name): as_text(value) for name, value in question.variables.items()}
+    } | {placeholder(name): cell_text(value) for name, value in question.variables.items()}
 
 
 def _edited(case: Case, row: Mapping[str, str]) -> Case:
@@ -111,7 +109,7 @@ def _truth(old: Expectation, changed: Cells) -> Expectation:
     update: dict[str, Any] = {}
     if "expected" in changed:
         cell = decoded(changed["expected"]) if len(old.expected) > 1 else changed["expected"]
-        answers = map(as_text, cell if isinstance(cell, list) else [cell])
+        answers = map(cell_text, cell if isinstance(cell, list) else [cell])
         update["expected"] = [answer for answer in answers if answer.strip()]
     if "check" in changed:
         update["checks"] = read_checks(changed["check"])

@@ -9,12 +9,12 @@ from pydantic import AwareDatetime, Field, ValidationError
 
 from sip_bench.errors import InputError
 from sip_bench.ideas import IdeaInput, VideoTruth
-from sip_bench.questions import Expectation, Question
+from sip_bench.questions import CHECK_NAMES, Expectation, Question
 from sip_bench.records import Case, Json, Record, Suite, SuiteKind
-from sip_bench.sources.assertions import CHECKS
-from sip_bench.sources.case_files import EXPORT_FORMAT, LONGEST_ID
+from sip_bench.sources.case_files import EXPORT_FORMAT
 from sip_bench.sources.documents import json_documents
 from sip_bench.sources.files import File
+from sip_bench.sources.limits import LONGEST_ID
 from sip_bench.sources.rows import quoted
 from sip_bench.store import suites
 from sip_bench.store.database import Database
@@ -105,9 +105,10 @@ def _check_case(case: Case, kind: SuiteKind, place: str) -> None:
         if not {"role", "content"} <= message.keys():
             raise InputError(f"{place} has a message with no role or no content. Add it.")
     for check in _valid(Expectation, case.truth, place).checks:
-        if check.name not in CHECKS:  # a file can never name code to run
+        if check.name not in CHECK_NAMES:  # a file can never name code to run
             raise InputError(
-                f"{place} names the check {quoted(check.name)}. The checks are {', '.join(CHECKS)}."
+                f"{place} names the check {quoted(check.name)}. "
+                f"The checks are {', '.join(CHECK_NAMES)}."
             )
 
 

@@ -1,7 +1,6 @@
 """What models add to cases at setup: the pitch, the comments' sentiment, and similarity."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -28,9 +27,9 @@ TRANSCRIPT_BYTES = 4000
 SENTIMENT_COMMENTS = 25
 COMMENT_BYTES = 220
 _TITLES_PER_CALL = 100
+_REPORT_SECONDS = 0.1
 
 Item = TypeVar("Item")
-log = logging.getLogger(__name__)
 
 
 class Sentiment(BaseModel):
@@ -108,6 +107,13 @@ class ModelSteps:
         failures: list[CallError] = []
         done = 0
 
+        def report() -> None:
+            try:
+                self.progress(stage, done, len(items))
+            except Stopped as stop:
+                client.halt(str(stop))
+                raise
+
         async def attempt(item: Item) -> None:
             nonlocal done
             try:
@@ -115,22 +121,21 @@ class ModelSteps:
             except CallError as error:
                 failures.append(error)
             done += 1
-            try:
-                self.progress(stage, done, len(items))
-            except Stopped as stop:
-                client.halt(str(stop))
-                raise
+            report()
 
-        if items:
-            self.progress(stage, 0, len(items))
+        if not items:
+            return []
+        report()
         everything = asyncio.create_task(together(*map(attempt, items)))
         try:
-            await asyncio.shield(everything)
-        except asyncio.CancelledError:
-            log.warning("Stopping once the calls in flight are stored. Ctrl-C again drops them.")
+            # `progress` is also how a stop is heard of, which must not wait for a slow provider.
+            while (await asyncio.wait([everything], timeout=_REPORT_SECONDS))[1]:
+                report()
+        except (Stopped, asyncio.CancelledError):
             client.halt("The setup was interrupted.")
             await asyncio.gather(everything, return_exceptions=True)
             raise
+        await everything
         return failures
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from sip_bench.ideas import IdeaInput, PastVideo
+from sip_bench.prompts.templates import enclosed
 from sip_bench.text import one_line, trim
 
 IDEA_BYTES = 1000
@@ -30,8 +31,7 @@ def briefing(case: IdeaInput) -> dict[str, str]:
         "history": _history(case.history),
         "comments": _within(COMMENTS_BYTES, comments) or "No comments are available.",
     }
-    # A title or a comment must not be able to close the tag that marks it as data.
-    return {name: value.replace("</", "<\\/") for name, value in values.items()}
+    return {name: enclosed(value) for name, value in values.items()}
 
 
 def _history(videos: list[PastVideo]) -> str:

@@ -6,13 +6,12 @@ from pydantic import BaseModel, Field
 
 from sip_bench.ideas import IdeaInput, IdeaVerdict
 from sip_bench.llm.caller import Caller, together
-from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import Percent
 from sip_bench.prompts.templates import as_data, fill
 from sip_bench.records import Json, Variant
 from sip_bench.targets.briefing import briefing
 from sip_bench.targets.personas import draw_personas
-from sip_bench.targets.protocol import Target
+from sip_bench.targets.protocol import Target, request_of
 
 
 class TopicFit(BaseModel):
@@ -53,14 +52,8 @@ async def _answer(case_input: Json, variant: Variant, caller: Caller) -> Json:
     facts = briefing(IdeaInput(**case_input))
 
     async def step(name: str, shape: type[BaseModel], findings: Json) -> Json:
-        assert variant.model
         values = facts | {key: as_data(finding) for key, finding in findings.items()}
-        request = Request(
-            model=variant.model,
-            messages=fill(variant.prompts[name], values),
-            temperature=variant.temperature,
-            reasoning_effort=variant.reasoning_effort,
-        )
+        request = request_of(variant, fill(variant.prompts[name], values))
         return (await caller.ask(name, request, shape)).model_dump()
 
     personas = await draw_personas(facts, variant, caller)

@@ -5,12 +5,11 @@ from itertools import takewhile
 
 from sip_bench.errors import InputError
 from sip_bench.llm.caller import Caller
-from sip_bench.llm.requests import Request
 from sip_bench.prompts import templates
 from sip_bench.questions import as_text
 from sip_bench.records import Case, Json, Message, Prompt, Variant
 from sip_bench.targets.conversation import converse, own_opening
-from sip_bench.targets.protocol import Target
+from sip_bench.targets.protocol import Target, request_of
 from sip_bench.text import count
 
 NAME = "prompt"
@@ -18,14 +17,7 @@ NAME = "prompt"
 
 async def _answer(case_input: Json, variant: Variant, caller: Caller) -> str | list[str]:
     async def say(step: str, messages: list[Message]) -> str:
-        assert variant.model
-        request = Request(
-            model=variant.model,
-            messages=messages,
-            temperature=variant.temperature,
-            reasoning_effort=variant.reasoning_effort,
-        )
-        return await caller.say(step, request)
+        return await caller.say(step, request_of(variant, messages))
 
     answer: str | list[str] = await converse(case_input, opening(case_input, variant), say)
     return answer
@@ -60,7 +52,7 @@ def check(variant: Variant, cases: Sequence[Case]) -> None:
         for name in names:
             if lacking := [c for c, has in zip(cases, given, strict=True) if name not in has]:
                 raise InputError(
-                    f"The prompt uses {{{{{name}}}}}, which is missing from "
+                    f"The prompt uses {templates.placeholder(name)}, which is missing from "
                     f'{count(len(lacking), "case")}, such as "{lacking[0].id}". '
                     "Give each case a value, even an empty one."
                 )
@@ -68,7 +60,7 @@ def check(variant: Variant, cases: Sequence[Case]) -> None:
         raise InputError(
             f'There is no message to send for {count(len(mute), "case")}, such as "{mute[0].id}". '
             "Give a prompt (--prompt FILE) that uses the columns: "
-            f"{', '.join(f'{{{{{name}}}}}' for name in columns)}."
+            f"{', '.join(map(templates.placeholder, columns))}."
         )
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from sip_bench.llm.caller import Caller
-from sip_bench.records import Json, SuiteKind, Variant
+from sip_bench.llm.requests import Request
+from sip_bench.records import Json, Message, SuiteKind, Variant
 
 Answer = Callable[[Json, Variant, Caller], Awaitable[Any]]
 """Turns a case's input into JSON. It raises `BadReply` for its own faults, `Outage` for others."""
@@ -37,6 +38,16 @@ class Target:
         if self.outside or self.kind == "cases":
             return turn_steps(case_input)
         return list(self.prompts)
+
+
+def request_of(variant: Variant, messages: list[Message]) -> Request:
+    assert variant.model
+    return Request(
+        model=variant.model,
+        messages=messages,
+        temperature=variant.temperature,
+        reasoning_effort=variant.reasoning_effort,
+    )
 
 
 def turn_steps(case_input: Json) -> list[str]:

@@ -4,7 +4,7 @@ import asyncio
 from functools import lru_cache
 from typing import Any
 
-from sip_bench.ideas import IdeaInput, Prediction, verdict_for
+from sip_bench.ideas import IdeaInput, prediction_of
 from sip_bench.llm.caller import Caller
 from sip_bench.records import Json, Variant
 from sip_bench.targets.protocol import Target
@@ -48,9 +48,7 @@ async def _answer(case_input: Json, variant: Variant, caller: Caller) -> Json:
     case = IdeaInput(**case_input)
     percentile = await asyncio.to_thread(predict_percentile, case)
     reason = f"Fitted to the titles of {count(len(case.history), 'earlier upload')}."
-    return Prediction(
-        reasons=[reason], predicted_percentile=percentile, verdict=verdict_for(percentile)
-    ).model_dump()
+    return prediction_of(percentile, reason)
 
 
 TITLE_BASELINE = Target(

@@ -1,6 +1,6 @@
 """The forms that create a suite: from channels, from a file of cases, or from typed cases."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
@@ -8,16 +8,15 @@ import streamlit as st
 from sip_bench.llm.providers import default_model
 from sip_bench.records import Case, Suite
 from sip_bench.settings import Settings
-from sip_bench.sources.case_files import CaseFile, read_cases
 from sip_bench.sources.channel_files import read_channels
-from sip_bench.sources.files import File
 from sip_bench.sources.sample import sample_channel
 from sip_bench.sources.videos import Channel
 from sip_bench.store.database import Database
 from sip_bench.suites import editing
 from sip_bench.suites.channels import Recipe, build_suite
-from sip_bench.suites.export import Export, import_suite, read_export
+from sip_bench.suites.export import Export
 from sip_bench.suites.from_cases import create_suite
+from sip_bench.suites.from_files import read_suite_file, suite_from_file
 from sip_bench.text import count, fingerprint
 from sip_bench.ui import tasks
 from sip_bench.ui.notices import note, problems_shown
@@ -103,7 +102,7 @@ def from_file(db: Database) -> None:
         "variables for a prompt. promptfoo's tests and exported suites load too."
     )
     upload = st.file_uploader("Cases: CSV, TSV, XLSX, JSON, JSONL or YAML")
-    if not upload or not (read := read_upload(upload, _cases_or_export)):
+    if not upload or not (read := read_upload(upload, read_suite_file)):
         return
     if isinstance(read, Export):
         note(f"An exported suite of {count(len(read.cases), 'case')}. It is imported unchanged.")
@@ -112,17 +111,7 @@ def from_file(db: Database) -> None:
     )
     if st.button("Create suite", type="primary"):
         with problems_shown(), st.spinner("Storing the cases…"):
-            open_suite(
-                import_suite(db, read, name, description)
-                if isinstance(read, Export)
-                else create_suite(
-                    db, name, read.cases, description=description, notes=read.preview.remarks
-                )
-            )
-
-
-def _cases_or_export(file: File, columns: Mapping[str, str]) -> Export | CaseFile:
-    return read_export(file) or read_cases(file, columns)
+            open_suite(suite_from_file(db, read, name, description))
 
 
 def from_typing(
@@ -130,8 +119,9 @@ def from_typing(
 ) -> None:
     st.caption(
         "Double-click a cell to type, or paste from a spreadsheet. Only the input is needed. "
-        "A check, such as `number` or `contains: Paris`, takes the place "
-        "of the run's judge. Cases that share a cluster count as one piece of evidence."
+        "A check, such as `number` or `contains: Paris`, takes the place of the run's judge; "
+        "with a rubric too, a model grades the answers that pass it. "
+        "Cases that share a cluster count as one piece of evidence."
     )
     rows = editing.rows_of(originals) or [dict.fromkeys(editing.FIELDS, "")] * 3
     edited = st.data_editor(

@@ -1,9 +1,15 @@
+import io
+import signal
+import sys
+import threading
 from pathlib import Path
 
 import pytest
 
-from sip_bench.store import suites
+from sip_bench.store import calls, suites
+from sip_bench.suites import from_files
 from tests.fakes.youtube import YouTubeServer
+from tests.sums import launch, wait_until, write_sums
 
 
 @pytest.fixture
@@ -35,6 +41,41 @@ def test_setup_uses_the_default_model_unless_told_to_use_none(db, cli, models, m
         assert not models.received
         assert "model calls cost" in cli(*arguments, "Paid").err
     assert suites.find(db, "Paid").recipe["model"]
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])
+def test_a_stopped_setup_keeps_its_calls_in_flight_and_goes_on(db, cli, models, channel_file, sent):
+    released = threading.Event()
+    models.answer = lambda body: released.wait(90) and None
+    setup = ["setup", "--name", "A", "--channels", channel_file, "--column", "views=Plays"]
+    with launch(*setup) as process:
+        wait_until(lambda: len(models.chats) == 10, process)
+        process.send_signal(sent)
+        assert any("Stopping" in line for line in process.stderr)
+        released.set()
+        assert "To go on, start it again" in process.stderr.read()
+    assert (process.returncode, suites.newest_first(db)) == (3, [])
+
+    assert cli(*setup).status == 0
+    spent = calls.spend(db, suite_id=suites.find(db, "A").id)
+    assert len(models.chats) == 10
+    assert sum(part.calls for part in spent) == len(models.received)
+
+
+def test_a_setup_stopped_while_it_reads_its_cases_makes_no_suite(db, cli, monkeypatch):
+    monkeypatch.setattr(from_files, "read_export", lambda _: signal.raise_signal(signal.SIGINT))
+    stopped = cli("setup", "--name", "A", "--cases", write_sums(3))
+    assert (stopped.status, stopped.out, suites.newest_first(db)) == (3, "", [])
+
+
+def test_the_menu_asks_again_for_too_few_cases_per_tier(db, cli, monkeypatch):
+    Path("few.csv").write_text(
+        "title,date,views\n" + "".join(f"V{n},{2000 + n}-01-20,{n + 1}\n" for n in range(24))
+    )
+    typed = ["2", "A", "1", "few.csv", "0", "1", "6"]
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(typed) + "\n"))
+    assert cli("menu").status == 0
+    assert suites.find(db, "A").case_count == 2
 
 
 def test_a_suite_is_exported_deleted_and_imported_again(db, cli, models):

@@ -1,7 +1,6 @@
 """A team's agent behind HTTP, and a way to put targets and judges to work without a run."""
 
 import asyncio
-import time
 from pathlib import Path
 from textwrap import dedent
 
@@ -67,14 +66,6 @@ def scores(db, spec, judged, *outputs, kind="cases"):
 
 def ledger_of(db):
     return [Call(**row) for row in db.query("select * from calls order by id")]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return result
 
 
 def is_gone(pid):

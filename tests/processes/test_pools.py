@@ -12,8 +12,10 @@ import pytest
 
 from sip_bench.errors import InputError
 from sip_bench.processes import child
+from sip_bench.processes.nursery import Nursery
 from sip_bench.processes.pools import CommandPool, FunctionPool, check_function
-from tests.fakes.agents import eventually, is_gone, write
+from tests.fakes.agents import is_gone, write
+from tests.sums import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses sh and signals")
 
@@ -68,7 +70,7 @@ def shell(script, argument=None, timeout=60):
 
 def all_recorded_are_gone():
     pids = Path("pids").read_text().split()
-    return pids and eventually(lambda: all(map(is_gone, pids)))
+    return pids and wait_until(lambda: all(map(is_gone, pids)))
 
 
 def test_a_function_keeps_its_process_and_may_print_or_read():
@@ -134,7 +136,7 @@ def test_closing_ends_a_call_in_flight():
     async def work():
         async with function("breed") as pool:
             call = asyncio.create_task(pool.call("time.sleep(600)"))
-            await asyncio.to_thread(eventually, Path("pids").exists)
+            await asyncio.to_thread(wait_until, Path("pids").exists)
             call.cancel()
 
     asyncio.run(work())
@@ -153,9 +155,9 @@ def test_a_commands_exit_status_outranks_its_answer():
 
 
 def test_the_log_of_a_command_that_ends_before_it_is_asked_is_kept():
-    with closing(child.Nursery()) as nursery:
+    with closing(Nursery()) as nursery:
         early = nursery.start(["sh", "-c", "echo no database >&2; exit 3"])
-        eventually(lambda: early.ended)
+        wait_until(lambda: early.ended)
         assert early.run(b"{}", 60).log == "no database\n"
 
 
@@ -192,7 +194,7 @@ def owner(then):
     process = subprocess.Popen(
         [sys.executable, "-c", script], stdout=subprocess.PIPE, start_new_session=True
     )
-    eventually(Path("pids").exists)
+    wait_until(Path("pids").exists)
     return process
 
 
@@ -201,7 +203,7 @@ def test_our_own_death_leaves_no_process_even_if_the_function_never_yields():
         family = [member.pid for member in psutil.Process(process.pid).children(recursive=True)]
         process.kill()
     assert len(family) == 4
-    eventually(lambda: all(map(is_gone, family)))
+    wait_until(lambda: all(map(is_gone, family)))
 
 
 def test_ctrl_c_does_not_reach_a_call_in_flight():

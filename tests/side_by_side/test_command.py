@@ -1,11 +1,18 @@
 import csv
 import io
+import json
+import signal
+import threading
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
+from sip_bench.store import side_by_side
 from tests.fakes.coach import HOSTILE, NUMBER, SHENG, users_database
+from tests.fakes.models import event
+from tests.fakes.server import Response
+from tests.sums import launch, wait_until
 
 
 @pytest.fixture
@@ -31,6 +38,35 @@ def test_json_has_every_models_result_in_the_order_given(ask, models):
     assert models.chats[0]["messages"][0] == {"role": "system", "content": "Coach Otieno."}
     assert models.chats[0]["temperature"] == 0
     assert "No phone number was given" in done.err
+
+
+def test_the_exit_status_tells_when_no_model_answered(ask):
+    done = ask("--json", models="a/unknown,b/unknown")
+    assert done.status == 3
+    assert [result["status"] for result in done.json["results"]] == ["error", "error"]
+    assert "No model answered" in done.err
+
+
+def test_sigterm_keeps_and_prints_the_answers_so_far(db, models):
+    over = threading.Event()
+
+    def endless():
+        yield event({"choices": [{"delta": {"content": "Poa"}}]})
+        over.wait(90)
+
+    def responses():
+        stored = (side_by_side.find(db, each.id) for each in side_by_side.newest_first(db))
+        return [(answer.status, answer.response) for each in stored for answer in each.answers]
+
+    models.answer = lambda body: Response(endless()) if body["model"] == "a/slow" else "Sawa"
+    with launch("side-by-side", "--message", SHENG, "--models", "a/b,a/slow", "--json") as process:
+        wait_until(lambda: responses() == [("ok", "Sawa"), ("writing", "Poa")], process)
+        process.send_signal(signal.SIGTERM)
+        out, err = process.communicate()
+    over.set()
+    assert (process.returncode, "Interrupted" in err) == (3, True)
+    assert [result["response"] for result in json.loads(out)["results"]] == ["Sawa", "Poa"]
+    assert db.query("select reply from calls order by id") == [{"reply": "Sawa"}, {"reply": "Poa"}]
 
 
 def test_bad_input_is_refused_before_any_call(ask, models, db):

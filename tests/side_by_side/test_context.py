@@ -100,7 +100,9 @@ def test_the_connection_check_looks_for_the_function(team, new_database, monkeyp
         context.check_connection(Settings.load())
 
 
-@pytest.mark.parametrize("text", ['{"name": ', '{"age": NaN}', ""])
+@pytest.mark.parametrize(
+    "text", ['{"name": ', '{"age": NaN}', "", pytest.param("[" * 100_000, id="deep")]
+)
 def test_an_edited_sample_must_be_json(text):
     with pytest.raises(InputError, match="not valid JSON"):
         context.with_sample(look_up(""), text)

@@ -27,7 +27,8 @@ def test_other_columns_are_variables_and_no_truth_reaches_the_input():
     notes = " ".join(found.preview.notes)
     assert "{{tone}}" in notes
     assert "not shown to any target: solution" in notes
-    assert "rubric (llm-rubric) is not used in 1 case" in notes
+    assert f"Both checks and a rubric are given for 1 case: {case.id}." in notes
+    assert "grades the answers that pass their checks" in notes
 
 
 def test_an_id_follows_the_input_alone():

@@ -1,9 +1,12 @@
+import re
 import signal
 import threading
 
 import pytest
 
 from sip_bench.errors import Stopped
+from sip_bench.prompts import library
+from sip_bench.settings import Settings
 from sip_bench.sources.videos import Comment
 from sip_bench.store import calls, suites
 from tests.fakes.captions import CaptionServer
@@ -89,6 +92,31 @@ def test_an_interrupted_setup_pays_for_no_call_twice(db, models, interrupt, endi
     suite, _ = build(db, CHANNEL, model=MODEL, cases_per_tier=12)
     assert paid(db, suite)["idea-pitch"] == 24
     assert sum(paid(db, suite).values()) == len(models.received)
+
+
+def test_a_stop_is_heard_while_every_call_waits_to_be_tried_again(db, models):
+    def progress(stage, done, total):
+        if len(models.chats) == 2:
+            stop()
+
+    models.answer = lambda body: error(429, "Slow down.", {"Retry-After": "5"})
+    with pytest.raises(Stopped, match="dashboard was closed"):
+        build(db, CHANNEL, model=MODEL, cases_per_tier=1, progress=progress)
+    assert len(models.chats) == 2
+
+
+def test_setup_takes_its_prompts_by_label_and_needs_none_to_have_it(db, models, monkeypatch):
+    def our_prompts_sent():
+        models.received.clear()
+        build(db, CHANNEL, model=MODEL, cases_per_tier=1)
+        return set(re.findall(r"Our ([\w-]+):", str(models.chats)))
+
+    monkeypatch.setenv("LANGFUSE_PROMPT_LABEL", "trial")
+    assert (our_prompts_sent(), len(models.chats)) == (set(), 4)
+    for name, label in (("idea-pitch", "trial"), ("comment-sentiment", "production")):
+        edited = library.draft(name, f"Our {name}: {{{{title}}}}")
+        library.give_label(db, Settings.load(), [edited], label)
+    assert our_prompts_sent() == {"idea-pitch", "comment-sentiment"}
 
 
 def test_transcripts_reach_the_pitch_only_on_request(db, models, monkeypatch):

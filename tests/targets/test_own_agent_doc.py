@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from sip_bench.sources.sample import sample_channel
-from tests.fakes.agents import eventually
 from tests.fakes.models import shape_of, text_of
+from tests.sums import wait_until
 
 PAGE = Path(__file__).parents[2] / "docs/own-agent.md"
 
@@ -47,7 +47,7 @@ def server(commands, port):
 
     with subprocess.Popen([sys.executable, "server.py"], stderr=subprocess.DEVNULL) as process:
         try:
-            eventually(listening)
+            wait_until(listening)
             yield
         finally:
             process.kill()

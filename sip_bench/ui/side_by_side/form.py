@@ -59,7 +59,7 @@ def compose(db: Database, settings: Settings) -> None:
     with st.expander("The prompt as it will be sent", icon=":material/visibility:"):
         if name != "custom":
             st.text(f"This is {versions.title(prompt)}. Change it on the Prompts page.")
-        st.code(drafts.transcript(messages), language=None, wrap_lines=True)
+        st.code(templates.transcript(messages), language=None, wrap_lines=True)
     if set(templates.variables(prompt.text)) <= {"message"}:
         notices.note("This prompt does not use the context. To send it, add {{context}}.")
     models = read_models(typed)

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from sip_bench.prompts.templates import transcript
 from sip_bench.side_by_side import exports
-from sip_bench.side_by_side.drafts import transcript
 from sip_bench.store import side_by_side as stored
 from sip_bench.store.database import Database
 from sip_bench.store.side_by_side import Answer, SideBySide

@@ -1,0 +1,37 @@
+"""What a suite is made from, as it is typed on the command line."""
+
+import os.path
+
+from sip_bench.cli.terminal import say
+from sip_bench.errors import InputError
+from sip_bench.sources.channel_files import read_channels
+from sip_bench.sources.files import File
+from sip_bench.sources.tables import SUFFIXES
+from sip_bench.sources.videos import Channel
+
+
+def chosen_columns(pairs: list[str]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise InputError(f'--column takes ROLE=HEADER, such as views=Plays, not "{pair}".')
+    split = (pair.partition("=") for pair in pairs)
+    return {role.strip().lower(): header.strip() for role, _, header in split}
+
+
+def channel_sources(listed: str, columns: dict[str, str]) -> list[str | Channel]:
+    """Files are read, and anything else is left for YouTube to look up."""
+    sources: list[str | Channel] = []
+    # A Studio download is named after its channel, commas and all.
+    for item in [listed] if _exists(listed) else filter(None, map(str.strip, listed.split(","))):
+        is_link = item.startswith("@") or "://" in item
+        if is_link or not (_exists(item) or item.lower().endswith(SUFFIXES)):
+            sources.append(item)
+            continue
+        read = read_channels(File.read(item), columns)
+        say("\n".join([read.preview.summary, *read.preview.omissions]))
+        sources += read.channels
+    return sources
+
+
+def _exists(path: str) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (pathlib raises on a name that is too long)

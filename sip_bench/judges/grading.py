@@ -1,0 +1,24 @@
+"""Asking a model for grades, for either kind of suite."""
+
+from collections.abc import Mapping
+
+from pydantic import BaseModel
+
+from sip_bench.llm.caller import Caller
+from sip_bench.llm.requests import Request
+from sip_bench.llm.structured import OneToTen, Shape
+from sip_bench.prompts.templates import fill
+from sip_bench.records import JudgeSpec
+
+
+class Grade(BaseModel):
+    reason: str
+    score: OneToTen
+
+
+async def ask_judge(
+    spec: JudgeSpec, values: Mapping[str, str], shape: type[Shape], caller: Caller
+) -> Shape:
+    assert spec.prompt
+    request = Request(model=spec.name, messages=fill(spec.prompt, values), temperature=0)
+    return await caller.ask("judge", request, shape)
