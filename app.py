@@ -3,7 +3,7 @@
 import streamlit as st
 
 # Without an icon of its own, the tab would fetch each page's from Google.
-st.set_page_config(page_icon="⚖️", layout="wide")
+st.set_page_config(page_icon="⚖️", layout="wide", initial_sidebar_state=210)
 
 st.navigation(
     {

@@ -146,6 +146,11 @@ class Run(Record):
     created_at: datetime = Field(default_factory=now)
     finished_at: datetime | None = None
 
+    @property
+    def pass_score(self) -> float:
+        low, high = self.judge.scale
+        return round(low + self.pass_mark * (high - low), 9)
+
 
 class Outcome(StrEnum):
     SCORED = "scored"

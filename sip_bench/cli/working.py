@@ -50,14 +50,14 @@ def read_prompts(arguments: list[str], kind: SuiteKind) -> dict[str, Prompt]:
 
 
 def carry_out(db: Database, settings: Settings, plan: "Plan", *, verbose: bool) -> None:
-    from sip_bench.reports.differences import origin
+    from sip_bench.reports.differences import origin, prompt_title
     from sip_bench.runs.lifecycle import submit
 
     run = plan.run
     say(f"Run {run.id}: {run.label}, judged by {run.judge.name}. {plan.estimate}")
     if any(prompt.source != "built-in" for prompt in run.variant.prompts.values()):
         for name, prompt in run.variant.prompts.items():
-            say(f"  Prompt {name}: {origin(prompt)}")
+            say(f"  {prompt_title(name)}: {origin(prompt)}")
     for warning in plan.warnings:
         say(f"Warning: {warning}")
     work_on(db, settings, submit(db, plan).id, verbose=verbose)

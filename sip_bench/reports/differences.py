@@ -38,7 +38,7 @@ def changes(before: Variant, after: Variant) -> list[Change]:
         old_text, new_text = old.text if old else "", new.text if new else ""
         # Two different targets share no prompts, which the change of target says already.
         if old_text != new_text and before.target == after.target:
-            change = Change(f"Prompt {name}", origin(old), origin(new), diff(old_text, new_text))
+            change = Change(prompt_title(name), origin(old), origin(new), diff(old_text, new_text))
             found.append(change)
     return found
 
@@ -49,6 +49,10 @@ def same_requests(before: Variant, after: Variant, adjustments: Sequence[str]) -
     if f"{after.model} {NO_TEMPERATURE}." in adjustments:
         idle.add(_SETTINGS["temperature"])
     return after.model is not None and all(c.what in idle for c in changes(before, after))
+
+
+def prompt_title(name: str) -> str:
+    return "Prompt" if name == "prompt" else f"Prompt {name}"
 
 
 def origin(prompt: Prompt | None) -> str:
@@ -66,7 +70,7 @@ def describe(variant: Variant) -> list[tuple[str, str]]:
         for name, title in _SETTINGS.items()
         if (value := getattr(variant, name)) is not None and value is not False
     ]
-    return settings + [(f"Prompt {name}", origin(p)) for name, p in variant.prompts.items()]
+    return settings + [(prompt_title(name), origin(p)) for name, p in variant.prompts.items()]
 
 
 def _shown(value: object) -> str:

@@ -89,10 +89,6 @@ class Results:
         costs = [part.cost_usd for part in parts]
         return None if None in costs else round(sum(cost or 0.0 for cost in costs), 10)
 
-    def passes(self, score: float) -> bool:
-        low, high = self.scale
-        return score >= round(low + self.run.pass_mark * (high - low), 9)
-
 
 def load_results(db: Database, run: Run) -> Results:
     found = trials.of_run(db, run.id)

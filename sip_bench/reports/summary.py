@@ -37,7 +37,7 @@ class Summary:
             standard_deviation=summary.standard_deviation(scores),
             median=median(scores) if scores else None,
             trimmed_mean=summary.trimmed_mean(scores),
-            pass_rate=summary.mean([results.passes(score) for score in scores]),
+            pass_rate=summary.mean([score >= results.run.pass_score for score in scores]),
             cost_per_trial_usd=summary.mean(costs) if len(costs) == len(trials) else None,
             latency_per_trial_ms=summary.mean(latencies),
         )

@@ -77,7 +77,7 @@ def about(results: Results) -> Table:
             *([("Rubric", run.judge.rubric)] if run.judge.rubric else []),
         ]
     low, high = results.scale
-    rows.append(("Scale", f"{low:g} to {high:g}; a pass is {low + run.pass_mark * (high - low):g}"))
+    rows.append(("Scale", f"{low:g} to {high:g}; a pass is {run.pass_score:g}"))
     return Table("This run", ["Setting", "Value"], [list(row) for row in rows])
 
 

@@ -11,6 +11,7 @@ from sip_bench.reports.results import NOT_REACHED, Results
 from sip_bench.reports.summary import Forecasts
 from sip_bench.stats.decision import Decision, Verdict
 from sip_bench.stats.power import ALPHA, FEWEST_UNITS
+from sip_bench.targets import target_of
 from sip_bench.text import count, one_line, trim
 
 SAME_REQUESTS = (
@@ -126,6 +127,11 @@ def _compared(comparison: Comparison) -> str:
     match decision.verdict:
         case Verdict.INCOMPLETE:
             return _too_few_pairs(comparison)
+        case Verdict.DEPLOY if target_of(comparison.candidate.run.variant).reference:
+            return (
+                f"{comparison.candidate.run.label} beats {comparison.baseline.run.label} by "
+                f"{difference(decision)}: that free yardstick is what an agent has to beat."
+            )
         case Verdict.DEPLOY:
             return f"The candidate is better by {difference(decision)}: ship it."
         case Verdict.REJECT:

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Sequence
 
-from sip_bench.errors import Stopped
 from sip_bench.judges import RULES
 from sip_bench.llm.providers import default_model
 from sip_bench.records import Progress, Run, now
@@ -17,6 +16,7 @@ from sip_bench.sources.videos import Channel
 from sip_bench.stats.power import detectable_change
 from sip_bench.store.database import Database
 from sip_bench.suites.channels import Recipe, build_suite
+from sip_bench.suites.stopping import stoppable
 from sip_bench.targets import target_of
 
 CASES_PER_TIER = 15
@@ -47,12 +47,7 @@ def quick_test(
     """The idea agent with the recipe's model; with none, the title baseline against chance."""
     titles = ", ".join(source if isinstance(source, str) else source.title for source in sources)
     name = f"{titles} ({now():%Y-%m-%d %H:%M})"
-
-    def setting_up(stage: str, done: int, total: int) -> None:
-        progress(stage, done, total)
-        if leave.is_set():
-            raise Stopped("The setup was interrupted. Start it again: no call is paid for twice.")
-
+    setting_up = stoppable(progress, leave)
     suite = build_suite(
         db, settings, name=name, sources=sources, recipe=recipe, progress=setting_up
     )

@@ -61,15 +61,10 @@ def clear(db: Database, check: Check) -> None:
         votes.clear_confirmation(db, check.trial.id)
 
 
-def pass_score(run: Run) -> float:
-    lowest, highest = run.judge.scale
-    return round(lowest + run.pass_mark * (highest - lowest), 9)
-
-
 def audit(run: Run, checks: list[Check]) -> Audit | None:
     """None until a score has been checked."""
     both = [(c.judges_score, c.persons_score) for c in checks if c.persons_score is not None]
-    mark = pass_score(run)
+    mark = run.pass_score
     on_passing = agreement([(judge >= mark, person >= mark) for judge, person in both])
     if on_passing is None:
         return None

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from sip_bench.prompts.templates import transcript
 from sip_bench.records import Call, Trial
 from sip_bench.reports import answers, tables
 from sip_bench.reports.cells import dollars, number
@@ -130,8 +131,7 @@ def _show_call(call: Call) -> None:
         )
         with st.expander("Request"):
             messages = call.request.get("messages") if "model" in call.request else None
-            sent = [f"[{message['role']}]\n{message['content']}" for message in messages or []]
-            _block("\n\n".join(sent) or answers.answer(call.request))
+            _block(transcript(messages) if messages else answers.answer(call.request))
         _block(call.reply or "(an empty reply)")
         _labelled("Not valid", call.error or "")
 

@@ -39,7 +39,9 @@ def choose_runs(db: Database, ended: list[Run]) -> tuple[Run, list[Run]]:
 
     left, right = st.columns(2)
     baseline = left.selectbox("Baseline", by_id, format_func=named, key="compare baseline")
-    chosen = right.multiselect("Candidates", by_id, format_func=named, key="compare candidates")
+    chosen = right.multiselect(
+        "Candidates", by_id, format_func=named, key="compare candidates", wrap=True
+    )
     st.query_params.from_dict({"baseline": baseline, "candidate": chosen})
     return by_id[baseline], [by_id[run_id] for run_id in chosen if run_id != baseline]
 

@@ -15,7 +15,7 @@ CANDIDATE = "#2F8FD0"
 BASELINE = "#8C8C8C"
 GOOD = "#009E73"
 BAD = "#D55E00"
-_HALF_PAGE = 400
+_HALF_PAGE = 440
 
 
 def label(text: str) -> str:

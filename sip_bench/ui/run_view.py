@@ -36,6 +36,12 @@ def show_run(db: Database, settings: Settings, run: Run) -> None:
             )
     if report.summary.mean is not None:
         figures.show_in_pairs(run_charts.charts_of(report.results))
+    if report.forecasts:
+        st.caption(
+            "A video's percentile is the share of the channel's videos that it beat. The judge "
+            "scores how close the prediction was (directional accuracy), whether its advice was "
+            "right (verdict alignment), and whether the two agree (internal consistency)."
+        )
     verdict.show_caveats(report)
     show_cases(db, report, against_baseline=False)
     verdict.show_all_figures(report)

@@ -31,6 +31,7 @@ def show_verdict(report: Report) -> None:
         if comparison := report.comparison:
             sides = {"Candidate": comparison.candidate, "Baseline": comparison.baseline}
             st.text("\n".join(f"{role}: {s.name}, {s.counts}" for role, s in sides.items()))
+        if report.comparison and report.verdict is not Verdict.INCOMPLETE:
             st.caption("The interval is the range in which the true difference very likely lies.")
     if error := wording.commonest_error(report.results):
         warning(error)

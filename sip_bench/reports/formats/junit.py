@@ -49,5 +49,5 @@ def _failures(report: Report) -> dict[str, str]:
     return {
         case_id: f"Scored {score:g}, under the pass mark."
         for case_id, score in report.results.scores.items()
-        if score is not None and not report.results.passes(score)
+        if score is not None and score < report.run.pass_score
     }

@@ -98,7 +98,7 @@ def _show_audit(run: Run, found: list[Check]) -> None:
     notices.note(
         f"People checked {agreement.cases:,} of {count(len(found), 'score')} and changed "
         f"{audit.corrected:,}. The judge agrees with them about pass or fail on "
-        f"{agreement.agreed:,} of those; a pass is {checks.pass_score(run):g} or more."
+        f"{agreement.agreed:,} of those; a pass is {run.pass_score:g} or more."
         f"{lean if gap else ''}"
     )
     show_agreement(agreement, "score")
