@@ -33,17 +33,15 @@ with page("Runs", "Try a variant on a suite, and read how it did.") as (db, sett
         )
         st.stop()
 
-    linked = suites.find(db, st.query_params.get("suite") or next(iter(by_id))).id
-    st.session_state.setdefault("runs suite", linked)
-    suite = by_id[
-        st.selectbox(
-            "Suite",
-            by_id,
-            format_func=lambda one: f"{by_id[one].name} · {one[:6]}",
-            key="runs suite",
-        )
-    ]
-    st.query_params["suite"] = suite.id
+    suite = suites.find(db, st.query_params.get("suite") or next(iter(by_id)))
+    st.session_state["suite"] = st.query_params["suite"] = suite.id
+    st.selectbox(
+        "Suite",
+        by_id,
+        format_func=lambda one: f"{by_id[one].name} · {one[:6]}",
+        key="suite",
+        on_change=lambda: st.query_params.update(suite=st.session_state["suite"]),
+    )
 
     entries = history(db, suite)
     with st.expander(

@@ -56,6 +56,9 @@ def isolated(tmp_path, monkeypatch, closed_url):
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
     """The connection string of a real server that the session's tests share."""
+    if other_version := os.environ.get("SIP_BENCH_TEST_POSTGRES"):
+        yield other_version
+        return
     with embedded_server(tmp_path_factory.mktemp("postgres")) as conninfo:
         yield conninfo()
 

@@ -68,6 +68,23 @@ def case_summaries(db: Database, suite_id: str) -> list[CaseSummary]:
     )
 
 
+def search(
+    db: Database, suite_id: str, words: str, *, skip: int, most: int
+) -> tuple[list[CaseSummary], int]:
+    """A page of the cases that hold these words, and how many do in all."""
+    rows = db.query(
+        """select id, text, truth, category, cluster, count(*) over () as matches from cases
+           where suite_id = %(suite)s
+           and strpos(lower(concat_ws(' ', id, text, category, cluster)), lower(%(words)s)) > 0
+           order by position offset %(skip)s limit %(most)s""",
+        suite=suite_id,
+        words=words,
+        skip=skip,
+        most=most,
+    )
+    return [CaseSummary(**row) for row in rows], rows[0]["matches"] if rows else 0
+
+
 def set_baseline(db: Database, suite_id: str, run_id: str) -> None:
     db.query("update suites set baseline_id = %(run)s where id = %(id)s", id=suite_id, run=run_id)
 

@@ -1,5 +1,7 @@
 """Choosing runs to compare, and showing how they did."""
 
+from functools import partial
+
 import streamlit as st
 
 from sip_bench.records import Run
@@ -18,32 +20,37 @@ from sip_bench.ui.notices import problems_shown, success
 
 def choose_runs(db: Database, ended: list[Run]) -> tuple[Run, list[Run]]:
     """From the URL, which follows the choice; else the latest run that has a baseline."""
-    by_id, suite_names = (
-        {run.id: run for run in ended},
-        {s.id: s.name for s in suites.newest_first(db)},
-    )
-    latest = next((run for run in ended if run.baseline_id in by_id), ended[0])
-    asked = st.query_params.get("baseline") or latest.baseline_id or ended[1].id
-    linked = [
-        runs.find(db, one)
-        for one in [asked, *(st.query_params.get_all("candidate") or [latest.id])]
-    ]
-    by_id |= {run.id: run for run in linked}
-    if "compare baseline" not in st.session_state:
-        st.session_state["compare baseline"] = linked[0].id
-        st.session_state["compare candidates"] = [run.id for run in linked[1:]]
+    if "baseline" not in st.query_params:
+        latest = next((run for run in ended if run.baseline_id), ended[0])
+        st.query_params.update(baseline=latest.baseline_id or ended[1].id, candidate=latest.id)
+    baseline = runs.find(db, st.query_params["baseline"])
+    candidates = {
+        run.id: run for run in map(partial(runs.find, db), st.query_params.get_all("candidate"))
+    }
+    st.session_state.update(baseline=baseline.id, candidate=list(candidates))
 
-    def named(run_id: str) -> str:
-        run = by_id[run_id]
-        return f"{run.label} · {run.id[:6]} · {suite_names[run.suite_id]}"
+    suite_names = {suite.id: suite.name for suite in suites.newest_first(db)}
+    names = {
+        run.id: f"{run.label} · {run.id[:6]} · {suite_names[run.suite_id]}"
+        for run in [*ended, baseline, *candidates.values()]
+    }
+
+    def follow() -> None:
+        st.query_params.from_dict({key: st.session_state[key] for key in ("baseline", "candidate")})
 
     left, right = st.columns(2)
-    baseline = left.selectbox("Baseline", by_id, format_func=named, key="compare baseline")
-    chosen = right.multiselect(
-        "Candidates", by_id, format_func=named, key="compare candidates", wrap=True
+    left.selectbox(
+        "Baseline", names, format_func=names.__getitem__, key="baseline", on_change=follow
     )
-    st.query_params.from_dict({"baseline": baseline, "candidate": chosen})
-    return by_id[baseline], [by_id[run_id] for run_id in chosen if run_id != baseline]
+    right.multiselect(
+        "Candidates",
+        names,
+        format_func=names.__getitem__,
+        key="candidate",
+        on_change=follow,
+        wrap=True,
+    )
+    return baseline, [run for run in candidates.values() if run.id != baseline.id]
 
 
 def choose_among(comparisons: list[Comparison]) -> Comparison:

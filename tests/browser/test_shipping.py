@@ -112,3 +112,38 @@ def test_a_run_is_capped_resumed_and_cancelled_on_the_page_and_outlives_its_clos
         assert dashboard.wait() == 0
     assert f"sip-benchmark resume --run-id {run.id}" in log.read_text()
     assert stored() == len(models.received)
+
+
+@pytest.fixture
+def judged_apart(sums, cli):
+    """A baseline under a model's judging, and a better run under a check's."""
+    for model, judge in (("x/gets-2", "x/judge"), ("x/gets-9", "number")):
+        cli("run", "--benchmark-id", "sums", "--model", model, "--judge", judge)
+
+
+def test_runs_are_judged_again_started_together_and_chosen_on_the_page(db, judged_apart, visit):
+    page = visit("/compare")
+    expect(page.get_by_text("different judges (x/judge and number)")).to_be_visible()
+    page.get_by_role("button", name="Judge again").click()
+    verdict(page, "DEPLOY")
+    page.get_by_role("button", name="Make this the baseline").click()
+    expect(page.get_by_text("This is the suite's baseline")).to_be_visible()
+
+    page.get_by_role("link", name="This suite's runs").click()
+    page.get_by_text("Start a run").click()
+    fill(page, "Variants to run at once", "2", role="spinbutton")
+    second = page.get_by_role("textbox", name="Model").nth(1)
+    second.fill("x/gets-1")
+    second.blur()
+    expect(page.get_by_text("x/gets-1, judged by x/judge")).to_be_visible()
+    page.get_by_role("button", name="Start", exact=True).click()
+    wait_until(lambda: [run.status for run in runs.newest_first(db)] == ["complete"] * 5)
+    expect(page.locator(".js-plotly-plot .points .point")).to_have_count(4)
+
+    page.get_by_role("link", name="Compare the latest").click()
+    verdict(page, "REJECT")
+    choose(page, "Baseline", "x/gets-2")
+    verdict(page, "INCONCLUSIVE")
+    assert f"baseline={runs.newest_first(db)[-1].id}" in page.url
+    page.get_by_role("radio", name="Better").click()
+    expect(page.get_by_text("No case fits these filters")).to_be_visible()
