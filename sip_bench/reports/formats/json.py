@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 
 from sip_bench.records import Json, Scale, Trial
 from sip_bench.reports import tables, wording
@@ -12,10 +13,12 @@ from sip_bench.reports.report import Report
 
 def write(report: Report) -> str:
     """In ASCII, so that no text in it can drive a terminal."""
-    return json.dumps(fields(report), allow_nan=False) + "\n"
+    # Trials are converted as they are written, so that a large run is never in memory twice.
+    convert = partial(_trial, scale=report.results.scale)
+    return json.dumps(_fields(report), allow_nan=False, default=convert) + "\n"
 
 
-def fields(report: Report) -> Json:
+def _fields(report: Report) -> Json:
     run, results = report.run, report.results
     by_category = tables.category_means(results).items()
     return {
@@ -42,7 +45,7 @@ def fields(report: Report) -> Json:
         "spend": [dict(part) for part in results.spend],
         "adjustments": results.adjustments,
         "cases": [dict(case) for case in results.cases.values()],
-        "trials": [_trial(t, results.scale) for trials in results.by_case.values() for t in trials],
+        "trials": [trial for trials in results.by_case.values() for trial in trials],
     }
 
 
