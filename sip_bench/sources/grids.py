@@ -16,6 +16,7 @@ from sip_bench.text import one_line, storable
 Line = tuple[int, list[str]]
 HEADER_WITHIN = 20
 UNNAMED = "unnamed column"
+_FENCE = "```"
 _SAMPLE_CHARACTERS = 2_000_000
 
 csv.field_size_limit(MAX_FILE_MB * 2**20)  # a transcript in one cell passes the default
@@ -53,6 +54,10 @@ def grid_table(name: str, unit: str, lines: Iterator[Line], layout: Layout) -> T
     if start:
         table.notes.append(f"The header is on {unit} {header_number}; what is above is not read.")
 
+    # Files joined end to end repeat the header, and a table copied from a chat ends in a fence.
+    not_rows = [header]
+    if any(cells[0].startswith(_FENCE) for _, cells in top[:start]):
+        not_rows.append([_FENCE])
     for number, cells in chain(top[start + 1 :], lines):
         row = Row(number, dict(zip(names, chain(cells, repeat("")), strict=False)))
         # In text, a field past the header means that a separator has shifted the row's cells.
@@ -62,7 +67,7 @@ def grid_table(name: str, unit: str, lines: Iterator[Line], layout: Layout) -> T
                 f"has {len(cells)} fields; the header has {len(header)}. "
                 "Put double quotes around a value that holds the separator.",
             )
-        if cells != header:  # files joined end to end repeat it
+        if cells not in not_rows:
             rows.append(row)
         check_limit(name, len(rows), MAX_ROWS, "rows")
         check_limit(name, len(rows) * len(names), MAX_VALUES, "values")

@@ -36,6 +36,12 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_clean_result(cli):
     assert cli("compare", "a.csv", "b.csv", "--json").json["delta"] == 1
 
 
+def test_the_fence_of_a_table_copied_from_a_chat_is_no_case(cli):
+    Path("b.csv").write_text("```csv\nid,score\na,6\nb,7\n```\n")
+    result = cli("compare", table("a.csv", {"a": 5, "b": 6}), "b.csv", "--json").json
+    assert (result["paired"], result["missing"], result["delta"]) == (2, [], 1)
+
+
 def test_the_case_gate_draws_hazels_line(cli):
     before = hazel("a.json", x=0.9, y=0.95, gone=1)
     result = cli("compare", before, hazel("b.json", x=0.85, y=0.9), "--gate", "cases", "--json")
