@@ -11,6 +11,7 @@ from sip_bench.records import Call, Run
 from sip_bench.store import calls
 from sip_bench.store.batches import Batcher
 from sip_bench.store.database import Database
+from sip_bench.store.spool import Spool
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ class Ledger:
         client: ModelClient,
         run: Run | None = None,
         budget: Budget | None = None,
+        spool: Spool | None = None,
     ) -> None:
         self.db = db
         self.client = client
@@ -32,11 +34,17 @@ class Ledger:
         self.setup_keys: list[str] = []
         """Of the calls that a setup made or replayed, for its suite to adopt."""
         self._budget = budget
+        self._spool = spool
         self._writer = Batcher(db, calls.add)
 
     def paying(self, step: str, model: str) -> AbstractAsyncContextManager[None]:
         """Surrounds a call and its storing."""
         return self._budget.reserve(step, model) if self._budget else nullcontext()
+
+    def recover(self) -> None:
+        """Enter the calls that a process on this machine paid for and did not live to store."""
+        if self._spool:
+            self._spool.recover(self.db)
 
     async def replay(self, case_id: str, repeat: int, key: str, *, any_run: bool) -> list[Call]:
         if self.run is None:
@@ -54,7 +62,8 @@ class Ledger:
         return call
 
     async def store(self, call: Call) -> None:
-        await self._writer.add(call)
+        with self._spool.keeping(call) if self._spool and not call.reused else nullcontext():
+            await self._writer.add(call)
         if self._budget and not call.reused:
             self._budget.learn(call)
         log.info(

@@ -26,6 +26,7 @@ from sip_bench.store.batches import Batcher
 from sip_bench.store.database import Database, patiently
 from sip_bench.store.queue import Queue
 from sip_bench.store.seats import Seat
+from sip_bench.store.spool import Spool
 from sip_bench.targets import open_target
 
 log = logging.getLogger(__name__)
@@ -85,7 +86,8 @@ async def _sit(
                 answer = await stack.enter_async_context(open_target(run.variant, kind, settings))
             judge = await stack.enter_async_context(open_judge(run.judge, kind, settings))
             budget = None if run.max_cost is None else Budget(seat, client, run.max_cost)
-            bench = Bench(run, answer, judge, Ledger(db, client, run, budget))
+            ledger = Ledger(db, client, run, budget, Spool(settings.home))
+            bench = Bench(run, answer, judge, ledger)
             await _Shift(bench, queue, seat, leave, owner=owner).serve()
         await queue.unregister(worker_id)
     queue.drop(waiting_too=not runs.find(db, run_id).status.active)
@@ -189,6 +191,7 @@ class _Shift:
             self._give_up(error)
 
     def _load(self, ids: list[int]) -> list[tuple[Trial, Case, bool]]:
+        self._bench.ledger.recover()  # these trials may have been a dead worker's
         due = trials.still_open(self._db, ids)
         wanted = [trial.case_id for trial, _ in due]
         cases = {case.id: case for case in suites.cases(self._db, self._run.suite_id, wanted)}

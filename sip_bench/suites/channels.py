@@ -13,6 +13,7 @@ from sip_bench.settings import Settings
 from sip_bench.sources.videos import Channel
 from sip_bench.store import suites
 from sip_bench.store.database import Database
+from sip_bench.store.spool import Spool
 from sip_bench.suites.drafts import draft_cases, finish
 from sip_bench.suites.from_cases import suite_name
 from sip_bench.suites.gathering import add_transcripts, gather_channels, gather_comments
@@ -80,7 +81,9 @@ def build_suite(
 
     async def consult(model: str) -> list[str]:
         async with ModelClient(settings, _MODEL_CALLS_AT_ONCE) as client:
-            steps = ModelSteps(Ledger(db, client), model, prompts, progress)
+            ledger = Ledger(db, client, spool=Spool(settings.home))
+            ledger.recover()
+            steps = ModelSteps(ledger, model, prompts, progress)
             notes.extend(await steps.write_pitches(drafts))
             notes.extend(await steps.rate_comments(drafts, comments))
             if embedder:

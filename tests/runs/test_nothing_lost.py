@@ -68,6 +68,31 @@ def test_a_killed_run_resumes_whole_paying_again_only_for_calls_in_flight(db, mo
     assert twice <= IN_FLIGHT
 
 
+def test_replies_that_a_kill_kept_from_the_database_are_not_paid_for_again(db, models, gate):
+    add_sums(db, 14)
+    spool = Settings.load().home / "spool"
+    process = launch("run", "--benchmark-id", "sums", "--model", "x/gets-7", "--judge", "number")
+    wait_until(lambda: len(db.query("select from calls")) == 10, process)
+    wait_until(lambda: len(models.received) == 14 and not any(spool.iterdir()), process)
+    with db.connect() as blocker, blocker.transaction():
+        blocker.execute("lock table calls in share mode")
+        gate.set()
+        wait_until(lambda: sum(file.stat().st_size > 0 for file in spool.iterdir()) == 4, process)
+        process.kill()
+        process.communicate()
+        # Or the server would finish the write that it was sent.
+        blocker.execute(
+            """select pg_terminate_backend(pid, 10000) from pg_locks
+               where relation = 'calls'::regclass and not granted
+               and database = (select oid from pg_database where datname = current_database())"""
+        )
+    assert len(db.query("select from calls")) == 10
+
+    _, report, _ = finished(launch("resume", "--run-id", runs.newest_first(db)[0].id, "--json"))
+    assert (report["counts"]["scored"], report["cost_usd"]) == (14, pytest.approx(0.014))
+    assert (len(models.received), list(spool.iterdir())) == (14, [])
+
+
 def test_a_killed_setup_leaves_no_half_made_suite_and_keeps_its_finished_calls(db, models):
     models.delay = 0.2
     assert kill_and_set_up_again(db, models, after_calls=38, seed=0) < 38 - 1
