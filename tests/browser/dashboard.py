@@ -85,6 +85,15 @@ def choose(page, label, option):
     settle(page)
 
 
+def unfold(page, label):
+    """What is in an expander moves while it slides open, and a click would slip off it."""
+    summary = page.locator("summary", has_text=label)
+    summary.click()
+    page.wait_for_function(
+        "box => box.open && !box.style.height", arg=summary.locator("..").element_handle()
+    )
+
+
 def download(page, label):
     with page.expect_download() as started:
         page.get_by_test_id("stDownloadButton").get_by_role("button", name=label).click()

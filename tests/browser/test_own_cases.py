@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from sip_bench.sources.files import File
 from sip_bench.sources.sample import sample_channel
 from sip_bench.suites.from_files import read_suite_file, suite_from_file
-from tests.browser.dashboard import choose, download, fill, settle
+from tests.browser.dashboard import choose, download, fill, settle, unfold
 from tests.fakes.agents import write
 from tests.fakes.channels import build, run
 from tests.fakes.models import shape_of, text_of
@@ -80,7 +80,7 @@ def test_public_files_and_a_node_agent_run_from_the_page(db, models, ideas, visi
     )
     assert {len(trial["output"]) for trial in report["trials"]} == {2}
     assert sum(RUBRIC in text_of(chat) for chat in models.chats) == len(rows["mt_bench"])
-    page.get_by_text("All the figures").click()
+    unfold(page, "All the figures")
     expect(page.locator("strong", has_text="By category")).to_be_visible()
 
     open_form("openai_evals_50")
@@ -90,7 +90,7 @@ def test_public_files_and_a_node_agent_run_from_the_page(db, models, ideas, visi
     assert start(page)["mean"] == bars / 50 > 0
 
     visit(f"/runs?suite={ideas.id}")
-    page.get_by_text("Start a run").click()
+    unfold(page, "Start a run")
     choose(page, "Target", "our-agent")
     report = start(page)
     assert report["counts"]["scored"] == report["comparison"]["paired"] == 10

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from sip_bench.prompts import library
 from sip_bench.settings import Settings
 from sip_bench.store import calls, runs, suites
-from tests.browser.dashboard import choose, download, fill, serving, settle
+from tests.browser.dashboard import choose, download, fill, serving, settle, unfold
 from tests.sums import add_sums, by_skill, wait_until
 
 
@@ -130,7 +130,7 @@ def test_runs_are_judged_again_started_together_and_chosen_on_the_page(db, judge
     expect(page.get_by_text("This is the suite's baseline")).to_be_visible()
 
     page.get_by_role("link", name="This suite's runs").click()
-    page.get_by_text("Start a run").click()
+    unfold(page, "Start a run")
     fill(page, "Variants to run at once", "2", role="spinbutton")
     second = page.get_by_role("textbox", name="Model").nth(1)
     second.fill("x/gets-1")

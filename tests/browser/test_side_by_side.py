@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from sip_bench.records import Dimension
 from sip_bench.store import side_by_side, suites, trials, votes
-from tests.browser.dashboard import choose, download, fill, settle
+from tests.browser.dashboard import choose, download, fill, settle, unfold
 from tests.fakes.coach import HOSTILE, NUMBER, SHENG, finished_run, new_suite, users_database
 from tests.fakes.models import shape_of, stream, text_of
 from tests.fakes.server import Response
@@ -59,7 +59,7 @@ def test_a_coach_sends_a_message_votes_blind_and_downloads_the_answers(
     fill(page, "Models", MODELS)
     fill(page, "Phone number", NUMBER)
     expect(text(page, "The context of •••••••678 comes from the database")).to_be_visible()
-    page.get_by_text("The prompt as it will be sent").click()
+    unfold(page, "The prompt as it will be sent")
     expect(page.get_by_test_id("stCode").filter(has_text=SHENG)).to_contain_text("Achieng")
     click(page, "Send")
 
@@ -137,7 +137,7 @@ def test_hidden_names_reach_the_browser_only_after_the_choice(visit, page, db, m
     assert [vote.preferred for vote in votes.of_contest(db, None)] == [chosen] * 2
 
     click(page, "New message")
-    page.get_by_text("Turn them into a suite").click()
+    unfold(page, "Turn them into a suite")
     click(page, "Make a suite of 1 message")
     page.wait_for_url("**/suites?suite=*")
     [suite] = suites.newest_first(db)

@@ -8,7 +8,7 @@ from sip_bench.records import now
 from sip_bench.sources.files import File
 from sip_bench.store import suites
 from sip_bench.suites.export import import_suite, read_export
-from tests.browser.dashboard import choose, download, fill, settle
+from tests.browser.dashboard import choose, download, fill, settle, unfold
 
 HOSTILE = "![x](http://127.0.0.1:9/x.png) <b>bold</b> `a|b` $5 and $6"
 
@@ -29,7 +29,7 @@ def test_a_case_file_is_remapped_stored_exported_copied_and_deleted(db, visit):
     page.get_by_text("Cases: CSV").wait_for()
     upload(page, "mine.csv", f"Ask;Right\n{HOSTILE};007")
     expect(page.get_by_text("No column is the input")).to_be_visible()
-    page.get_by_text("Choose the columns").click()
+    unfold(page, "Choose the columns")
     choose(page, "Expected", "Right")
     expect(page.get_by_text("input = Ask, expected = Right")).to_be_visible()
     fill(page, "Name", HOSTILE)

@@ -52,7 +52,7 @@ def test_a_teams_database_needs_no_superuser_and_changes_only_in_our_schema(
         assert cli("backup", "all.zip").status == 0
         assert cli("restore", "all.zip", "--yes").status == 0
         assert admin.execute(_OUTSIDE).fetchall() == before
-    assert not Settings.load().home.exists()
+    assert [path.name for path in Settings.load().home.rglob("*")] == ["spool"]
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched(db, cli):
