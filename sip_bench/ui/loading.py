@@ -12,10 +12,18 @@ from sip_bench.store import runs, trials
 from sip_bench.store.database import Database
 
 _KEPT = 12
+_last_states: dict[str, tuple[str, str]] = {}
 
 
 def results(db: Database, run: Run) -> Results:
-    return _results(db, run, (run.model_dump_json(), trials.revision(db, run.id)))
+    state = (run.model_dump_json(), trials.revision(db, run.id))
+    last_state, _last_states[run.id] = _last_states.get(run.id, state), state
+    if last_state != state:
+        # Or each corrected score would leave another copy of the whole run in memory.
+        _results.clear(db, run, last_state)
+        _report.cache_clear()
+        _comparisons.cache_clear()
+    return _results(db, run, state)
 
 
 def report(db: Database, run: Run) -> Report:
