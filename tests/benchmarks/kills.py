@@ -56,6 +56,7 @@ def main(times):
                 tally[most] = max(tally[most], twice)
                 limit = IN_FLIGHT if kind == "run" else SETUP_IN_FLIGHT
                 tally[f"{kind}s with more paid twice than may be in flight"] += twice > limit
+                print(f"{seed + 1} of {times}: {kind}, {twice} paid twice", file=sys.stderr)
     print(json.dumps(tally, indent=2, sort_keys=True))
 
 
