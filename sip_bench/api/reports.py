@@ -20,7 +20,7 @@ from sip_bench.runs.baselines import check_allowances
 from sip_bench.runs.guards import held_to
 from sip_bench.runs.result_files import only_one, read_all
 from sip_bench.runs.results import baseline_of, load_results
-from sip_bench.stats.decision import Decision, Verdict
+from sip_bench.stats.decision import Decision, Goal, Verdict, check_margin
 from sip_bench.stats.guards import Finding, State
 from sip_bench.store import runs, suites, trials
 from sip_bench.suites.domain import Table
@@ -91,7 +91,13 @@ def compare_references(
     before, *after = [held_to(side, guards, musts) for side in sides]
     if guards:
         check_allowances(before, before.run)
-    compared = compare_all(before, after, threshold, goal=goal, margin=margin)
+    check_margin(margin)
+    own = after[0].rule
+    asked = {
+        "goal": Goal.named(goal or own.goal),
+        "margin": own.margin if margin is None else margin,
+    }
+    compared = compare_all(before, after, own.model_copy(update=asked), threshold=threshold)
     for each in compared:
         gates.check_enough(gate, each.pairing.after, each.clusters)
     return list(map(comparing, compared))

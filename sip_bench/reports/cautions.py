@@ -33,7 +33,7 @@ Cautions = Iterator[tuple[str, str]]
 def _many_tries(comparison: Comparison) -> Cautions:
     candidate = comparison.candidate
     its_own = candidate.run.baseline_id in (None, comparison.baseline.run.id)
-    tries = max(candidate.tries if its_own else 1, comparison.rivals)
+    tries = max(candidate.tries if its_own else 1, comparison.rule.rivals)
     if candidate.run.confirms and not candidate.run.unseen:
         text = (
             "The suite holds no cases out, so both variants ran afresh on the usual ones. "

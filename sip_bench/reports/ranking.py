@@ -11,7 +11,7 @@ from sip_bench.reports.formats import json as json_format
 from sip_bench.reports.report import Report
 from sip_bench.stats.guards import State
 from sip_bench.verdicts.choice import Choice, choose
-from sip_bench.verdicts.comparison import compare_all
+from sip_bench.verdicts.comparison import compare
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,8 @@ class Ranking:
         if (alone := report.comparison) is None:
             return report
         rivals = sum(each.comparison is not None for each in self.reports)
-        [among] = compare_all(alone.baseline, [report.results], alone.threshold, rivals=rivals)
+        rule = alone.rule.model_copy(update={"rivals": rivals})
+        among = compare(alone.baseline, report.results, rule, threshold=alone.threshold)
         return replace(report, comparison=among)
 
     def gate_failure(self, gate: str | None) -> str | None:

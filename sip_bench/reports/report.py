@@ -34,7 +34,8 @@ class Report:
         threshold: float = THRESHOLD,
     ) -> Self:
         try:
-            return cls(domain, results, compare(baseline, results, threshold) if baseline else None)
+            comparison = compare(baseline, results, threshold=threshold) if baseline else None
+            return cls(domain, results, comparison)
         except InputError as error:
             return cls(domain, results, not_compared=str(error))
 

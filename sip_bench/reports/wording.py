@@ -243,10 +243,12 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
         )
     if decision.units < decision.paired:
         notes.append(f"Related cases count as one: {decision.paired:,} cases make {units}.")
-    if comparison.rivals > 1:
-        notes.append(f"With {comparison.rivals} candidates, each must pass a stricter test (Holm).")
-    elif candidate.run.attempt > 1:
-        notes.append(stricter_test(candidate.run.attempt))
+    if comparison.rule.rivals > 1:
+        notes.append(
+            f"With {comparison.rule.rivals} candidates, each must pass a stricter test (Holm)."
+        )
+    elif comparison.rule.attempt > 1:
+        notes.append(stricter_test(comparison.rule.attempt))
     elif decision.alpha < ALPHA:
         notes.append("The run could stop early, so it must pass a stricter test.")
     notes += uncompared(comparison)

@@ -5,28 +5,11 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.records.decisions import MARGIN as MARGIN
+from sip_bench.core.records.decisions import Goal as Goal
 from sip_bench.stats import lopsided, power
 from sip_bench.stats.distributions import t_quantile
 from sip_bench.stats.paired import Difference
-
-MARGIN = 0.05
-"""As a share of the scale's range: smaller differences are too small to matter."""
-
-
-class Goal(StrEnum):
-    BETTER = "better"
-    NO_WORSE = "no-worse"
-
-    @classmethod
-    def named(cls, name: str) -> "Goal":
-        try:
-            return cls(name)
-        except ValueError:
-            raise InputError(f'The goal is "better" or "no-worse", not {name!r}.') from None
-
-    def bar(self, margin: float) -> float:
-        """What the true difference has to be above."""
-        return -margin if self is Goal.NO_WORSE else 0.0
 
 
 class Verdict(StrEnum):

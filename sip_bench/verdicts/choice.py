@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import quantiles
 
-from sip_bench.core.records import Outcome, Role
+from sip_bench.core.records import DecisionRule, Outcome, Role
 from sip_bench.stats.decision import Decision, Goal, Verdict, decide
 from sip_bench.stats.distributions import t_quantile
 from sip_bench.stats.paired import Difference, measure
@@ -93,7 +93,8 @@ def choose(runs: Sequence[Results], barred: Mapping[str, Sequence[str]]) -> Choi
     measured.sort(key=lambda each: (-(each.mean or 0), each.price))
     if best := _best(measured):
         others = [each.results for each in measured if each is not best]
-        against_best = compare_all(best.results, others, goal=Goal.NO_WORSE) if others else []
+        rule = DecisionRule(goal=Goal.NO_WORSE, margin=best.results.rule.margin)
+        against_best = compare_all(best.results, others, rule) if others else []
         by_run = {comparison.candidate.run.id: comparison for comparison in against_best}
         measured = [_ranked(e, measured, best, by_run.get(e.results.run.id)) for e in measured]
     return Choice(measured + [Contender(results=r) for r in runs if r not in finished], len(cases))

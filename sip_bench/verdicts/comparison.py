@@ -10,9 +10,9 @@ from typing import Any
 from sip_bench import hazel
 from sip_bench.core.errors import InputError
 from sip_bench.core.money import total_cost
-from sip_bench.core.records import CallRole, Trial
+from sip_bench.core.records import CallRole, DecisionRule, Trial
 from sip_bench.stats import power, stopping, summary
-from sip_bench.stats.decision import Decision, Goal, Verdict, check_margin, decide, holm
+from sip_bench.stats.decision import Decision, Goal, Verdict, decide, holm
 from sip_bench.stats.guards import Finding, State, harmed, overall
 from sip_bench.stats.paired import Difference, Scores, measure, pair
 from sip_bench.verdicts.comparable import Mismatch
@@ -47,8 +47,7 @@ class Comparison:
     """By case. All but an unknown judge leave their case out, which then counts as missing."""
     clusters: dict[str, str]
     threshold: float
-    rivals: int
-    """How many candidates were held against this baseline at once."""
+    rule: DecisionRule
     on_goal: Decision
     """What the goal alone says."""
     safeguards: dict[str, Line]
@@ -160,25 +159,25 @@ class Comparison:
         return decide(measure(sides[0], sides[1], self.candidate.scale, self.clusters))
 
 
-def compare(baseline: Results, candidate: Results, threshold: float = THRESHOLD) -> Comparison:
-    return compare_all(baseline, [candidate], threshold)[0]
+def compare(
+    baseline: Results,
+    candidate: Results,
+    rule: DecisionRule | None = None,
+    *,
+    threshold: float = THRESHOLD,
+) -> Comparison:
+    return compare_all(baseline, [candidate], rule, threshold=threshold)[0]
 
 
 def compare_all(
     baseline: Results,
     candidates: Sequence[Results],
-    threshold: float = THRESHOLD,
+    rule: DecisionRule | None = None,
     *,
-    goal: str | None = None,
-    margin: float | None = None,
-    rivals: int = 0,
+    threshold: float = THRESHOLD,
 ) -> list[Comparison]:
-    """With Holm's correction, since the more candidates there are, the likelier a lucky one.
-
-    The goal and the margin are each candidate's own, unless they are given. `rivals` counts the
-    candidates, if there are more than these.
-    """
-    check_margin(margin)
+    """Compare each candidate with the baseline. With no rule, the first candidate's own is used."""
+    rule = rule or candidates[0].rule
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold is a share of the scale, from 0 to 1, not {threshold}.")
     for side in (baseline, *candidates):
@@ -186,26 +185,25 @@ def compare_all(
             raise InputError(f"Run {side.name} has not ended yet, so there is no verdict.")
     pairings = [Pairing.of(baseline, candidate) for candidate in candidates]
     differences = [_difference(pairing) for pairing in pairings]
-    goals = [Goal.named(goal or candidate.run.goal) for candidate in candidates]
     # Looking early and having rivals each take their share of the same chance of a false alarm.
-    shares = [_alpha(baseline, candidate) / power.ALPHA for candidate in candidates]
-    rivals = max(rivals, len(candidates))
-    plain = set(shares) == {1} and set(goals) == {Goal.BETTER} and rivals == len(candidates)
+    shares = [_alpha(baseline, candidate, rule) / power.ALPHA for candidate in candidates]
+    rivals = max(rule.rivals, len(candidates))
+    plain = set(shares) == {1} and rule.goal is Goal.BETTER and rivals == len(candidates)
     alphas = holm(differences) if plain else [power.ALPHA / rivals] * len(candidates)
 
     comparisons = []
     for n, pairing in enumerate(pairings):
         baseline, candidate, before, after, mismatches, clusters = pairing
-        share = candidate.run.margin if margin is None else margin
+        share = rule.margin
         points = share * differences[n].span
-        rule = partial(
+        decided = partial(
             decide,
-            goal=goals[n],
+            goal=rule.goal,
             margin=points,
             alpha=alphas[n] * shares[n],
-            blind_judge=_judge_is_blind(baseline, candidate, goals[n]),
+            blind_judge=_judge_is_blind(baseline, candidate, rule.goal),
         )
-        on_goal = rule(differences[n])
+        on_goal = decided(differences[n])
         if baseline.incomplete or candidate.incomplete_on(before):
             on_goal = replace(
                 on_goal, verdict=Verdict.INCOMPLETE, units_needed=None, lost_in_worst_case=False
@@ -224,7 +222,7 @@ def compare_all(
             on_goal = replace(on_goal, verdict=Verdict.INCOMPLETE, lost_in_worst_case=True)
         findings = [*((name, line.finding) for name, line in guarded.items()), *harms.items()]
         own = pairing.within(case for case in after if not candidate.cases[case].model_written)
-        without = rule(_difference(own)) if 0 < len(own.after) < len(after) else None
+        without = decided(_difference(own)) if 0 < len(own.after) < len(after) else None
         if without and without.verdict is Verdict.REJECT and on_goal.verdict is not Verdict.REJECT:
             findings.append((OWN_CASES, Finding(state=State.BLOCKS)))
         if on_goal.verdict is Verdict.DEPLOY and _falls_short(without):
@@ -238,7 +236,7 @@ def compare_all(
                 mismatches=mismatches,
                 clusters=clusters,
                 threshold=threshold,
-                rivals=rivals,
+                rule=rule.model_copy(update={"rivals": rivals}),
                 on_goal=on_goal,
                 safeguards=guarded,
                 harms=harms,
@@ -271,15 +269,14 @@ def _at_worst(pairing: Pairing) -> Scores:
     return dict.fromkeys(pairing.before, scale[0]) | scored
 
 
-def _alpha(baseline: Results, candidate: Results) -> float:
+def _alpha(baseline: Results, candidate: Results, rule: DecisionRule) -> float:
     """A run that looked at its result on the way is held to its plan in later comparisons too."""
     looked = [candidate.run, *([baseline.run] * (baseline.run.baseline_id == candidate.run.id))]
     if any(run.stopped_early for run in looked):
         return stopping.INTERIM_ALPHA
     if any(run.looks for run in looked):
         return stopping.FINAL_ALPHA
-    # The inverse squares sum to 1.64, which bounds the chance of a false win in endless searches.
-    return power.ALPHA / candidate.run.attempt**2
+    return rule.level_to_deploy
 
 
 def _judge_is_blind(baseline: Results, candidate: Results, goal: Goal) -> bool:

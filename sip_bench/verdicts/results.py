@@ -13,6 +13,8 @@ from sip_bench.core.records import (
     Adjustment,
     CaseSummary,
     Counts,
+    DecisionRule,
+    Goal,
     Outcome,
     Role,
     Run,
@@ -57,6 +59,12 @@ class Results:
     @property
     def scale(self) -> Scale:
         return self.run.judge.scale
+
+    @property
+    def rule(self) -> DecisionRule:
+        """The rule that this run is decided by as a candidate."""
+        run = self.run
+        return DecisionRule(goal=Goal(run.goal), margin=run.margin, attempt=run.attempt)
 
     @property
     def name(self) -> str:

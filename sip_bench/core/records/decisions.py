@@ -1,0 +1,64 @@
+"""What a candidate has to show before it may ship."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from sip_bench.core.errors import InputError
+from sip_bench.core.records.base import Record
+
+LEVEL = 0.05
+"""The usual two-sided level of a test."""
+MARGIN = 0.05
+"""As a share of the scale's range: smaller differences are too small to matter."""
+
+
+class Goal(StrEnum):
+    BETTER = "better"
+    NO_WORSE = "no-worse"
+
+    @classmethod
+    def named(cls, name: str) -> "Goal":
+        try:
+            return cls(name)
+        except ValueError:
+            raise InputError(f'The goal is "better" or "no-worse", not {name!r}.') from None
+
+    def bar(self, margin: float) -> float:
+        """Return what the true difference has to be above."""
+        return -margin if self is Goal.NO_WORSE else 0.0
+
+
+class Waiver(StrEnum):
+    """A rule that a person may switch off. The report then says so."""
+
+    PRIVACY = "privacy"
+    COST = "cost"
+    LENGTH = "length"
+
+    @classmethod
+    def named(cls, name: str) -> "Waiver":
+        try:
+            return cls(name)
+        except ValueError:
+            raise InputError(
+                f"Only privacy, cost or length can be allowed, not {name!r}."
+            ) from None
+
+
+class DecisionRule(Record):
+    goal: Goal = Goal.BETTER
+    margin: float = Field(default=MARGIN, ge=0, lt=1)
+    """The largest difference that is too small to matter, as a share of a metric's scale."""
+    level: float = Field(default=LEVEL, gt=0, lt=1)
+    """The two-sided level of the test for a lone candidate at its first try."""
+    rivals: int = Field(default=1, ge=1)
+    """How many candidates face the baseline at once, including any that were dropped."""
+    attempt: int = Field(default=1, ge=1)
+    """Which try this is on these cases, counted from 1. Later tries face a stricter test."""
+    allow: tuple[Waiver, ...] = ()
+
+    @property
+    def level_to_deploy(self) -> float:
+        """The inverse squares sum to 1.64, which bounds the chance of any false win."""
+        return self.level / self.attempt**2
