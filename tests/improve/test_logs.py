@@ -7,7 +7,7 @@ import pytest
 
 from sip_bench.core.errors import InputError
 from sip_bench.improve.logs.cases import read_logs
-from sip_bench.improve.logs.masking import masked
+from sip_bench.privacy.masking import masked
 from sip_bench.tables.files import File
 
 

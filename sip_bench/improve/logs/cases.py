@@ -10,7 +10,7 @@ from sip_bench.core.text import count, fingerprint
 from sip_bench.improve import likeness
 from sip_bench.improve.logs.entries import read_entries
 from sip_bench.improve.logs.exchanges import Exchange, Paths, Unusable
-from sip_bench.improve.logs.masking import EMAIL, PHONE
+from sip_bench.privacy.findings import Kind
 from sip_bench.suites.case_files import CaseFile, input_id
 from sip_bench.suites.case_inputs import readable
 from sip_bench.suites.case_previews import case_row
@@ -128,10 +128,10 @@ def _case(exchange: Exchange, conversation: str) -> Case:
 
 def _notes(cases: list[Case]) -> list[str]:
     texts = [f"{case.text} {case.truth}" for case in cases]
-    hidden = sum(EMAIL in text or PHONE in text for text in texts)
+    hidden = sum(any(kind.mask in text for kind in Kind) for text in texts)
     notes = [
-        f"Email addresses or phone numbers were masked in {count(hidden, 'case')}. "
-        "Names, street addresses and account numbers are not masked."
+        f"Personal data or keys were masked in {count(hidden, 'case')}. "
+        "Names and street addresses are not masked."
     ]
     if "withheld" in cases[0].truth:
         notes.append(f"To judge what production said, run the target column:{PRODUCTION}.")

@@ -10,8 +10,8 @@ from jmespath.exceptions import JMESPathError
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Message
-from sip_bench.improve.logs.masking import masked
 from sip_bench.llm.replies import content_text
+from sip_bench.privacy.masking import masked
 from sip_bench.suites.case_inputs import decoded
 from sip_bench.tables.rows import cell_text, quoted
 

@@ -1,0 +1,54 @@
+"""The one detector of personal data and keys. A library is loaded when a text first needs it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from sip_bench.privacy.findings import Finding, Kind
+from sip_bench.privacy.keys import find_keys
+from sip_bench.privacy.numbers import find_numbers
+from sip_bench.privacy.phones import find_phones
+
+_EMAIL = re.compile(
+    r"(?<![A-Za-z0-9.%+-])[A-Za-z0-9À-ɏ][A-Za-z0-9À-ɏ_.%+'-]{0,63}(?:@|%40)"
+    r"(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[A-Za-z]{2,24}"
+)
+_URL_USER = re.compile(r"://[^\s/]*\Z")
+_LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,3}\d){6}|\d\d(?:[A-Z]| [A-D]\b| [A-Z]{4} )", re.ASCII)
+_LOOKALIKE = re.compile(r"[\u00a0\u2007-\u200a\u202f\u2010-\u2013\u2212\uff01-\uff5e]|[^\D0-9]")
+
+
+def find(text: str) -> list[Finding]:
+    """List what a text holds, in its order. Of two findings that overlap, the graver one stays."""
+    taken = bytearray(len(text))
+    findings = []
+    for finding in _all_findings(plain(text)):
+        if not any(taken[finding.start : finding.end]):
+            taken[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
+            findings.append(finding)
+    return sorted(findings, key=lambda finding: finding.start)
+
+
+def plain(text: str) -> str:
+    """Put ASCII in place of other digits, dashes and spaces, and keep every position as it is."""
+    return text if text.isascii() else _LOOKALIKE.sub(_as_ascii, text)
+
+
+def _all_findings(text: str) -> Iterator[Finding]:
+    yield from find_keys(text)
+    if "@" in text or "%40" in text:
+        for match in _EMAIL.finditer(text):
+            if not _URL_USER.search(text, max(0, match.start() - 100), match.start()):
+                yield Finding(Kind.EMAIL, *match.span(), match[0].replace("%40", "@"))
+    if _LONG_NUMBER.search(text):
+        yield from find_numbers(text)
+        yield from find_phones(text)
+
+
+def _as_ascii(match: re.Match[str]) -> str:
+    character = match[0]
+    if character.isdecimal():
+        return str(unicodedata.decimal(character))
+    if character.isspace():
+        return " "
+    return unicodedata.normalize("NFKC", character) if character >= "\uff01" else "-"

@@ -1,0 +1,119 @@
+"""Card, bank and national numbers. Their check digits are tested by python-stdnum."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+
+from sip_bench.privacy.findings import IMPERSONAL, Finding, Kind, is_labelled, label_pattern
+
+# A number is not part of a word, a decimal fraction, a sum or a longer code.
+_BEFORE = r"(?<![0-9A-Za-z_+])(?<![0-9][.,/-])"
+_AFTER = r"(?![0-9A-Za-z_]|[./-][0-9])"
+
+_CARD = (
+    r"[2-6]\d{12,18}"
+    r"|[2-6]\d{3}(?P<gap>[ .-])\d{4}(?P=gap)\d{4}(?P=gap)\d{4}"
+    r"|3\d{3}[ -]\d{6}[ -]\d{4,5}"
+)
+_CARD_ISSUERS = re.compile(
+    r"""4\d{12}(?:\d{3}){0,2}             # Visa
+      | (?:5[0-8]|2[2-7]|35)\d{14}        # Mastercard, Maestro, Mir, JCB
+      | 3[47]\d{13} | 3[0689]\d{12}       # American Express, Diners Club
+      | 6\d{15}(?:\d{3})?                 # Discover, UnionPay, RuPay""",
+    re.VERBOSE,
+)
+_IBAN = r"(?i:[A-Z]{2}\d\d(?:[ -]?[A-Z0-9]{4}){2,7}(?:[ -]?[A-Z0-9]{1,3})?)"
+_SHORTEST_IBAN = 15
+
+_NATIONAL_FORMATS = {
+    "us.ssn": r"\d{3}-\d\d-\d{4}|\d{3} \d\d \d{4}",
+    "us.itin": r"9\d\d-\d\d-\d{4}",
+    "be.nn": r"\d\d\.\d\d\.\d\d-\d{3}\.\d\d",
+    "br.cpf": r"\d{3}\.\d{3}\.\d{3}-\d\d",
+    "ca.sin": r"\d{3}-\d{3}-\d{3}",
+    "ch.ssn": r"756\.\d{4}\.\d{4}\.\d\d",
+    "cn.ric": r"\d{6}(?:19|20)\d{9}[\dX]",
+    "es.dni": r"\d{8}-?[A-Z]",
+    "es.nie": r"[XYZ]-?\d{7}-?[A-Z]",
+    "fi.hetu": r"\d{6}[-A]\d{3}[\dA-Y]",
+    "fr.nir": r"[12] ?\d\d ?(?:0[1-9]|1[0-2]) ?\d[\dAB] ?\d{3} ?\d{3} ?\d\d",
+    "in_.aadhaar": r"(?<!\d )\d{4}[ -]\d{4}[ -]\d{4}(?! \d{4})",
+    "in_.pan": r"[A-Z]{5}\d{4}[A-Z]",
+    "it.codicefiscale": r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]",
+    "kr.rrn": r"\d{6}-\d{7}",
+    "mx.curp": r"[A-Z]{4}\d{6}[HM][A-Z]{5}[\dA-Z]\d",
+    "se.personnummer": r"(?:19|20)?\d{6}-\d{4}",
+}
+"""Spellings that are distinct enough to need no label, under their modules in python-stdnum."""
+_BRITISH_INSURANCE = r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"  # It has no check digit.
+
+# Plain digits pass one country's check or another's by chance, so they count only with a label.
+_ANY_NUMBER = r"[A-Z]{0,2}\d(?:[ .-]?\d){6,18}[A-Z]?"
+_LABELS = {
+    Kind.NATIONAL: label_pattern(
+        r"ssn|social[ _](?:security|insurance)|national[ _](?:id|identity|insurance)|passport|"
+        r"(?:id|identity)[ _](?:card|number)|tax[ _](?:id|file)|(?-i:SIN|TIN)|itin|tfn|nhs|bsn|"
+        r"pesel|cpf|cpr|dni|nif|aadhaa?r|steuer-?id|personnummer|fødselsnummer|kimlik"
+    ),
+    Kind.BANK: label_pattern(
+        r"(?:bank|checking|savings)[ _]account|routing|iban|clabe|kontonummer"
+    ),
+}
+_DOUBTFUL_LABELS = {
+    Kind.BANK: label_pattern(r"(?:account|acct)[ _.]{0,2}(?:number|no)"),
+    Kind.CARD: label_pattern(r"(?:credit|debit)[ _]card|card[ _]number"),
+}
+_YEARS_OR_ROUND_NUMBERS = re.compile(r"(?:(?:19\d\d|20\d\d|\d\d00)[ -]?){3,}")
+
+
+def find_numbers(text: str) -> Iterator[Finding]:
+    yield from _ibans(text)
+    for match in _candidates(_CARD, text):
+        digits = re.sub(r"\D", "", match[0])
+        if _CARD_ISSUERS.fullmatch(digits) and _is_valid("luhn", digits):
+            yield Finding(Kind.CARD, *match.span(), digits)
+    for module, spelling in _NATIONAL_FORMATS.items():
+        for match in _candidates(spelling, text):
+            if _is_valid(module, match[0]):
+                yield Finding(Kind.NATIONAL, *match.span(), match[0])
+    for match in _candidates(_BRITISH_INSURANCE, text):
+        yield Finding(Kind.NATIONAL, *match.span(), match[0])
+    yield from _labelled_numbers(text)
+
+
+def _ibans(text: str) -> Iterator[Finding]:
+    for match in _compiled(_IBAN).finditer(text):
+        # A short word after the number looks like one more group of it.
+        spelling = match[0]
+        while len(spelling) >= _SHORTEST_IBAN:
+            if _is_valid("iban", spelling, check_country=False):
+                yield Finding(Kind.BANK, match.start(), match.start() + len(spelling), spelling)
+                break
+            spelling = spelling.rpartition(" ")[0]
+
+
+def _labelled_numbers(text: str) -> Iterator[Finding]:
+    for match in _candidates(_ANY_NUMBER, text):
+        if len(set(re.findall(r"\d", match[0]))) == 1:  # 000-00-0000 only shows the format
+            continue
+        for labels, certain in ((_LABELS, True), (_DOUBTFUL_LABELS, False)):
+            for kind, label in labels.items():
+                if is_labelled(label, text, match.start()):
+                    yield Finding(kind, *match.span(), match[0], certain)
+
+
+def _candidates(spelling: str, text: str) -> Iterator[re.Match[str]]:
+    for match in _compiled(spelling).finditer(text):
+        is_list = _YEARS_OR_ROUND_NUMBERS.fullmatch(match[0])
+        if not is_list and not is_labelled(IMPERSONAL, text, match.start()):
+            yield match
+
+
+@cache
+def _compiled(spelling: str) -> re.Pattern[str]:
+    return re.compile(f"{_BEFORE}(?:{spelling}){_AFTER}", re.ASCII)
+
+
+def _is_valid(module: str, number: str, **options: bool) -> bool:
+    return bool(import_module(f"stdnum.{module}").is_valid(number, **options))
