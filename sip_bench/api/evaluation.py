@@ -244,7 +244,4 @@ def _suite(ws: Workspace, cases: Any, name: str | None) -> Suite:
         file = suites.File("cases.json", encode(list(cases)).encode(), folder=ws.settings.folder)
     read = suites.read_file(file, {})
     name = name or f"{file.stem} {fingerprint([dict(case) for case in read.cases])[:8]}"
-    existing = next(
-        (suite for suite in suites.newest_first(ws) if suite.name == one_line(name)), None
-    )
-    return suites.save_file(ws, suites.Destination(name, suite=existing), read)
+    return suites.save_file(ws, suites.Destination(name), read)

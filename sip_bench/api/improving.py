@@ -30,8 +30,7 @@ def suite_from_logs(
     """Make a suite of a log's requests, or the next version of the one so named. Gives its id."""
     read = improve.read_logs(suites.File.read(Path(path)), columns or {}, sample)
     with opened() as ws:
-        same = next((s for s in suites.newest_first(ws) if s.name == one_line(name)), None)
-        return suites.save_file(ws, suites.Destination(name, suite=same, holdout=holdout), read).id
+        return suites.save_file(ws, suites.Destination(name, holdout=holdout), read).id
 
 
 def explain(

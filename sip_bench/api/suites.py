@@ -6,7 +6,7 @@ from typing import Any
 from sip_bench.api.workspace import DOMAINS, Workspace, on_database
 from sip_bench.core.money import total_cost
 from sip_bench.core.records import CallRole, Json, Suite
-from sip_bench.core.text import count
+from sip_bench.core.text import count, one_line
 from sip_bench.runs.queue import Queue
 from sip_bench.store import calls, runs
 from sip_bench.store import suites as stored
@@ -48,11 +48,19 @@ def save_file(ws: Workspace, to: Destination, read: Export | CaseFile) -> Suite:
     )
 
 
+def named(ws: Workspace, name: str) -> Suite | None:
+    return stored.named(ws.db, one_line(name))
+
+
+def free_name(ws: Workspace, name: str) -> str:
+    return stored.free_name(ws.db, one_line(name))
+
+
 def save_messages(ws: Workspace, name: str, messages: list[str]) -> Suite:
     """Each message is a case with no expected answer. A repeated one counts once."""
     rows = [Row(n, {"input": text}) for n, text in enumerate(messages, 1) if text.strip()]
     made = cases_in(Table(name, "message", ["input"], rows), {}).cases if rows else []
-    return save(ws, Destination(name), made)
+    return save(ws, Destination(free_name(ws, name)), made)
 
 
 def setup_spend(ws: Workspace, suite: Suite) -> tuple[int, float | None]:

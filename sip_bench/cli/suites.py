@@ -87,7 +87,7 @@ def setup(
         raise InputError("--sample goes with --logs. For part of a suite, use `run --sample`.")
     sources = [] if channels is None else channel_sources(channels, columns, encoding)
     with interruptible() as leave, api.workspace.opened() as ws:
-        edited = api.suites.find(ws, reference) if reference else None
+        edited = api.suites.find(ws, reference) if reference else api.suites.named(ws, name)
         to = api.suites.Destination(name, description, edited, holdout)
         if cases is not None:
             options = api.suites.CaseOptions(shown or (), withhold or (), skip_unsupported)

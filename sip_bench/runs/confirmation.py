@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Case, Run, Suite
-from sip_bench.core.text import count
+from sip_bench.core.records import Case, Run
 from sip_bench.runs.environment import check_target, git_commit
 from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.metrics import frozen
@@ -61,8 +60,7 @@ def plan_confirmation(
         return settled_plan(ws, run, cases)
 
     first = plan(baseline)
-    notes = [*notes, *_seen_before(ws, suite, held_out)]
-    both = Confirmation(first, plan(candidate, baseline_id=first.run.id, notes=notes))
+    both = Confirmation(first, plan(candidate, baseline_id=first.run.id, notes=list(notes)))
     if max_cost is None:
         return both
     # One cap for both, shared as their costs are likely to be.
@@ -70,7 +68,9 @@ def plan_confirmation(
     share = min(max(mine / whole, 0.05), 0.95) if mine is not None and whole else 0.5
     return Confirmation(
         settled_plan(ws, first.run.model_copy(update={"max_cost": max_cost * share}), cases),
-        plan(candidate, baseline_id=first.run.id, notes=notes, max_cost=max_cost * (1 - share)),
+        plan(
+            candidate, baseline_id=first.run.id, notes=list(notes), max_cost=max_cost * (1 - share)
+        ),
     )
 
 
@@ -103,13 +103,3 @@ def _check_variants(ws: Workspace, baseline: Run, candidate: Run, cases: list[Ca
                 f"{run.label} was run at {variant.endpoint}, and its model is at another address "
                 "now. Set that address again, or give each address a provider of its own."
             )
-
-
-def _seen_before(ws: Workspace, suite: Suite, held_out: list[Case]) -> list[str]:
-    seen = suites.once_run(ws.db, suite.id) & {case.id for case in held_out}
-    if not seen:
-        return []
-    return [
-        f"{count(len(seen), 'case')} of these went through ordinary runs before being held out, "
-        "so tuning may have seen them."
-    ]

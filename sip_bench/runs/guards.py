@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import GOAL, JudgeSpec, Metric, Role, Run
+from sip_bench.core.records import GOAL, JudgeSpec, Metric, Role, Safeguards
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY, OWN_CHECKS
 from sip_bench.llm.providers import default_model, usable_model
 from sip_bench.runs.metrics import judge_without_model
@@ -18,42 +18,55 @@ from sip_bench.verdicts.results import Results
 
 ALLOWANCE = 0.2
 NONE = "none"
-"""In place of a guard or a must: inherit none of them."""
+"""In place of a guard or a must: remove all of the suite's."""
 _NAMED = re.compile(r"\s*(\w[\w .-]*?)\s*=\s*")
 _SPENDING = re.compile(rf"({COST}|{LATENCY})(?::\s*(.*))?")
 
 
 def choose_guards(
-    ws: Workspace, domain: Domain, options: RunOptions, goal: JudgeSpec, earlier: Sequence[Run]
+    ws: Workspace, domain: Domain, options: RunOptions, goal: JudgeSpec, kept: Safeguards
 ) -> list[Metric]:
-    """Those of the earlier runs, and those asked for. Of two with one name, the later counts."""
-    asked: dict[str, Metric] = {}
+    """Return the guards and musts that are kept, and those that are asked for."""
     written = {Role.GUARD: options.guards, Role.MUST: options.musts}
+    inherited = {
+        metric.name: metric.model_copy(update={"judge": goal}) if metric.part else metric
+        for metric in kept.metrics
+        if NONE not in written[metric.role]
+    }
+    asked: dict[str, Metric] = {}
     for role, each in written.items():
         for text in each:
             if text == NONE or (role is Role.GUARD and _SPENDING.fullmatch(text)):
                 continue
-            metric = _metric(ws, domain, role, text, goal)
+            metric = _beside_musts(_metric(ws, domain, role, text, goal), inherited)
             if asked.setdefault(metric.name, metric) != metric:
                 raise InputError(f'Two metrics are named "{metric.name}". Write NAME= before each.')
-    inherited = {
-        metric.name: metric.model_copy(update={"judge": goal}) if metric.part else metric
-        for run in earlier
-        for metric in run.metrics
-        if metric.role is not Role.GOAL and NONE not in written[metric.role]
-    }
     for name, metric in inherited.items():
         if name not in asked and metric.judge.in_process and not metric.part:
             raise InputError(
-                f'The baseline\'s {metric.role} "{name}" was handed to evaluate(). Give it again, '
-                f'or give "{NONE}" as a {metric.role} to do without.'
+                f'The suite\'s {metric.role} "{name}" was handed to evaluate(). Give it again, '
+                f'or give "{NONE}" as a {metric.role} to remove it.'
             )
     return list((inherited | asked).values())
 
 
-def choose_allowances(guards: Sequence[str], earlier: Sequence[Run]) -> dict[str, float]:
-    inherited = [] if NONE in guards else earlier
-    allowances = {name: share for run in inherited for name, share in run.allowances.items()}
+def _beside_musts(metric: Metric, inherited: Mapping[str, Metric]) -> Metric:
+    """Rename a metric that would take a must's place, so that the must still binds."""
+    name, number = metric.name, 1
+    while (old := inherited.get(name)) and old.role is Role.MUST and not _same(old, metric):
+        number += 1
+        name = f"{metric.name} ({number})"
+    return metric.model_copy(update={"name": name})
+
+
+def _same(one: Metric, other: Metric) -> bool:
+    if one.role is not other.role or one.part != other.part:
+        return False
+    return bool(one.part) or one.judge.name == other.judge.name
+
+
+def choose_allowances(guards: Sequence[str], kept: Mapping[str, float]) -> dict[str, float]:
+    allowances = {} if NONE in guards else dict(kept)
     for found in filter(None, map(_SPENDING.fullmatch, guards)):
         allowances[found[1]] = ALLOWANCE if found[2] is None else _share(found[1], found[2])
     return allowances
@@ -70,7 +83,10 @@ def held_to(results: Results, guards: Sequence[str], musts: Sequence[str]) -> Re
             raise InputError(f'{results.name} has no score "{name}" beside its goal, but {others}.')
         metric = metrics.get(name, Metric(name=name, judge=run.judge, part=name))
         metrics[name] = metric.model_copy(update={"role": role})
-    update = {"metrics": list(metrics.values()), "allowances": choose_allowances(guards, [run])}
+    update = {
+        "metrics": list(metrics.values()),
+        "allowances": choose_allowances(guards, run.allowances),
+    }
     return replace(results, run=run.model_copy(update=update))
 
 

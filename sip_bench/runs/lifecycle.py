@@ -2,6 +2,7 @@
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run, Status
+from sip_bench.runs import safeguards
 from sip_bench.runs.baselines import answers_to_rescore
 from sip_bench.runs.environment import check_target, environment_hash
 from sip_bench.runs.metrics import frozen
@@ -19,6 +20,8 @@ def submit(ws: Workspace, plan: Plan) -> Run:
     db, run, scale = ws.db, plan.run, plan.run.judge.scale
     with db.transaction():
         runs.add(db, run, plan.case_ids)
+        if not run.confirms:
+            safeguards.keep(db, run, plan.removed)
         if file := plan.baseline_file:
             runs.keep_baseline_file(db, run.id, file.name, file.data)
         if run.outputs_from:

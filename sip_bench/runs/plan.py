@@ -1,13 +1,13 @@
 """From a person's options to a frozen run, refusing what cannot work before any call is paid."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Case, Metric, Role, Run, Status, Suite, Trial
+from sip_bench.core.records import Case, Metric, Role, Run, Safeguards, Status, Suite, Trial
 from sip_bench.core.text import count, fingerprint
 from sip_bench.llm.client import DEFAULT_CONCURRENCY
-from sip_bench.runs import try_outs
+from sip_bench.runs import safeguards, try_outs
 from sip_bench.runs.agent_parts import check_metrics_fit
 from sip_bench.runs.baselines import answers_to_rescore, check_guards, hold_against, require
 from sip_bench.runs.environment import (
@@ -44,7 +44,9 @@ class Plan:
     warnings: list[str]
     baseline_file: File | None
     to_rescore: list[Trial]
-    """Of the baseline."""
+    """The baseline's trials that must be judged again."""
+    removed: Sequence[str] = ()
+    """The names of the suite's guards and musts that the run was told to remove."""
 
 
 def plan_run(
@@ -67,8 +69,8 @@ def plan_run(
         baseline = read_results(baseline_file, ws.domains)
     known = _known(baseline)
     variant = freeze_variant(ws, domain, options, known.variant if known else None)
-    earlier = [known] if known else []
-    metrics = _metrics(ws, suite, options, known, earlier, cases)
+    kept = safeguards.in_force(ws.db, suite.id, known)
+    metrics = _metrics(ws, suite, options, known, kept, cases)
     if named_code_only:
         refuse_unnamed_code([variant.target, *(metric.judge.name for metric in metrics)])
     target = domain.target(variant)
@@ -84,7 +86,7 @@ def plan_run(
         metrics=metrics,
         goal=options.goal or Goal.BETTER,
         margin=MARGIN if options.margin is None else options.margin,
-        allowances=choose_allowances(options.guards, earlier),
+        allowances=choose_allowances(options.guards, kept.allowances),
         try_out=len(cases) < len(usual),
         repeats=options.repeats,
         concurrency=options.concurrency or usual_concurrency,
@@ -108,7 +110,7 @@ def plan_run(
         check_guards(baseline, run)
     if stored and answers_to_rescore(baseline, run, cases):  # judges read the transcripts too
         baseline = load_results(ws.db, stored)
-    return settled_plan(ws, run, cases, baseline, warnings, baseline_file)
+    return _removing(kept, settled_plan(ws, run, cases, baseline, warnings, baseline_file))
 
 
 def plan_rejudging(
@@ -137,19 +139,19 @@ def plan_rejudging(
     its_own = None if options.baseline else baseline_of(ws, source)
     in_force = options.baseline or (None if kept else suite.baseline_id)
     baseline = load_results(ws.db, runs.find(ws.db, in_force)) if in_force else its_own
-    earlier = [*filter(None, [_known(baseline)]), source]
+    held = safeguards.in_force(ws.db, suite.id, _known(baseline))
     if metrics:  # another run's judges must not cost this one its own guards and musts
         taken = {metric.name for metric in metrics}
-        metrics = metrics + [m for m in source.metrics if not m.part and m.name not in taken]
+        metrics = metrics + [m for m in held.metrics if not m.part and m.name not in taken]
     else:
-        metrics = _metrics(ws, suite, options, _known(baseline), earlier, cases)
+        metrics = _metrics(ws, suite, options, _known(baseline), held, cases)
     if named_code_only:
         refuse_unnamed_code(metric.judge.name for metric in metrics)
     run = Run(
         **source.model_dump(include=_KEPT_IN_REJUDGING),
         goal=options.goal or source.goal,
         margin=source.margin if options.margin is None else options.margin,
-        allowances=choose_allowances(options.guards, earlier),
+        allowances=choose_allowances(options.guards, held.allowances | source.allowances),
         # Adding a metric does not pay for the goal's scores again, or let them drift.
         reuse=bool(options.guards or options.musts) and not options.judge,
         suite_version=suite.version,
@@ -178,7 +180,17 @@ def plan_rejudging(
     )
     if baseline:
         check_guards(baseline, run)
-    return settled_plan(ws, run, cases, baseline, warnings, File(*kept) if kept else None)
+    file = File(*kept) if kept else None
+    return _removing(held, settled_plan(ws, run, cases, baseline, warnings, file))
+
+
+def _removing(kept: Safeguards, plan: Plan) -> Plan:
+    """Say, before the run and in its report, which guards and musts it takes from its suite."""
+    if not (removed := safeguards.removed_by(kept, plan.run)):
+        return plan
+    note = f"This run removes from its suite's guards and musts: {', '.join(removed)}."
+    run = plan.run.model_copy(update={"notes": [*plan.run.notes, note]})
+    return replace(plan, run=run, warnings=[*plan.warnings, note], removed=removed)
 
 
 def _not_held_out(ws: Workspace, suite: Suite) -> list[Case]:
@@ -190,12 +202,12 @@ def _metrics(
     suite: Suite,
     options: RunOptions,
     baseline: Run | None,
-    earlier: list[Run],
+    kept: Safeguards,
     cases: list[Case],
 ) -> list[Metric]:
     domain = ws.domain(suite)
     goal = goal_judge(ws, domain, options, baseline, cases)
-    return [Metric(judge=goal), *choose_guards(ws, domain, options, goal, earlier)]
+    return [Metric(judge=goal), *choose_guards(ws, domain, options, goal, kept)]
 
 
 def _with_looks(run: Run, cases: int, gate: str | None) -> Run:

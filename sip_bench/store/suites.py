@@ -1,14 +1,16 @@
 """Queries on suites, their versions and their cases."""
 
+import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Case, CaseSummary, Json, Run, Suite
+from sip_bench.core.records import Case, CaseSummary, Json, Prompt, Run, Safeguards, Suite
 from sip_bench.core.text import storable
 from sip_bench.store.database import Database, as_json
 from sip_bench.store.leases import LIVE_LEASES
+from sip_bench.store.migrate import LOCK_CLASS
 
 _VERSIONS = "select * from suites join suite_versions on suite_id = id"
 _OF_VERSION = {"version", "case_count", "recipe", "notes", "fetched_at"}
@@ -56,6 +58,22 @@ def newest_first(db: Database) -> list[Suite]:
     """Each at its latest version."""
     latest = "version = (select max(version) from suite_versions where suite_id = id)"
     return db.records(Suite, f"{_VERSIONS} where {latest} order by created_at desc")
+
+
+def named(db: Database, name: str) -> Suite | None:
+    return next((suite for suite in newest_first(db) if suite.name == storable(name)), None)
+
+
+def free_name(db: Database, name: str) -> str:
+    """Return this name, with a number after it if a suite has it already."""
+    taken = {suite.name for suite in newest_first(db)}
+    numbered = (f"{name} ({number})" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if each not in taken)
+
+
+def lock_names(db: Database) -> None:
+    """Keep others from making or renaming a suite until the transaction ends."""
+    db.query(f"select pg_advisory_xact_lock({LOCK_CLASS}, 1)")
 
 
 def versions(db: Database, suite_id: str) -> list[Suite]:
@@ -127,14 +145,18 @@ def categories(db: Database, suite: Suite) -> list[str]:
     return [row["category"] for row in rows]
 
 
-def once_run(db: Database, suite_id: str) -> set[str]:
-    """The cases that have been in an ordinary run."""
+def seen_texts(db: Database, texts: Sequence[str]) -> set[str]:
+    """Return those of these cases' texts that an ordinary run of any suite has had."""
     rows = db.query(
-        """select distinct case_id from trials join runs on runs.id = run_id
-           where suite_id = %(id)s and not unseen""",
-        id=suite_id,
+        """select distinct text from cases
+           where text in (select unnest(%(texts)s::text[])) and exists (
+               select from runs join trials on run_id = runs.id
+               where (runs.suite_id, suite_version, case_id) = (cases.suite_id, version, cases.id)
+               and not unseen
+           )""",
+        texts=list(texts),
     )
-    return {row["case_id"] for row in rows}
+    return {row["text"] for row in rows}
 
 
 def search(
@@ -158,6 +180,22 @@ def search(
 
 def set_baseline(db: Database, suite_id: str, run_id: str) -> None:
     db.query("update suites set baseline_id = %(run)s where id = %(id)s", id=suite_id, run=run_id)
+
+
+def set_prompts(db: Database, suite_id: str, prompts: Mapping[str, Prompt]) -> None:
+    statement = "update suites set prompts = %(prompts)s where id = %(id)s"
+    db.query(statement, id=suite_id, prompts=as_json(prompts))
+
+
+def safeguards(db: Database, suite_id: str) -> Safeguards:
+    """Inside a transaction, nobody else can change them until it ends."""
+    statement = "select safeguards from suites where id = %(id)s for no key update"
+    return Safeguards(**db.query(statement, id=suite_id)[0]["safeguards"])
+
+
+def set_safeguards(db: Database, suite_id: str, kept: Safeguards) -> None:
+    statement = "update suites set safeguards = %(kept)s where id = %(id)s"
+    db.query(statement, id=suite_id, kept=as_json(kept))
 
 
 def holdings(db: Database, suite_id: str) -> dict[str, int]:

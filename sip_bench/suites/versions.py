@@ -16,7 +16,7 @@ _SHARE = "held_out_share"
 
 
 class Destination(NamedTuple):
-    """A new suite needs a name. One that exists keeps its own, unless another is given."""
+    """A suite that exists, or a name. Cases saved under a suite's name are its next version."""
 
     name: str = ""
     description: str = ""
@@ -50,21 +50,28 @@ def save(
         **facts
         | {"name": one_line(to.name), "description": to.description, "case_count": len(cases)}
     )
-    to.check(new.kind)
-    new, cases = _holding_out(new, cases, to)
-    if to.suite is None:
-        return suites.add(db, new, cases, call_keys)
     with db.transaction():
-        old = suites.find(db, to.suite.id)
+        suites.lock_names(db)
+        namesake = suites.named(db, new.name)
+        old = suites.find(db, to.suite.id) if to.suite else namesake
+        if old and namesake and namesake.id != old.id:
+            raise InputError(f'Another suite is named "{new.name}". Choose another name.')
+        to = to._replace(suite=old)
+        to.check(new.kind)
+        before = suites.cases(db, old) if old else []
+        new, cases = _holding_out(db, new, cases, to, before)
+        if old is None:
+            return suites.add(db, new, cases, call_keys)
         suites.describe(db, old.id, new.name or old.name, new.description or old.description)
-        if edit := _edit(suites.cases(db, old), cases):
+        suites.set_prompts(db, old.id, new.prompts | old.prompts)
+        if edit := _edit(before, cases):
             notes = [f"Since version {old.version}: {edit}.", *new.notes]
             suites.add(db, new.model_copy(update={"id": old.id, "notes": notes}), cases, call_keys)
         return suites.find(db, old.id)
 
 
 def _holding_out(
-    suite: Suite, cases: Sequence[Case], to: Destination
+    db: Database, suite: Suite, cases: Sequence[Case], to: Destination, before: Sequence[Case]
 ) -> tuple[Suite, Sequence[Case]]:
     kept = to.suite.recipe.get(_SHARE) if to.suite else None
     share = suite.recipe.get(_SHARE, kept) if to.holdout is None else to.holdout
@@ -74,17 +81,41 @@ def _holding_out(
         raise InputError(
             "This kind of suite holds cases out only when it is made from its sources."
         )
+    seen = _seen(db, cases, before)
     # A model wrote its cases after seeing what fails, so they can confirm nothing.
-    held = [not c.model_written and is_held_out(c.id, c.cluster, share) for c in cases]
+    held = [
+        not (case.model_written or case.id in seen) and is_held_out(case.id, case.cluster, share)
+        for case in cases
+    ]
     if all(held):
         raise InputError("Every case would be held out. Hold out a smaller share, or add cases.")
     note = f"Held out, for confirming a win: {count(sum(held), 'case')}."
     if len({c.cluster or c.id for c in compress(cases, held)}) < FEWEST_UNITS:
         note += f" That is too few: a verdict takes {FEWEST_UNITS} independent cases or clusters."
-    notes = [n for n in suite.notes if not n.startswith("Held out, ")] + [note] * bool(share)
+    if seen:
+        note += " A case that a run has seen is never held out."
+    notes = [each for each in suite.notes if not each.startswith("Held out, ")]
+    if share:
+        notes.append(note)
     update = {"recipe": suite.recipe | {_SHARE: share}, "notes": notes}
     marked = [c.model_copy(update={"held_out": h}) for c, h in zip(cases, held, strict=True)]
     return suite.model_copy(update=update), marked
+
+
+def _seen(db: Database, cases: Sequence[Case], before: Sequence[Case]) -> set[str]:
+    """Return the ids of the cases that tuning may have seen, in any suite or wording."""
+    texts = suites.seen_texts(db, [case.text for case in (*before, *cases)])
+    ids, old_ids = {case.id for case in cases}, {case.id for case in before}
+    earlier = {case.id for case in before if case.text in texts}
+    seen = earlier | {case.id for case in cases if case.text in texts}
+    # Rewording a case may change its id, so new cases that take the place of seen ones count too.
+    if earlier - ids:
+        seen |= ids - old_ids
+    # What an earlier version left in view stays in view, once that suite has been run.
+    if earlier:
+        seen |= {case.id for case in before if not case.held_out}
+    clusters = {case.cluster for case in (*before, *cases) if case.id in seen and case.cluster}
+    return (seen & ids) | {case.id for case in cases if case.cluster in clusters}
 
 
 def _edit(before: Sequence[Case], after: Sequence[Case]) -> str:

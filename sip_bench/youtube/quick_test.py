@@ -16,7 +16,7 @@ from sip_bench.runs.progress import reported
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS, detectable_change
 from sip_bench.stats.ranking import detectable_lead
-from sip_bench.store import runs
+from sip_bench.store import runs, suites
 from sip_bench.suites.versions import Destination
 from sip_bench.targets.protocol import Step
 from sip_bench.youtube.domain import Channels
@@ -98,7 +98,7 @@ def quick_test(
     building = stoppable(progress, leave)
     channels = gather_channels(ws.settings, sources, building)
     name = f"{', '.join(channel.title for channel in channels)} ({now():%Y-%m-%d %H:%M})"
-    suite = build_suite(ws, Destination(name), channels, recipe, building)
+    suite = build_suite(ws, Destination(suites.free_name(ws.db, name)), channels, recipe, building)
     keep_channels(ws.db, suite.id, channels)
 
     def run(options: RunOptions) -> Run:

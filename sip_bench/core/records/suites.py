@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from sip_bench.core.records.base import Json, Record, new_id, now
+from sip_bench.core.records.variants import Prompt
 
 
 class CaseSummary(Record):
@@ -18,7 +19,7 @@ class CaseSummary(Record):
     cluster: str | None = None
     held_out: bool = False
     input_hash: str | None = None
-    """Given by the store. Other tools' files and the first release's reports have none."""
+    """Given by the store. Other tools' files and the oldest reports have none."""
 
     @property
     def model_written(self) -> bool:
@@ -38,6 +39,8 @@ class Suite(Record):
     kind: str = "cases"
     """Names its domain."""
     baseline_id: str | None = None
+    prompts: dict[str, Prompt] = {}
+    """Those that were promoted in it, or came with its cases."""
     created_at: datetime = Field(default_factory=now)
     version: int = 1
     case_count: int
