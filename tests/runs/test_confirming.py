@@ -49,15 +49,28 @@ def test_a_win_that_was_tuned_to_the_suite_is_not_confirmed(setup, models, run, 
     assert "unconfirmed: the try to confirm it gave" in cli("promote", "--run-id", winner).err
 
 
-def test_holding_out_later_keeps_the_baseline_and_says_what_tuning_saw(setup, run, cli):
+def test_a_case_that_a_run_has_seen_is_never_held_out(setup, run, cli):
     setup(30, "--name", "sums")
     run("gets-1")
-    afresh = cli("confirm", "--run-id", run("gets-10").json["run_id"], "--json").json
-    assert "rules out luck, but not tuning" in " ".join(afresh["notes"])
-    setup(30, "--suite", "sums", "--holdout", "0.4")
+    assert setup(30, "--name", "under another name", "--holdout", "0.4") == set()
+    held = setup(60, "--name", "sums", "--holdout", "0.4")
+    assert held
+    assert min(held) >= 30
     done = run("gets-10", "--gate", "deploy")
     assert (done.status, done.json["comparison"]["missing"]) == (0, [])
-    assert "tuning may have seen them" in cli("confirm", "--run-id", done.json["run_id"]).err
+
+
+def test_a_reworded_case_is_not_held_out_under_its_new_id(db, models, run, cli):
+    def held_out(reworded):
+        rows = [f"{'So: ' if n in reworded else ''}What is {n} + 1?,{n + 1}" for n in range(40)]
+        Path("sums.csv").write_text("\n".join(["question,expected", *rows]))
+        made = cli("setup", "--name", "sums", "--cases", "sums.csv", "--holdout", "0.3", "--json")
+        return {n for n, case in enumerate(made.json["cases"]) if case["held_out"]}
+
+    models.answer = by_skill
+    held = held_out(())
+    run("gets-1")
+    assert held_out(set(range(40)) - held) == held
 
 
 def test_one_cap_covers_both_sides_and_both_are_resumed(setup, models, run, cli):
