@@ -44,7 +44,7 @@ def check_variant(variant, cases=()):
 
 
 def judge_named(name, kind="cases"):
-    return metrics.judge_without_model(workspace(), DOMAINS[kind], name)
+    return metrics.parse_judge(workspace(), DOMAINS[kind], name)
 
 
 def check_judge(spec, cases):

@@ -12,19 +12,9 @@ def worst_trial(results: Results, case_id: str) -> Trial:
 
     def rank(trial: Trial) -> tuple[bool, bool, float]:
         points = trial.points(results.scale)
-        return points is None, not broken_musts(results, trial), points or 0
+        return points is None, not results.broken_musts(trial), points or 0
 
     return min(results.by_case[case_id], key=rank)
-
-
-def broken_musts(results: Results, trial: Trial) -> list[str]:
-    return [
-        metric.name
-        for metric in results.run.metrics
-        if metric.role == "must"
-        and metric.name in trial.scores
-        and trial.scores[metric.name].value < metric.judge.scale[1]
-    ]
 
 
 def evidence(domain: Domain, results: Results, case_id: str, most_bytes: int) -> Json:

@@ -10,7 +10,7 @@ from sip_bench.core.errors import CallError, InputError, Stopped
 from sip_bench.core.records import CallRole, Json, Progress, Prompt, Record
 from sip_bench.core.text import count, fingerprint, one_line, trim
 from sip_bench.improve import asking
-from sip_bench.improve.evidence import broken_musts, evidence, worst_trial
+from sip_bench.improve.evidence import evidence, worst_trial
 from sip_bench.improve.likeness import plain
 from sip_bench.improve.plain_causes import Diagnosis, diagnose, mix_ups
 from sip_bench.llm.requests import Request
@@ -112,7 +112,7 @@ class Failures:
             for case, score in results.scores.items()
             if score is None
             or score < results.run.pass_score
-            or broken_musts(results, worst_trial(results, case))
+            or results.broken_musts(worst_trial(results, case))
         ]
         return list(dict.fromkeys([*worse, *poor]))
 

@@ -12,7 +12,7 @@ from sip_bench.core.text import count, fingerprint, trim
 from sip_bench.improve import asking, likeness
 from sip_bench.improve.case_forms import QUOTE, Form
 from sip_bench.improve.documents import Passage, passages
-from sip_bench.judges.scoring import check_judge
+from sip_bench.judges.scoring import validate
 from sip_bench.llm.caller import together
 from sip_bench.llm.requests import Request
 from sip_bench.prompts.templates import as_data, fill
@@ -69,9 +69,9 @@ class Draft(Record):
                 "Id": case.id,
                 "Input": case.text,
                 "With": "; ".join(f"{n}: {t}" for n, t in Form(case, False).columns.items()),
-                "Expected": " or ".join(case.truth.get("expected", [])),
-                "Rubric": case.truth.get("rubric", ""),
-                "Passage": case.truth.get("passage", ""),
+                "Expected": " or ".join(case.expectation.expected),
+                "Rubric": case.expectation.rubric or "",
+                "Passage": case.expectation.passage or "",
             }
             for case in self.cases
         ]
@@ -174,7 +174,7 @@ def accept(
         if not new:
             return suite
         if baseline := _baseline(ws, suite):
-            check_judge(baseline.judge, new)
+            validate(baseline.judge, new)
         clusters = {case.cluster for case in new}
         old = [
             case.model_copy(update={"cluster": _cluster_of(case)}) if case.id in clusters else case
@@ -261,7 +261,7 @@ def _is_in(quote: str, passage: Passage) -> bool:
 def _can_be_scored(case: Case, baseline: Run | None) -> bool:
     try:
         if baseline:
-            check_judge(baseline.judge, [case])
+            validate(baseline.judge, [case])
     except InputError:
         return False
     return True

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sip_bench.core.json_values import as_text
-from sip_bench.core.records import CaseSummary, Check, Outcome, Trial, replies_in
-from sip_bench.improve.evidence import broken_musts, worst_trial
+from sip_bench.core.records import CaseSummary, Check, CheckJudge, Outcome, Trial, replies_in
+from sip_bench.improve.evidence import worst_trial
 from sip_bench.improve.likeness import plain
 from sip_bench.reports.labels import confusion_of, label_in
 from sip_bench.suites.assertions import write_checks
@@ -48,7 +48,7 @@ _FENCED = re.compile(r"```\w*(.*)```", re.DOTALL)
 
 def diagnose(results: Results, case_ids: Iterable[str]) -> dict[str, Diagnosis]:
     """By case, for those whose cause is plain."""
-    uses = Counter(check for case in results.cases.values() for check in _checks(case))
+    uses = Counter(check for case in results.cases.values() for check in case.expectation.checks)
     found = {case: _diagnosis(results, case, uses) for case in case_ids}
     return {case: diagnosis for case, diagnosis in found.items() if diagnosis}
 
@@ -59,7 +59,7 @@ def mix_ups(results: Results, case_ids: Iterable[str]) -> dict[str, Diagnosis]:
         return {}
     found = {}
     for case in case_ids:
-        [due], answer = results.cases[case].truth["expected"], worst_trial(results, case).output
+        [due], answer = results.cases[case].expectation.expected, worst_trial(results, case).output
         if (given := label_in(as_text(answer or ""), confusion.labels)) not in (None, due):
             edit = f'Say what tells "{due}" from "{given}".'
             found[case] = Diagnosis(f'"{due}" is taken for "{given}"', edit)
@@ -73,16 +73,16 @@ def _diagnosis(results: Results, case_id: str, uses: Counter[Check]) -> Diagnosi
         return next(faults, ERROR)
     if trial.score is None:
         return UNSCORED
-    if musts := broken_musts(results, trial):
+    if musts := results.broken_musts(trial):
         return _failed_check(musts[0])
     turns = trial.output if isinstance(trial.output, list) else []
     answer = as_text(replies_in(trial.output, {"turns": turns})[-1])
     if _DECLINES.match(plain(answer)):
         return REFUSED
     for check in _failed_checks(results, case, trial):
-        if check.negated or (uses[check] > 1 and (check.value or not case.truth.get("expected"))):
+        if check.negated or (uses[check] > 1 and (check.value or not case.expectation.expected)):
             return _failed_check(write_checks([check]))
-        wanted = [check.value] if check.value else case.truth.get("expected", [])
+        wanted = [check.value] if check.value else case.expectation.expected
         if any(_holds(answer, value, case.text) for value in wanted):
             return WRONG_FORM
     return None
@@ -92,16 +92,12 @@ def _failed_check(name: str) -> Diagnosis:
     return Diagnosis(f"Fails the check {name}", f"State the rule behind {name} in the prompt.")
 
 
-def _checks(case: CaseSummary) -> list[Check]:
-    return [Check(**check) for check in case.truth.get("checks", [])]
-
-
 def _failed_checks(results: Results, case: CaseSummary, trial: Trial) -> list[Check]:
     """A score has a dimension for each check, in their order."""
     judge = results.run.judge
-    by_code = [] if judge.model or judge.external else [Check(name=judge.name)]
+    by_code = [judge.check] if isinstance(judge, CheckJudge) else []
     marks = trial.score.dimensions.values() if trial.score else ()
-    marked = zip(_checks(case) or by_code, marks, strict=False)
+    marked = zip(case.expectation.checks or by_code, marks, strict=False)
     return [check for check, mark in marked if mark.score == results.scale[0]]
 
 

@@ -13,8 +13,8 @@ from sip_bench.core.records import (
     Answer,
     Case,
     Dimension,
+    FunctionJudge,
     Json,
-    JudgeSpec,
     Scale,
     Score,
     Usage,
@@ -23,7 +23,7 @@ from sip_bench.core.records.transcripts import TOOL_USE, UNFINISHED, calls_made,
 from sip_bench.core.secrecy import Secrecy
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint, trim
-from sip_bench.judges.protocol import Judge
+from sip_bench.judges.protocol import Scorer, Scores
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.throttle import Slots
@@ -35,23 +35,21 @@ DEFAULT_PROCESSES = 16
 """A run of a hosted model has a hundred calls in flight, which would be too many processes."""
 
 
-def code_hash(spec: JudgeSpec, settings: Settings) -> str:
-    entry = _entry(spec, settings)
+def code_hash(judge: FunctionJudge, settings: Settings) -> str:
+    entry = _entry(judge, settings)
     return entry.token if entry.callable else load_function(entry, settings)
 
 
 @asynccontextmanager
-async def open_function(spec: JudgeSpec, settings: Settings) -> AsyncIterator[Judge]:
-    entry, secrecy = _entry(spec, settings), Secrecy(settings)
+async def open_function(judge: FunctionJudge, settings: Settings) -> AsyncIterator[Scorer]:
+    entry, secrecy = _entry(judge, settings), Secrecy(settings)
     processes = Slots(entry.concurrency or DEFAULT_PROCESSES)
 
-    async def judge(
-        case: Case, answer: Answer, spec: JudgeSpec, caller: Caller
-    ) -> dict[str, Score]:
+    async def score(case: Case, answer: Answer, caller: Caller) -> Scores:
         trial = {
             "input": case.input,
             "output": answer.output,
-            "expected": case.truth.get("expected", []),
+            "expected": case.expectation.expected,
             "truth": case.truth,
             **({"extra": answer.extra} if answer.extra else {}),
             **_what_it_did(case, answer),
@@ -60,15 +58,13 @@ async def open_function(spec: JudgeSpec, settings: Settings) -> AsyncIterator[Ju
         async def perform() -> Reply:
             return _reply(await pool.call(trial), trial, secrecy)
 
-        key, read = (
-            fingerprint(spec.name, spec.code_hash, trial),
-            partial(_scores, scale=spec.scale),
-        )
+        key = fingerprint(judge.name, judge.code_hash, trial)
+        read = partial(_scores, scale=judge.scale)
         async with processes:
-            return read((await caller.external("judge", spec.name, key, perform, read)).reply)
+            return read((await caller.external("judge", judge.name, key, perform, read)).reply)
 
     async with function_pool(entry, settings, processes.size) as pool:
-        yield judge
+        yield score
 
 
 def _what_it_did(case: Case, answer: Answer) -> Json:
@@ -85,14 +81,14 @@ def _what_it_did(case: Case, answer: Answer) -> Json:
     }
 
 
-def _entry(spec: JudgeSpec, settings: Settings) -> JudgeEntry:
-    if spec.definition is None:
-        return JudgeEntry.spelled(spec.name)
-    entry = unchanged(settings.project.judges, spec.name, spec.definition)
-    if entry.scale != spec.scale:
-        low, high = spec.scale
+def _entry(judge: FunctionJudge, settings: Settings) -> JudgeEntry:
+    if judge.definition is None:
+        return JudgeEntry.spelled(judge.name)
+    entry = unchanged(settings.project.judges, judge.name, judge.definition)
+    if entry.scale != judge.scale:
+        low, high = judge.scale
         raise InputError(
-            f'"{spec.name}" in {FILE} has changed: the run uses the scale [{low:g}, {high:g}]. '
+            f'"{judge.name}" in {FILE} has changed: the run uses the scale [{low:g}, {high:g}]. '
             "Change it back, or start a new run with the new one."
         )
     return entry
@@ -105,10 +101,8 @@ def _reply(exchange: Exchange, sent: Json, secrecy: Secrecy) -> Reply:
             text = json.dumps(secrecy.answer(parse_json(exchange.text)), ensure_ascii=False)
         except ValueError as error:
             fault = f"Its result is not a score: {error}."
-    flaw, usage = (
-        fault and secrecy.fault(fault, exchange.log),
-        Usage(prompt_tokens=0, completion_tokens=0),
-    )
+    flaw = fault and secrecy.fault(fault, exchange.log)
+    usage = Usage(prompt_tokens=0, completion_tokens=0)
     return Reply(
         text=text, flaw=flaw, usage=usage, cost_usd=0, latency_ms=exchange.latency_ms, sent=sent
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sip_bench.core.records import Answer, Json, JudgeSpec, Message, replies_in
+from sip_bench.core.records import Answer, Json, Message, ModelJudge, RetrievalJudge, replies_in
 from sip_bench.core.records.transcripts import Turn, simulated, tool_calls_in, turns_in
 from sip_bench.core.text import trim
 from sip_bench.llm.caller import Caller
@@ -22,7 +22,7 @@ class Grade(BaseModel):
 
 
 async def ask_judge(
-    spec: JudgeSpec,
+    judge: ModelJudge | RetrievalJudge,
     values: Mapping[str, str],
     shape: type[Shape],
     caller: Caller,
@@ -30,15 +30,13 @@ async def ask_judge(
     step: str = "judge",
     images: Sequence[str] = (),
 ) -> Shape:
-    assert spec.prompt
-    assert spec.model
-    messages = fill(spec.prompt, values)
+    messages = fill(judge.prompt, values)
     if images:
         parts: list[Json] = [{"type": "text", "text": messages[-1].text}]
         parts += [{"type": "image_url", "image_url": {"url": url}} for url in images]
         messages[-1] = Message(role=messages[-1].role, content=parts)
     return await caller.ask(
-        step, Request(model=spec.model, messages=messages, temperature=0), shape
+        step, Request(model=judge.model, messages=messages, temperature=0), shape
     )
 
 

@@ -1,27 +1,39 @@
-"""What a judge is."""
+"""What a judge does."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sip_bench.core.records import Answer, Case, JudgeSpec, Scale, Score
+from sip_bench.core.records import Answer, Case, ModelJudge, Scale, Score
 from sip_bench.llm.caller import Caller
 
-Judge = Callable[[Case, Answer, JudgeSpec, Caller], Awaitable[dict[str, Score]]]
-"""Gives its score under the name `GOAL`, and any others under names of their own.
+Scores = dict[str, Score]
+"""A judge's main score under the name `GOAL`, and any others under names of their own."""
 
-It raises a `CallError` if it cannot, which leaves the trial unscored.
-"""
+Scorer = Callable[[Case, Answer, Caller], Awaitable[Scores]]
+"""A judge at work. It raises a `CallError` if it cannot score, which leaves the trial unscored."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    scale: Scale
+    score: Callable[[Case, Answer], Score]
 
 
 @dataclass(frozen=True, kw_only=True)
 class BuiltInJudges:
-    """Those of one domain."""
+    """The judges of one domain."""
 
-    scales: Mapping[str, Scale]
-    """Of those that need no model. The first is the default where there is no key."""
-    judge: Judge
-    """For every name that is neither a check nor a team's own code."""
+    grade: Callable[[ModelJudge, Case, Answer, Caller], Awaitable[Scores]]
+    """How a model is asked for a score."""
     prompt: str
+    """The name of the prompt that it is asked with."""
     takes_rubric: bool = False
+    rules: Mapping[str, Rules]
+    checks: Sequence[str] = ()
+    """The checks that can be a run's goal. Any check can be a guard or a must."""
     retrieval: Sequence[str] = ()
-    """The names of those that ask a model about what a target retrieved."""
+
+    @property
+    def without_model(self) -> list[str]:
+        """The first is the default where there is no key."""
+        return [*self.rules, *self.checks]

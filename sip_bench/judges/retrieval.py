@@ -4,16 +4,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from sip_bench.core.errors import BadReply, InputError
-from sip_bench.core.records import GOAL, Answer, Case, Dimension, JudgeSpec, Score
+from sip_bench.core.errors import BadReply
+from sip_bench.core.records import GOAL, Answer, Case, Dimension, Judge, RetrievalJudge, Score
 from sip_bench.core.records.transcripts import TOOL_USE, calls_made
-from sip_bench.core.settings import Settings
 from sip_bench.core.text import count
 from sip_bench.judges.grading import Grade, ask_judge, shown_answer, shown_question
 from sip_bench.llm.caller import Caller
-from sip_bench.llm.providers import default_model, usable_model
 from sip_bench.prompts.catalogue import TRYING_A_JUDGE, BuiltInPrompt
-from sip_bench.prompts.library import Library
 from sip_bench.prompts.templates import as_data, fold
 
 _MEANINGS = {
@@ -40,7 +37,6 @@ PROMPTS = tuple(
         ),
     )
 )
-NAMES = tuple(prompt.name for prompt in PROMPTS)
 _CONTEXT_COLUMNS = ("context", "contexts", "retrieved_contexts", "retrieval_context")
 
 
@@ -58,45 +54,33 @@ class ExpectedClaims(BaseModel):
     claims: list[Claim] = Field(min_length=1)
 
 
-def spec_named(name: str, prompts: Library, settings: Settings) -> JudgeSpec | None:
-    """For `faithful` or `faithful:MODEL`, and so on. None for any other name."""
-    kind, _, model = name.partition(":")
-    if kind not in NAMES:
-        return None
-    if not (model := model or settings.get("JUDGE_MODEL") or default_model(settings) or ""):
-        raise InputError(
-            f"The judge {kind} needs a model. Set a key such as OPENAI_API_KEY, "
-            f"or name one, as in {kind}:ollama:qwen3."
-        )
-    prompt = prompts.resolve([kind], label="production")[kind]
-    return JudgeSpec(name=f"{kind}:{usable_model(settings, model)}", prompt=prompt, scale=(0, 1))
+def needs_context(judge: Judge) -> bool:
+    return kind_of(judge) not in (None, "relevant")
 
 
-def needs_context(spec: JudgeSpec) -> bool:
-    return kind_of(spec) not in (None, "relevant")
+def kind_of(judge: Judge) -> str | None:
+    return judge.measure if isinstance(judge, RetrievalJudge) else None
 
 
-def kind_of(spec: JudgeSpec) -> str | None:
-    return spec.prompt.name if spec.prompt and spec.prompt.name in NAMES else None
-
-
-async def judge(case: Case, answer: Answer, spec: JudgeSpec, caller: Caller) -> dict[str, Score]:
-    kind = str(kind_of(spec))
+async def score(
+    judge: RetrievalJudge, case: Case, answer: Answer, caller: Caller
+) -> dict[str, Score]:
+    kind = judge.measure
     # Without the other columns, which could pass for context that was never retrieved.
     values = {"question": as_data(shown_question(case.input, with_columns=kind == "relevant"))}
     if kind != "context-recall":
         values["answer"] = as_data(shown_answer(case.input, answer, with_tools=False))
     if kind == "relevant":
-        grade = await ask_judge(spec, values, Grade, caller, step=kind)
+        grade = await ask_judge(judge, values, Grade, caller, step=kind)
         return _scored(kind, (grade.score - 1) / 9, grade.reason)
     values["context"] = as_data(context := _context(case, answer))
     if kind == "faithful":
-        claims = (await ask_judge(spec, values, Claims, caller, step=kind)).claims
+        claims = (await ask_judge(judge, values, Claims, caller, step=kind)).claims
         return _by_claims(kind, claims, "the answer")
     if not context:
         return _scored(kind, 0, "Nothing was retrieved.")
-    values["expected"] = as_data(case.truth["expected"][0])
-    claims = (await ask_judge(spec, values, ExpectedClaims, caller, step=kind)).claims
+    values["expected"] = as_data(case.expectation.expected[0])
+    claims = (await ask_judge(judge, values, ExpectedClaims, caller, step=kind)).claims
     return _by_claims(kind, claims, "the expected answer")
 
 
@@ -119,7 +103,7 @@ def _context(case: Case, answer: Answer) -> list[Any]:
 
 
 def given_context(case: Case) -> list[Any]:
-    columns = case.input.get("variables", {}).items()
+    columns = case.question.variables.items()
     given = [value for header, value in columns if fold(header) in _CONTEXT_COLUMNS]
     return given + [m["content"] for m in case.input.get("messages", []) if m["role"] == "tool"]
 

@@ -1,6 +1,6 @@
 """A model grades an answer, or a whole conversation, against a rubric and the expected answer."""
 
-from sip_bench.core.records import GOAL, Answer, Case, Dimension, JudgeSpec, Message, Score
+from sip_bench.core.records import GOAL, Answer, Case, Dimension, ModelJudge, Score
 from sip_bench.core.records.transcripts import simulated
 from sip_bench.judges.grading import Grade, ask_judge, shown_answer, shown_question
 from sip_bench.llm.caller import Caller
@@ -13,9 +13,9 @@ CONVERSATION_RUBRIC = (
 )
 
 
-async def judge(case: Case, answer: Answer, spec: JudgeSpec, caller: Caller) -> dict[str, Score]:
-    rubrics = [text for text in (spec.rubric, case.truth.get("rubric")) if text]
-    expected = case.truth.get("expected", [])
+async def score(judge: ModelJudge, case: Case, answer: Answer, caller: Caller) -> dict[str, Score]:
+    rubrics = [text for text in (judge.rubric, case.expectation.rubric) if text]
+    expected = case.expectation.expected
     values = {
         "question": as_data(shown_question(case.input)),
         "answer": as_data(shown_answer(case.input, answer)),
@@ -24,8 +24,8 @@ async def judge(case: Case, answer: Answer, spec: JudgeSpec, caller: Caller) -> 
         or (CONVERSATION_RUBRIC if simulated(answer) else DEFAULT_RUBRIC),
     }
     # Given the expected answer, a judge needs no eyes, and so may be any model.
-    messages = [] if expected else case.input.get("messages", [])
-    images = [url for message in messages for url in Message(**message).images]
-    grade = await ask_judge(spec, values, Grade, caller, images=images)
+    messages = [] if expected else case.question.messages
+    images = [url for message in messages for url in message.images]
+    grade = await ask_judge(judge, values, Grade, caller, images=images)
     quality = Dimension(score=grade.score, reason=grade.reason)
     return {GOAL: Score(value=grade.score, dimensions={"quality": quality})}

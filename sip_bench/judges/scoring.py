@@ -2,18 +2,24 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from functools import partial
 
 from sip_bench.core.errors import CallError, InputError
 from sip_bench.core.records import (
     GOAL,
     Answer,
     Case,
+    CaseChecks,
     Check,
+    CheckJudge,
     Dimension,
-    JudgeSpec,
+    FunctionJudge,
+    Judge,
     Message,
     Metric,
+    ModelJudge,
+    RetrievalJudge,
     Scale,
     Score,
     replies_in,
@@ -23,7 +29,7 @@ from sip_bench.core.settings import Settings
 from sip_bench.core.text import count
 from sip_bench.judges import checks, retrieval, tool_checks
 from sip_bench.judges.function import code_hash, open_function
-from sip_bench.judges.protocol import Judge
+from sip_bench.judges.protocol import BuiltInJudges, Scorer, Scores
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.providers import endpoint_of
 from sip_bench.llm.structured import without_thinking
@@ -32,55 +38,55 @@ REVISION = "1"
 """Raised whenever a built-in judge or check would score some answer differently."""
 
 
-def identified(spec: JudgeSpec, settings: Settings) -> JudgeSpec:
-    """With the address and the code that it has here and now."""
-    endpoint = endpoint_of(settings, [spec.model] if spec.model else [])
-    code = f"{REVISION}-{code_hash(spec, settings)}" if spec.external else REVISION
-    return spec.model_copy(update={"endpoint": endpoint, "code_hash": code})
+def identified(judge: Judge, settings: Settings) -> Judge:
+    """The judge with the address and the code that it has here and now."""
+    endpoint = endpoint_of(settings, [judge.model] if judge.model else [])
+    code = REVISION
+    if isinstance(judge, FunctionJudge):
+        code = f"{REVISION}-{code_hash(judge, settings)}"
+    return judge.model_copy(update={"endpoint": endpoint, "code_hash": code})
 
 
-def check_judge(spec: JudgeSpec, cases: Sequence[Case]) -> None:
+def validate(judge: Judge, cases: Sequence[Case]) -> None:
     """Refuse, before any call, a judge that could not score these cases."""
-    lacking = (case for case in cases if not any(case.truth.get("expected", [])[:1]))
-    if retrieval.kind_of(spec) == "context-recall" and (case := next(lacking, None)):
-        raise InputError(
-            f'context-recall looks for the expected answer in the context, and case "{case.id}" '
-            "has none. Give it one, or choose another judge."
-        )
-    both = (case for case in cases if case.truth.get("checks") and case.truth.get("rubric"))
-    if not spec.model and (graded := next(both, None)):
-        raise InputError(
-            f'Case "{graded.id}" has a rubric beside its checks, and {spec.name} cannot apply it. '
-            "Choose a model as the judge (--judge), or take the rubric out."
-        )
-    faults = [
-        (case, check, problem)
-        for case in cases
-        for check in checks_of(case, spec)
-        if (problem := _problem_with(check, case))
-    ]
+    faults = []
+    for case in cases:
+        truth, listed = case.expectation, checks_of(case, judge)
+        if retrieval.kind_of(judge) == "context-recall" and not any(truth.expected[:1]):
+            raise InputError(
+                "context-recall looks for the expected answer in the context, and case "
+                f'"{case.id}" has none. Give it one, or choose another judge.'
+            )
+        if truth.checks and truth.rubric and not judge.model:
+            raise InputError(
+                f'Case "{case.id}" has a rubric beside its checks, and {judge.name} cannot apply '
+                "it. Choose a model as the judge (--judge), or take the rubric out."
+            )
+        if isinstance(judge, CaseChecks) and not listed:
+            raise InputError(
+                f'Case "{case.id}" has no checks of its own. Give it one, or choose another judge.'
+            )
+        faults += [(case, c, problem) for c in listed if (problem := _problem_with(c, case))]
     if faults:
         case, check, problem = faults[0]
-        others = len({case.id for case, _, _ in faults}) - 1
+        message = f'The check {check.name} cannot score case "{case.id}": {problem}.'
+        if others := len({case.id for case, _, _ in faults}) - 1:
+            message += f" {count(others, 'other case')} cannot be scored either."
         raise InputError(
-            f'The check {check.name} cannot score case "{case.id}": {problem}. '
-            + (f"{count(others, 'other case')} cannot be scored either. " if others else "")
-            + "Mend the case file, or choose another judge (--judge), such as a model."
+            f"{message} Mend the case file, or choose another judge (--judge), such as a model."
         )
 
 
-def asks_model(spec: JudgeSpec, case: Case) -> bool:
+def asks_model(judge: Judge, case: Case) -> bool:
     """A case's own checks take the model's place, unless the case has a rubric as well."""
-    replaced = checks_of(case, spec) and not case.truth.get("rubric")
-    return bool(spec.model and not replaced)
+    replaced = checks_of(case, judge) and not case.expectation.rubric
+    return bool(judge.model and not replaced)
 
 
-def checks_of(case: Case, spec: JudgeSpec) -> list[Check]:
-    if retrieval.kind_of(spec):
+def checks_of(case: Case, judge: Judge) -> list[Check]:
+    if isinstance(judge, RetrievalJudge):
         return []
-    if own := case.truth.get("checks"):
-        return [Check(**check) for check in own]
-    return [Check(name=spec.name)] if spec.name in (*checks.CHECKS, *tool_checks.NAMES) else []
+    return case.expectation.checks or ([judge.check] if isinstance(judge, CheckJudge) else [])
 
 
 async def run_checks(
@@ -90,10 +96,10 @@ async def run_checks(
 
     Text is checked in the last reply. With `throughout`, what is forbidden is sought in every one.
     """
-    expected, dimensions = case.truth.get("expected", []), dict[str, Dimension]()
+    expected, dimensions = case.expectation.expected, dict[str, Dimension]()
     *earlier, last_reply = replies_in(answer.output, case.input)
     if of_text := [check for check in listed if check.name not in tool_checks.NAMES]:
-        options = case.input.get("options")
+        options = case.question.options
         dimensions |= (await checks.score(last_reply, of_text, expected, scale, options)).dimensions
     if bans := [c for c in listed if throughout and c.negated and c.name in ("contains", "regex")]:
         for said in (*earlier, *_asides(case, answer)):
@@ -115,7 +121,7 @@ def _asides(case: Case, answer: Answer) -> list[str]:
 
 
 async def broken_on_the_way(
-    judge: Judge, case: Case, unfinished: Answer, metric: Metric, caller: Caller
+    scorer: Scorer, case: Case, unfinished: Answer, metric: Metric, caller: Caller
 ) -> Score | None:
     """The score of a trial with no answer, if what it had done by then is worse than nothing.
 
@@ -128,10 +134,10 @@ async def broken_on_the_way(
             "\n".join(without_thinking(m.text) for m in turn.messages if m.role == "assistant")
             for turn in turns_in(so_far, case.input)
         ]
-        turns = len(case.input.get("turns", ()))
+        turns = len(case.question.turns)
         output = said + [""] * (turns - len(said)) if turns > 1 else "\n\n".join(said)
         so_far = so_far.model_copy(update={"output": output})
-        return (await judge(case, so_far, metric.judge, caller))[metric.part or GOAL]
+        return (await scorer(case, so_far, caller))[metric.part or GOAL]
 
     with suppress(CallError, KeyError):
         given = await scored(unfinished.transcript)
@@ -141,30 +147,47 @@ async def broken_on_the_way(
 
 
 def _problem_with(check: Check, case: Case) -> str | None:
-    expected = case.truth.get("expected", [])
+    expected = case.expectation.expected
     if check.name in tool_checks.NAMES:
         return tool_checks.problem_with(check, expected)
-    return checks.problem_with(check, expected, case.input.get("options"))
+    return checks.problem_with(check, expected, case.question.options)
 
 
 @asynccontextmanager
-async def open_judge(
-    spec: JudgeSpec, built_in: Judge, settings: Settings, *, throughout: bool = False
-) -> AsyncIterator[Judge]:
-    built_in = retrieval.judge if retrieval.kind_of(spec) else built_in
-    async with open_function(spec, settings) if spec.external else nullcontext(built_in) as grade:
+async def open_scorer(
+    judge: Judge, built_in: BuiltInJudges, settings: Settings, *, throughout: bool = False
+) -> AsyncIterator[Scorer]:
+    """Put a judge to work. A case's own checks come first, and may take its place."""
+    async with _open_grader(judge, built_in, settings) as grade:
 
-        async def judge(
-            case: Case, answer: Answer, spec: JudgeSpec, caller: Caller
-        ) -> dict[str, Score]:
-            if not (listed := checks_of(case, spec)):
-                return await grade(case, answer, spec, caller)
-            checked = await run_checks(case, answer, listed, spec.scale, throughout=throughout)
-            if checked.value == spec.scale[0] or not asks_model(spec, case):
+        async def score(case: Case, answer: Answer, caller: Caller) -> Scores:
+            if not (listed := checks_of(case, judge)):
+                return await grade(case, answer, caller)
+            checked = await run_checks(case, answer, listed, judge.scale, throughout=throughout)
+            if checked.value == judge.scale[0] or not asks_model(judge, case):
                 return {GOAL: checked}
-            graded = (await grade(case, answer, spec, caller))[GOAL]
+            graded = (await grade(case, answer, caller))[GOAL]
             return {
                 GOAL: Score(value=graded.value, dimensions=checked.dimensions | graded.dimensions)
             }
 
-        yield judge
+        yield score
+
+
+def _open_grader(
+    judge: Judge, built_in: BuiltInJudges, settings: Settings
+) -> AbstractAsyncContextManager[Scorer]:
+    match judge:
+        case FunctionJudge():
+            return open_function(judge, settings)
+        case ModelJudge():
+            return nullcontext(partial(built_in.grade, judge))
+        case RetrievalJudge():
+            return nullcontext(partial(retrieval.score, judge))
+    return nullcontext(partial(_by_rules, built_in, judge.name))
+
+
+async def _by_rules(
+    built_in: BuiltInJudges, name: str, case: Case, answer: Answer, _: Caller
+) -> Scores:
+    return {GOAL: built_in.rules[name].score(case, answer)}

@@ -45,7 +45,7 @@ def in_short(trial: Trial, run: Run) -> str:
         if must.role is Role.MUST
         and not must.part  # what passes on its scale is known only from both runs
         and (score := trial.scores.get(must.name))
-        and score.value < run.pass_score_on(must.judge.scale)
+        and not must.passes(score.value, run.pass_mark)
     ]
     why = [dimension.reason for dimension in trial.score.dimensions.values()]
     return " ".join([*failed, *([trial.correction.note] if trial.correction else why)])

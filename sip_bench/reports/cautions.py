@@ -11,9 +11,10 @@ from sip_bench.stats.decision import Verdict
 from sip_bench.stats.guards import State
 from sip_bench.stats.paired import pair
 from sip_bench.stats.power import hidden_rate
-from sip_bench.verdicts.comparable import UNNAMED_JUDGE, Mismatch
+from sip_bench.core.records.judges import UNNAMED_JUDGE
+from sip_bench.verdicts.comparable import Mismatch
 from sip_bench.verdicts.comparison import Comparison
-from sip_bench.verdicts.scorecard import least_passing, passes
+from sip_bench.verdicts.scorecard import fitted, passes
 
 MANY_TRIES = 3
 _RARE = 0.05
@@ -145,9 +146,9 @@ def _musts_beyond(comparison: Comparison) -> Cautions:
     candidate, broken = comparison.candidate, []
     for metric in candidate.run.metrics:
         if metric.role is Role.MUST:
-            least = least_passing(comparison.pairing, metric)
+            must = fitted(comparison.pairing, metric)
             unpaired = [*comparison.added, *comparison.left_out]
-            found = passes(candidate, metric.name, least, unpaired)
+            found = passes(candidate, must, candidate.run.pass_mark, unpaired)
             if cases := [case for case, passed in found.items() if passed is False]:
                 broken.append(f'The must "{metric.name}" fails in {listed(cases)}.')
     if broken:

@@ -17,7 +17,7 @@ _NO_LABEL = "(no label)"
 
 def confusion_of(results: Results) -> Confusion | None:
     """None unless every case expects one of a few short answers, each about twice or more."""
-    expected = {case: results.cases[case].truth.get("expected") or [] for case in results.by_case}
+    expected = {case: results.cases[case].expectation.expected for case in results.by_case}
     labels = {answers[0] for answers in expected.values() if answers}
     points = {trial.id: trial.points(results.scale) for trial in results.trials}
     if (
@@ -28,7 +28,7 @@ def confusion_of(results: Results) -> Confusion | None:
         or set(points.values()) == {None}
     ):
         return None
-    answers = []
+    answers: list[tuple[str, str | None]] = []
     for trial in results.trials:
         [right] = expected[trial.case_id]
         if points[trial.id] == results.scale[1]:

@@ -135,7 +135,7 @@ def check_metrics_fit(
         for metric in metrics
         for case in cases
         for check in checks_of(metric.sees(case), metric.judge)
-        for name in tool_checks.tools_named(check, case.truth.get("expected", []))
+        for name in tool_checks.tools_named(check, case.expectation.expected)
     }
     known = _offered_names(variant, cases) if named else []
     return [

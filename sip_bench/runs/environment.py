@@ -65,7 +65,7 @@ def check_names(settings: Settings, domains: Mapping[str, Domain]) -> None:
     for domain in domains.values():
         taken = {
             "targets": [target.name for target in domain.targets],
-            "judges": [*domain.judges.scales],
+            "judges": domain.judges.without_model,
         }
         for table, names in taken.items():
             for name in getattr(settings.project, table).keys() & names:

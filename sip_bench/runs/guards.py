@@ -6,25 +6,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import GOAL, JudgeSpec, Metric, Role, Safeguards
-from sip_bench.core.records.metrics import COST, FAILURES, LATENCY, OWN_CHECKS
+from sip_bench.core.records import GOAL, Judge, Metric, Role, Safeguards
+from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.llm.providers import default_model, usable_model
-from sip_bench.runs.metrics import judge_without_model
+from sip_bench.runs.metrics import parse_metric
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.workspace import Workspace
-from sip_bench.suites.assertions import read_checks
 from sip_bench.suites.domain import Domain
 from sip_bench.verdicts.results import Results
 
 ALLOWANCE = 0.2
 NONE = "none"
 """In place of a guard or a must: remove all of the suite's."""
-_NAMED = re.compile(r"\s*(\w[\w .-]*?)\s*=\s*")
 _SPENDING = re.compile(rf"({COST}|{LATENCY})(?::\s*(.*))?")
 
 
 def choose_guards(
-    ws: Workspace, domain: Domain, options: RunOptions, goal: JudgeSpec, kept: Safeguards
+    ws: Workspace, domain: Domain, options: RunOptions, goal: Judge, kept: Safeguards
 ) -> list[Metric]:
     """Return the guards and musts that are kept, and those that are asked for."""
     written = {Role.GUARD: options.guards, Role.MUST: options.musts}
@@ -38,7 +36,7 @@ def choose_guards(
         for text in each:
             if text == NONE or (role is Role.GUARD and _SPENDING.fullmatch(text)):
                 continue
-            metric = _beside_musts(_metric(ws, domain, role, text, goal), inherited)
+            metric = _beside_musts(parse_metric(ws, domain, role, text, goal), inherited)
             if asked.setdefault(metric.name, metric) != metric:
                 raise InputError(f'Two metrics are named "{metric.name}". Write NAME= before each.')
     for name, metric in inherited.items():
@@ -98,54 +96,3 @@ def _share(name: str, written: str) -> float:
     if not (written.endswith("%") and -1 < share < math.inf):
         raise InputError(f'Write how much {name} may rise as {name}:20%, not as "{written}".')
     return share
-
-
-def _metric(ws: Workspace, domain: Domain, role: Role, text: str, goal: JudgeSpec) -> Metric:
-    named = _NAMED.match(text)
-    name, written = (named[1], text[named.end() :]) if named else (None, text.strip())
-    if not written or "\n" in written:
-        raise InputError(f"Write a {role} on one line, as JUDGE or NAME=JUDGE, not as {text!r}.")
-    if (
-        name in (GOAL, FAILURES, COST, LATENCY)
-        or written == FAILURES
-        or _SPENDING.fullmatch(written)
-    ):
-        raise InputError(
-            f"{GOAL}, {FAILURES}, {COST} and {LATENCY} name the goal and the built-in guards, so "
-            f'"{text}" cannot be a {role}. Write another name, or the guard {COST}:20%.'
-        )
-    metric = Metric(name=name or written, role=role, judge=JudgeSpec(name=written, scale=(0, 1)))
-    if written == OWN_CHECKS:
-        return metric
-    if written not in ws.settings.project.judges:
-        try:
-            return metric.model_copy(update={"check": read_checks(written)[0]})
-        except InputError:
-            pass  # it is some other kind of judge
-    if (judge := judge_without_model(ws, domain, written)) and not (
-        judge.model and role is Role.MUST
-    ):
-        short = name or (judge.prompt.name if judge.prompt else written.rpartition(":")[2])
-        return metric.model_copy(update={"name": short, "judge": judge})
-    part = written.removeprefix("score:")
-    if not judge and goal.external and (part != written or part.isidentifier()):
-        return Metric(name=name or part, role=role, judge=goal, part=part)
-    return metric.model_copy(update={"judge": _model_judge(ws, domain, role, written)})
-
-
-def _model_judge(ws: Workspace, domain: Domain, role: Role, written: str) -> JudgeSpec:
-    """`MODEL`, `MODEL: RUBRIC`, or `rubric: RUBRIC` for the default model."""
-    model, _, rubric = written.partition(": ")
-    if role is Role.MUST:
-        raise InputError(
-            f'"{written}" is no check or function, which a must has to be: one slip of a model '
-            "would block the change. Write a check such as not-regex: PATTERN, or make it a guard."
-        )
-    if rubric and not domain.judges.takes_rubric:
-        raise InputError(f"No rubric is applied to {domain.described}. Name the model alone.")
-    if model == "rubric":
-        model = ws.settings.get("JUDGE_MODEL") or default_model(ws.settings) or ""
-    if not model:
-        raise InputError("A rubric needs a model to apply it. Write the guard as MODEL: RUBRIC.")
-    [prompt] = ws.prompts.resolve([domain.judges.prompt], label="production").values()
-    return JudgeSpec(name=usable_model(ws.settings, model), prompt=prompt, rubric=rubric or None)

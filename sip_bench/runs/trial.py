@@ -11,17 +11,15 @@ from sip_bench.core.records import (
     Answer,
     CallRole,
     Case,
-    Metric,
     Outcome,
     Role,
     Run,
     Score,
     Trial,
 )
-from sip_bench.core.records.metrics import OWN_CHECKS
 from sip_bench.core.records.transcripts import UNFINISHED
-from sip_bench.judges.protocol import Judge
-from sip_bench.judges.scoring import broken_on_the_way, open_judge
+from sip_bench.judges.protocol import Scorer
+from sip_bench.judges.scoring import broken_on_the_way, open_scorer
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.client import ModelClient
 from sip_bench.runs.budget import Budget
@@ -44,7 +42,7 @@ class TrialRunner:
     respond: Respond | None
     """None when the run only judges answers: another's, or those that its cases hold."""
     recorded: Callable[[Case], Answer] | None
-    judges: dict[str, Judge]
+    judges: dict[str, Scorer]
     """By metric."""
     ledger: Ledger
     budget: Budget | None
@@ -105,7 +103,7 @@ class TrialRunner:
         scores, caller = {}, self._judges_caller(due, case)
         for metric in (each for each in self.run.metrics if each.role is Role.MUST):
             judge, seen = self.judges[GOAL if metric.part else metric.name], metric.sees(case)
-            if _applies(metric, seen) and (
+            if metric.applies_to(case) and (
                 score := await broken_on_the_way(judge, seen, trial, metric, caller)
             ):
                 scores[metric.name] = score
@@ -118,10 +116,10 @@ class TrialRunner:
         # A judge that fails does not stop the others, so that a must is still checked.
         for metric in self.run.metrics:
             seen = metric.sees(case)
-            if metric.part or not _applies(metric, seen):
+            if metric.part or not metric.applies_to(case):
                 continue
             try:
-                given = await self.judges[metric.name](seen, trial, metric.judge, caller)
+                given = await self.judges[metric.name](seen, trial, caller)
             except CallError as error:
                 errors.append(str(error) if metric.name == GOAL else f"{metric.name}: {error}")
             else:
@@ -151,9 +149,7 @@ async def open_runner(ws: Workspace, run: Run, lease: Lease) -> AsyncIterator[Tr
             )
         judges = {
             metric.name: await stack.enter_async_context(
-                open_judge(
-                    metric.judge, domain.judges.judge, settings, throughout=metric.name != GOAL
-                )
+                open_scorer(metric.judge, domain.judges, settings, throughout=metric.name != GOAL)
             )
             for metric in run.metrics
             if not metric.part
@@ -162,10 +158,6 @@ async def open_runner(ws: Workspace, run: Run, lease: Lease) -> AsyncIterator[Tr
         yield TrialRunner(
             run, respond, recorded, judges, Ledger(ws.db, client, run, budget), budget
         )
-
-
-def _applies(metric: Metric, case: Case) -> bool:
-    return metric.judge.name != OWN_CHECKS or bool(case.truth.get("checks"))
 
 
 def _ended(trial: Trial, outcome: Outcome, error: str) -> Trial:

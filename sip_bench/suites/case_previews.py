@@ -2,9 +2,10 @@
 
 import re
 
-from sip_bench.core.records import Case, CaseSummary, Expectation, Json
+from sip_bench.core.records import Case, CaseSummary, Json
 from sip_bench.core.records.questions import OPTION_COLUMN
 from sip_bench.core.text import count
+from sip_bench.judges.fitting import fitting_check
 from sip_bench.prompts.templates import fold, placeholder
 from sip_bench.suites import promptfoo
 from sip_bench.suites.assertions import write_checks
@@ -12,9 +13,7 @@ from sip_bench.suites.case_columns import CaseColumns
 from sip_bench.tables.rows import cell_text, listed
 
 _CASES_SEARCHED = 200
-_LETTER = re.compile(r"\(?[A-J][).]?")
 _CHECK = re.compile(r"(?:not-)?i?(?:contains(?:-a\w+)?|equals|exact|regex|llm-rubric): ")
-_MATHEMATICS = re.compile(r"\\(?:boxed|[dt]?frac|sqrt|pi)\b")
 
 
 def cautions(cases: list[Case], headers: list[str], columns: CaseColumns) -> list[str]:
@@ -49,7 +48,7 @@ def _holds_answers(header: str, cases: list[Case]) -> bool:
     sample = cases[:_CASES_SEARCHED]
     holding = 0
     for case in sample:
-        truth = Expectation(**case.truth)
+        truth = case.expectation
         answers = [*truth.expected, *(c.value for c in truth.checks if c.value and not c.negated)]
         cell = cell_text(case.input.get("variables", {}).get(header)).casefold()
         asked = case.input.get("input", "").casefold()
@@ -73,33 +72,20 @@ def _on_judging(cases: list[Case], *, has_others: bool) -> list[str]:
             f"{listed(both, 5)}. A run needs a model as its judge, which grades the answers "
             "that pass their checks."
         )
-    if misplaced := [
-        case.id for case in cases if _CHECK.match("".join(case.truth.get("expected", [])))
-    ]:
+    if misplaced := [case.id for case in cases if _CHECK.match("".join(case.expectation.expected))]:
         notes.append(
             f"The expected answer looks like a check in {count(len(misplaced), 'case')}, but is "
             "taken as text. Checks belong in a column named check."
         )
-    if judge := fitting_check(cases):
+    if (judge := fitting_check(cases)) in ("choice", "math"):
         kind = "multiple choice" if judge == "choice" else "mathematics"
         notes.append(f"These cases are {kind}, which the check {judge} scores (--judge {judge}).")
     return notes
 
 
-def fitting_check(cases: list[Case]) -> str | None:
-    """The check for cases that `exact`, `contains` and `number` would score wrongly."""
-    open_cases = [c for c in cases if c.truth.get("expected") and not c.truth.get("checks")]
-    if not open_cases:
-        return None
-    if all("options" in c.input or _LETTER.fullmatch(c.truth["expected"][0]) for c in open_cases):
-        return "choice"
-    written_in_latex = sum(bool(_MATHEMATICS.search(c.truth["expected"][0])) for c in open_cases)
-    return "math" if written_in_latex >= len(open_cases) / 10 else None
-
-
 def case_row(case: CaseSummary) -> Json:
     """A case and its truth, as a person would read them in a table."""
-    truth = Expectation(**case.truth)
+    truth = case.expectation
     return {
         "Id": case.id,
         "Input": case.text,

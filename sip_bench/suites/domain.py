@@ -20,7 +20,8 @@ from sip_bench.core.records import (
     Suite,
     Variant,
 )
-from sip_bench.judges import checks, retrieval, rubric, tool_checks
+from sip_bench.core.records.judges import RETRIEVAL_MEASURES
+from sip_bench.judges import retrieval, rubric
 from sip_bench.judges.protocol import BuiltInJudges
 from sip_bench.prompts.catalogue import BuiltInPrompt
 from sip_bench.stats.holdout import is_held_out
@@ -72,11 +73,12 @@ class Domain:
     targets: Sequence[Target] = (PROMPT,)
     """The first is the default."""
     judges = BuiltInJudges(
-        scales=dict.fromkeys([*checks.CHECKS, *tool_checks.NAMES], (0, 1)),
-        judge=rubric.judge,
+        grade=rubric.score,
         prompt="case-judge",
         takes_rubric=True,
-        retrieval=retrieval.NAMES,
+        rules={},
+        checks=CHECK_NAMES,
+        retrieval=RETRIEVAL_MEASURES,
     )
     prompts: Sequence[BuiltInPrompt] = (*retrieval.PROMPTS, simulated_user.PROMPT)
     prompt_bytes: int | None = None
@@ -106,7 +108,7 @@ class Domain:
         return case.text or case.id
 
     def truth_text(self, case: CaseSummary) -> str:
-        return "\nor: ".join(case.truth.get("expected", []))
+        return "\nor: ".join(case.expectation.expected)
 
     def output_text(self, output: Any) -> str:
         match output:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import quantiles
 
-from sip_bench.core.records import DecisionRule, Outcome, Role
+from sip_bench.core.records import DecisionRule, Outcome
 from sip_bench.stats.decision import Decision, Goal, Verdict, decide
 from sip_bench.stats.distributions import t_quantile
 from sip_bench.stats.paired import Difference, measure
@@ -160,11 +160,7 @@ def _measured(results: Results, cases: Collection[str], barred: Sequence[str]) -
 
 def _must_failures(results: Results) -> dict[str, int]:
     run, cases = results.run, list(results.scores)
-    outcomes = {
-        must.name: passes(results, must.name, run.pass_score_on(must.judge.scale), cases)
-        for must in run.metrics
-        if must.role is Role.MUST
-    }
+    outcomes = {must.name: passes(results, must, run.pass_mark, cases) for must in results.musts}
     return {name: sum(ok is False for ok in each.values()) for name, each in outcomes.items()}
 
 

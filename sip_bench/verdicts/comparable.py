@@ -2,10 +2,8 @@
 
 from enum import StrEnum
 
-from sip_bench.core.records import CaseSummary, JudgeSpec
-
-UNNAMED_JUDGE = "unknown"
-"""Of another tool's file, which holds scores alone."""
+from sip_bench.core.records import CaseSummary, Judge
+from sip_bench.core.records.judges import UNNAMED_JUDGE
 
 
 class Mismatch(StrEnum):
@@ -22,7 +20,7 @@ class Mismatch(StrEnum):
 
 
 def mismatch(
-    old: CaseSummary, old_judge: JudgeSpec, new: CaseSummary, new_judge: JudgeSpec
+    old: CaseSummary, old_judge: Judge, new: CaseSummary, new_judge: Judge
 ) -> Mismatch | None:
     """Why a case's two scores may not be compared, if that is so."""
     of_judges = judge_mismatch(old_judge, new_judge)
@@ -34,20 +32,14 @@ def mismatch(
     return Mismatch.TRUTH if old.truth != new.truth else of_judges
 
 
-def judge_mismatch(old: JudgeSpec, new: JudgeSpec) -> Mismatch | None:
+def judge_mismatch(old: Judge, new: Judge) -> Mismatch | None:
     """The part of the rule that is the same for every case."""
     if UNNAMED_JUDGE in (old.name, new.name):
         return Mismatch.UNKNOWN_JUDGE
-    if _choice(old) != _choice(new):
+    if old.identity != new.identity:
         return Mismatch.OTHER_JUDGE
     if (old.endpoint, old.code_hash) == (new.endpoint, new.code_hash):
         # Two runs of the first release had its own judges alike, but perhaps not a team's.
         return Mismatch.UNKNOWN_JUDGE if new.external and not new.code_hash else None
     knowable = old.code_hash and new.code_hash and not new.in_process
     return Mismatch.CHANGED_JUDGE if knowable else Mismatch.UNKNOWN_JUDGE
-
-
-def _choice(judge: JudgeSpec) -> tuple[object, ...]:
-    """A callable's name says nothing: every lambda has the same one."""
-    name = "a callable" if judge.in_process else judge.definition or judge.name
-    return name, judge.scale, judge.rubric, judge.prompt and judge.prompt.text

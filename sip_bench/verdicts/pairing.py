@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import CaseSummary, JudgeSpec, Run, Variant
+from sip_bench.core.records import CaseSummary, Judge, Run, Variant
+from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.stats.paired import Scores
-from sip_bench.verdicts.comparable import UNNAMED_JUDGE, Mismatch, judge_mismatch, mismatch
+from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch
 from sip_bench.verdicts.results import Results
 
 
@@ -92,7 +93,7 @@ def left_out(mismatches: Mapping[str, Mismatch]) -> dict[str, Mismatch]:
     return {case: why for case, why in mismatches.items() if why is not Mismatch.UNKNOWN_JUDGE}
 
 
-def check_judges(theirs: JudgeSpec, ours: JudgeSpec) -> None:
+def check_judges(theirs: Judge, ours: Judge) -> None:
     if judge_mismatch(theirs, ours) is Mismatch.OTHER_JUDGE:
         how = (
             f"{ours.name} with different rubrics or prompts"

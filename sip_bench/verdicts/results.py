@@ -15,6 +15,7 @@ from sip_bench.core.records import (
     Counts,
     DecisionRule,
     Goal,
+    Metric,
     Outcome,
     Role,
     Run,
@@ -110,6 +111,24 @@ class Results:
         if self.run.judge.model is None:
             return {}
         return self.per_case(lambda trial: len(as_text(trial.output)) if trial.score else None)
+
+    def values(self, name: str) -> list[float]:
+        """Every score that was given under that name."""
+        return [trial.scores[name].value for trial in self.trials if name in trial.scores]
+
+    @cached_property
+    def musts(self) -> list[Metric]:
+        """The run's musts, each on a scale that fits its scores."""
+        asked = (metric for metric in self.run.metrics if metric.role is Role.MUST)
+        return [must.fitted(self.run.pass_mark, self.values(must.name)) for must in asked]
+
+    def broken_musts(self, trial: Trial) -> list[str]:
+        scored = (
+            (must, trial.scores[must.name]) for must in self.musts if must.name in trial.scores
+        )
+        return [
+            must.name for must, score in scored if not must.passes(score.value, self.run.pass_mark)
+        ]
 
     def failed_parts(self, case_id: str, name: str = GOAL) -> set[str]:
         """A metric's dimensions, such as its checks, in which an answer has the lowest score."""

@@ -1,13 +1,12 @@
 """Every metric of a comparison but its goal, and what each says about the change."""
 
-import math
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
-from sip_bench.core.records import GOAL, Metric, Outcome, Role, Scale, Trial
-from sip_bench.core.records.metrics import COST, FAILURES, LATENCY, OWN_CHECKS
+from sip_bench.core.records import GOAL, CaseChecks, Metric, Outcome, Role, Scale, Trial
+from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.stats import guards
 from sip_bench.stats.guards import Finding, State
 from sip_bench.stats.paired import Scores, pair
@@ -69,7 +68,7 @@ def unguarded(pairing: Pairing, guarded: Collection[str]) -> dict[str, Line]:
 
 def _must(pairing: Pairing, metric: Metric, cases: list[str]) -> Finding:
     baseline, candidate = pairing.baseline, pairing.candidate
-    least = least_passing(pairing, metric)
+    must, mark = fitted(pairing, metric), candidate.run.pass_mark
     # What an early stop left out is not known to pass, on either side.
     unreached = [
         case
@@ -78,7 +77,7 @@ def _must(pairing: Pairing, metric: Metric, cases: list[str]) -> Finding:
         and any(s.run.stopped_early and case not in s.by_case for s in (baseline, candidate))
     ]
     before, after = (
-        passes(side, metric.name, least, [*cases, *(c for c in unreached if c in side.by_case)])
+        passes(side, must, mark, [*cases, *(c for c in unreached if c in side.by_case)])
         | {case: None for case in unreached if case not in side.by_case}
         for side in (baseline, candidate)
     )
@@ -89,7 +88,7 @@ def _must(pairing: Pairing, metric: Metric, cases: list[str]) -> Finding:
     if not after and any(_has_answer(candidate, case) for case in cases):
         return Finding(state=State.UNCHECKED)
     found = guards.must(before, after)
-    if metric.judge.name != OWN_CHECKS:
+    if not isinstance(metric.judge, CaseChecks):
         return found
     # A case that failed one of its checks before can still newly fail another.
     broken = found.cases * (found.state is State.BLOCKS) + [
@@ -101,32 +100,23 @@ def _must(pairing: Pairing, metric: Metric, cases: list[str]) -> Finding:
     return replace(found, state=State.BLOCKS, cases=broken) if broken else found
 
 
-def least_passing(pairing: Pairing, metric: Metric) -> float:
-    """The pass mark, on a scale on which the must can fail."""
-    run, (low, high) = pairing.candidate.run, metric.judge.scale
-    before, after = (
-        [trial.scores[metric.name].value for trial in side.trials if metric.name in trial.scores]
-        for side in (pairing.baseline, pairing.candidate)
-    )
-    # A further score need not keep to its judge's scale, and then all would pass or all fail.
-    if metric.part and before:
-        lowest, highest = min(before + after), max(before + after)
-        none_pass = max(before) < run.pass_score_on((low, high)) and lowest < highest
-        if lowest < low or highest > high or none_pass:
-            low, high = lowest, highest
-    mark = run.pass_score_on((low, high))
-    return max(mark, math.nextafter(low, high))  # the lowest score fails, whatever the mark
+def fitted(pairing: Pairing, metric: Metric) -> Metric:
+    """The must on one scale for both sides."""
+    before, after = (side.values(metric.name) for side in (pairing.baseline, pairing.candidate))
+    return metric.fitted(pairing.candidate.run.pass_mark, before, after)
 
 
-def passes(results: Results, name: str, least: float, cases: list[str]) -> dict[str, bool | None]:
+def passes(
+    results: Results, must: Metric, pass_mark: float, cases: list[str]
+) -> dict[str, bool | None]:
     """Whether all of a case's answers pass, or None if one could not be checked.
 
     A case is left out if it has no answer, or if the check does not apply to it.
     """
-    found: dict[str, bool | None] = {}
+    name, found = must.name, dict[str, bool | None]()
     for case in cases:
         outcomes = [
-            trial.scores[name].value >= least if name in trial.scores else None
+            must.passes(trial.scores[name].value, pass_mark) if name in trial.scores else None
             for trial in results.by_case[case]
             if name in trial.scores or _unjudged(trial)
         ]

@@ -12,7 +12,8 @@ from collections import Counter
 
 from sip_bench.core.records import (
     CaseSummary,
-    JudgeSpec,
+    Check,
+    CheckJudge,
     Metric,
     Outcome,
     Run,
@@ -39,7 +40,7 @@ def results_of(name, scores, cost):
         suite_id=suite.id,
         label=name,
         variant=Variant(target="prompt", model=name),
-        metrics=[Metric(judge=JudgeSpec(name="exact", scale=(0, 1)))],
+        metrics=[Metric(judge=CheckJudge(name="exact", check=Check(name="exact")))],
         concurrency=1,
         pass_mark=0.7,
         status=Status.COMPLETE,

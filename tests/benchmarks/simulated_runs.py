@@ -5,10 +5,10 @@ from datetime import timedelta
 from sip_bench.core.records import (
     GOAL,
     CaseSummary,
-    JudgeSpec,
     Metric,
     Outcome,
     Role,
+    RulesJudge,
     Run,
     Score,
     Status,
@@ -28,14 +28,14 @@ def run_of(goal, *, guards=(), must=None, spent=None, failed=None, categories=No
     """Each maps a case's id to its value. `spent` has two such: the costs and the waits."""
     failed, categories = failed or {}, categories or {}
     measured = {GOAL: goal} | {f"guard {n}": scores for n, scores in enumerate(guards)}
-    judge = JudgeSpec(name="simulated", scale=SCALE)
+    judge = RulesJudge(name="simulated", scale=SCALE)
     metrics = [
         Metric(name=name, role=Role.GOAL if name == GOAL else Role.GUARD, judge=judge)
         for name in measured
     ]
     if must:
         measured["must"] = must
-        check = JudgeSpec(name="check", scale=(0, 1))
+        check = RulesJudge(name="check", scale=(0, 1))
         metrics.append(Metric(name="must", role=Role.MUST, judge=check))
 
     def trial(number, case):

@@ -10,7 +10,7 @@ import psutil
 from sip_bench.api.workspace import DOMAINS, load_settings
 from sip_bench.core.errors import CallError
 from sip_bench.core.records import GOAL, Answer, Call, CallRole, Case
-from sip_bench.judges.scoring import open_judge
+from sip_bench.judges.scoring import open_scorer
 from sip_bench.llm.client import ModelClient
 from sip_bench.runs.ledger import Ledger
 from sip_bench.targets.external import entry_of, open_agent
@@ -57,10 +57,10 @@ def scores(db, spec, judged, *outputs, kind="cases"):
 
     async def work():
         settings = load_settings()
-        opened = open_judge(spec, DOMAINS[kind].judges.judge, settings)
+        opened = open_scorer(spec, DOMAINS[kind].judges, settings)
         async with ModelClient(settings) as client, opened as judge:
             caller = _caller(Ledger(db, client), judged.id)
-            work = (judge(judged, Answer(output=output), spec, caller) for output in outputs)
+            work = (judge(judged, Answer(output=output), caller) for output in outputs)
             return [await _or_error(each, lambda given: given[GOAL]) for each in work]
 
     return asyncio.run(work())

@@ -5,8 +5,8 @@ import psycopg
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.records import (
     Case,
-    JudgeSpec,
     Metric,
+    ModelJudge,
     Outcome,
     Run,
     Score,
@@ -72,7 +72,7 @@ def finished_run(db, suite, model, answers, scores=None, dimensions=None, **fiel
         suite_id=suite.id,
         label=model,
         variant=Variant(target="prompt", model=model),
-        metrics=[Metric(judge=JudgeSpec(name="gpt-6-luna", prompt=built_in("case-judge")))],
+        metrics=[Metric(judge=ModelJudge(name="gpt-6-luna", prompt=built_in("case-judge")))],
         concurrency=1,
         pass_mark=0.7,
         status=Status.COMPLETE,

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sip_bench.core.errors import CallError, InputError
-from sip_bench.core.records import JudgeSpec
+from sip_bench.core.records import ModelJudge
 from sip_bench.judges import patterns
 from sip_bench.judges.numbers import expected_number, last_number
 from sip_bench.runs.metrics import offered_judges
 from tests.fakes.agents import case, scores
-from tests.workspaces import check_judge, workspace
+from tests.workspaces import built_in, check_judge, workspace
 from tests.workspaces import judge_named as named
 
 
@@ -119,7 +119,13 @@ def test_a_cases_own_checks_must_all_pass_and_give_the_ends_of_the_runs_scale():
         {"name": "regex", "value": "sorry", "negated": True},
     ]
     judged = case(expected=["France"], checks=own)
-    good, bad = scores(None, JudgeSpec(name="gpt-test"), judged, "Paris, France", "Paris, sorry")
+    good, bad = scores(
+        None,
+        ModelJudge(name="gpt-test", prompt=built_in("case-judge")),
+        judged,
+        "Paris, France",
+        "Paris, sorry",
+    )
     assert (good.value, bad.value) == (10, 1)
     marks = {name: part.score for name, part in bad.dimensions.items()}
     assert marks == {"contains": 10, "contains 2": 1, "not regex": 1}

@@ -4,11 +4,11 @@ import re
 import pytest
 
 from sip_bench.core.errors import CallError, InputError
-from sip_bench.core.records import JudgeSpec, Prompt
+from sip_bench.core.records import ModelJudge, Prompt
 from tests.fakes.agents import case, ledger_of, scores
 from tests.workspaces import built_in, check_judge
 
-SPEC = JudgeSpec(name="gpt-test", prompt=built_in("case-judge"), rubric="Names the city.")
+SPEC = ModelJudge(name="gpt-test", prompt=built_in("case-judge"), rubric="Names the city.")
 GRADE = '{"reason": "Wrong ,} city", "score": 1}'
 
 
@@ -77,6 +77,6 @@ def test_a_case_with_checks_and_a_rubric_is_graded_only_if_it_passes(db, models)
 
 
 def test_a_judges_prompt_with_an_unknown_variable_is_refused():
-    spec = JudgeSpec(name="gpt-test", prompt=Prompt(name="case-judge", text="{{answer}} {{gold}}"))
+    spec = ModelJudge(name="gpt-test", prompt=Prompt(name="case-judge", text="{{answer}} {{gold}}"))
     with pytest.raises(InputError, match=r"uses \{\{gold\}\}"):
         check_judge(spec, [case()])

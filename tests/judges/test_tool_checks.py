@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from sip_bench.core.errors import BadReply, InputError
-from sip_bench.core.records import Answer, JudgeSpec, Message
-from sip_bench.judges.scoring import check_judge, run_checks
+from sip_bench.core.records import Answer, CaseChecks, Message
+from sip_bench.judges.scoring import run_checks, validate
 from sip_bench.suites.assertions import read_checks
 from sip_bench.targets.answers import reported_calls
 from tests.fakes.agents import case
@@ -65,4 +65,4 @@ def test_what_cannot_be_checked_is_unscored_and_never_a_pass():
 def test_a_check_that_names_no_calls_is_refused_before_the_run(written):
     checks = [check.model_dump() for check in read_checks(written)]
     with pytest.raises(InputError, match="write it like get_balance"):
-        check_judge(JudgeSpec(name="exact"), [case(checks=checks)])
+        validate(CaseChecks(), [case(checks=checks)])

@@ -5,7 +5,7 @@ import pytest
 
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.errors import BadReply
-from sip_bench.core.records import CallRole, Case, JudgeSpec, Outcome
+from sip_bench.core.records import CallRole, Case, ModelJudge, Outcome
 from sip_bench.llm.client import ModelClient
 from sip_bench.runs.ledger import Ledger
 from sip_bench.youtube.judges import forecast
@@ -41,10 +41,10 @@ def judge(db, models):
 
     async def ask(output):
         case = Case(id=f"case {len(models.chats)}", text="An idea", input={}, truth=TRUTH)
-        spec = JudgeSpec(name="gpt-6-luna", prompt=built_in("judge"))
+        spec = ModelJudge(name="gpt-6-luna", prompt=built_in("judge"))
         async with ModelClient(load_settings()) as client:
             caller = Ledger(db, client).caller(CallRole.JUDGE, case_id=case.id)
-            return await forecast.judge(case, output, spec, caller)
+            return await forecast.score(spec, case, output, caller)
 
     def judge(*replies, output="An answer"):
         waiting = list(replies)

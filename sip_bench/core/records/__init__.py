@@ -3,8 +3,18 @@
 from sip_bench.core.records.base import Json, Progress, Record, Scale, new_id, now
 from sip_bench.core.records.calls import Adjustment, Call, CallOrigin, CallRole, Spend, Usage
 from sip_bench.core.records.decisions import DecisionRule, Goal, Waiver
+from sip_bench.core.records.judges import (
+    CaseChecks,
+    CheckJudge,
+    FunctionJudge,
+    ImportedJudge,
+    Judge,
+    ModelJudge,
+    RetrievalJudge,
+    RulesJudge,
+)
 from sip_bench.core.records.messages import Message, ToolCall
-from sip_bench.core.records.metrics import GOAL, Dimension, JudgeSpec, Metric, Role, Score
+from sip_bench.core.records.metrics import GOAL, Dimension, Metric, Role, Score
 from sip_bench.core.records.questions import CHECK_NAMES, Check, Expectation, Question, replies_in
 from sip_bench.core.records.runs import Run, Status
 from sip_bench.core.records.safeguards import Safeguards

@@ -1,47 +1,19 @@
-"""What a run measures, who measures it, and the scores that come of it."""
+"""What a run measures, and the scores that come of it."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from typing import Any
+
+from pydantic import model_validator
 
 from sip_bench.core.records.base import Record, Scale
-from sip_bench.core.records.questions import Check
+from sip_bench.core.records.judges import CaseChecks, Judge, tagged
 from sip_bench.core.records.suites import Case
-from sip_bench.core.records.variants import Prompt
 
 GOAL = "score"
 """The name of every run's goal."""
 FAILURES, COST, LATENCY = "failures", "cost", "latency"
 """The guards that need no judge."""
-OWN_CHECKS = "checks"
-"""As a guard or a must: the checks that each case has in its file."""
-
-
-class JudgeSpec(Record):
-    """Everything that can change a score, frozen when its run starts."""
-
-    name: str
-    definition: str | None = None
-    """The function behind a judge that has a name."""
-    prompt: Prompt | None = None
-    """Only a model has one."""
-    rubric: str | None = None
-    scale: Scale = (1, 10)
-    endpoint: str | None = None
-    code_hash: str | None = None
-    """Of the team's modules, or of our own judges. The first release did not record it."""
-
-    @property
-    def model(self) -> str | None:
-        return self.name.removeprefix(f"{self.prompt.name}:") if self.prompt else None
-
-    @property
-    def in_process(self) -> bool:
-        """A callable given to `evaluate`. No hash can tell what its closure holds."""
-        return (self.definition or "").startswith("callable:")
-
-    @property
-    def external(self) -> bool:
-        """A team's own code."""
-        return self.definition is not None or self.name.startswith("python:")
 
 
 class Role(StrEnum):
@@ -53,20 +25,57 @@ class Role(StrEnum):
 class Metric(Record):
     name: str = GOAL
     role: Role = Role.GOAL
-    judge: JudgeSpec
-    check: Check | None = None
-    """The check that its judge's name spells out."""
+    judge: Judge
     part: str | None = None
     """Which of its judge's named scores it is, if not the main one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, stored: Any) -> Any:
+        match stored:
+            case {"judge": dict(judge)} if "kind" not in judge:
+                return stored | {"judge": tagged(judge, stored.get("check"))}
+        return stored
+
+    def passes(self, value: float, pass_mark: float) -> bool:
+        """Whether a score reaches the pass mark. The lowest score fails, whatever the mark."""
+        scale = self.judge.scale
+        return value > scale[0] and value >= pass_score(scale, pass_mark)
+
+    def fitted(
+        self, pass_mark: float, values: Sequence[float], later: Sequence[float] = ()
+    ) -> "Metric":
+        """This metric on a scale that can tell these scores apart.
+
+        A function's further score need not keep to its judge's scale, on which all would then
+        pass or all fail. `later` are a candidate's scores, where `values` are its baseline's.
+        """
+        if not (self.part and values):
+            return self
+        (low, high), every = self.judge.scale, [*values, *later]
+        lowest, highest = min(every), max(every)
+        none_pass = max(values) < pass_score((low, high), pass_mark) and lowest < highest
+        if not (lowest < low or highest > high or none_pass):
+            return self
+        judge = self.judge.model_copy(update={"scale": (lowest, highest)})
+        return self.model_copy(update={"judge": judge})
 
     def sees(self, case: Case) -> Case:
         """A case's own checks and rubric are the goal's. They must not take a guard's place."""
         if self.role is Role.GOAL or self.part:
             return case
-        truth = {key: value for key, value in case.truth.items() if key != "rubric"}
-        if self.judge.name != OWN_CHECKS:
-            truth["checks"] = [self.check.model_dump()] if self.check else []
+        hidden = {"rubric"} if isinstance(self.judge, CaseChecks) else {"rubric", "checks"}
+        truth = {key: value for key, value in case.truth.items() if key not in hidden}
         return case.model_copy(update={"truth": truth})
+
+    def applies_to(self, case: Case) -> bool:
+        return not isinstance(self.judge, CaseChecks) or bool(case.expectation.checks)
+
+
+def pass_score(scale: Scale, pass_mark: float) -> float:
+    """The least score that passes, where the mark is a share of the scale."""
+    low, high = scale
+    return round(low + pass_mark * (high - low), 9)
 
 
 class Dimension(Record):

@@ -5,8 +5,9 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from sip_bench.core.records.base import Record, Scale, new_id, now
-from sip_bench.core.records.metrics import JudgeSpec, Metric, Role
+from sip_bench.core.records.base import Record, new_id, now
+from sip_bench.core.records.judges import Judge
+from sip_bench.core.records.metrics import Metric, Role, pass_score
 from sip_bench.core.records.variants import Variant
 
 
@@ -70,7 +71,7 @@ class Run(Record):
     finished_at: datetime | None = None
 
     @property
-    def judge(self) -> JudgeSpec:
+    def judge(self) -> Judge:
         """The goal's."""
         return next(metric.judge for metric in self.metrics if metric.role is Role.GOAL)
 
@@ -81,8 +82,4 @@ class Run(Record):
 
     @property
     def pass_score(self) -> float:
-        return self.pass_score_on(self.judge.scale)
-
-    def pass_score_on(self, scale: Scale) -> float:
-        low, high = scale
-        return round(low + self.pass_mark * (high - low), 9)
+        return pass_score(self.judge.scale, self.pass_mark)

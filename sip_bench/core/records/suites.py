@@ -6,6 +6,7 @@ from pydantic import Field
 
 from sip_bench.core.records.base import Json, Record, new_id, now
 from sip_bench.core.records.variants import Prompt
+from sip_bench.core.records.questions import Expectation, Question
 
 
 class CaseSummary(Record):
@@ -25,9 +26,19 @@ class CaseSummary(Record):
     def model_written(self) -> bool:
         return "written_by" in self.truth
 
+    @property
+    def expectation(self) -> Expectation:
+        """The truth as a case file gives it. It is empty for a case of another domain."""
+        return Expectation.model_validate(self.truth)
+
 
 class Case(CaseSummary):
     input: Json
+
+    @property
+    def question(self) -> Question:
+        """The input as a case file gives it. It is empty for a case of another domain."""
+        return Question.model_validate(self.input)
 
 
 class Suite(Record):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, Protocol
 
 from sip_bench.core.records import Json, Record
-from sip_bench.improve.evidence import broken_musts, evidence
+from sip_bench.improve.evidence import evidence
 from sip_bench.improve.search.split import Split
 from sip_bench.prompts import templates
 from sip_bench.suites.domain import Domain
@@ -173,7 +173,7 @@ def _merit(results: Results, case_id: str) -> float:
 
 
 def _musts_broken(results: Results, case_id: str) -> set[str]:
-    return {must for trial in results.by_case[case_id] for must in broken_musts(results, trial)}
+    return {must for trial in results.by_case[case_id] for must in results.broken_musts(trial)}
 
 
 def _blocks(start: Results, results: Results) -> list[str]:

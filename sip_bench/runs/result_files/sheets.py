@@ -12,8 +12,8 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import (
     GOAL,
     CaseSummary,
+    ImportedJudge,
     Json,
-    JudgeSpec,
     Metric,
     Outcome,
     Record,
@@ -25,8 +25,8 @@ from sip_bench.core.records import (
     Trial,
     Variant,
 )
+from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.tables.files import File
-from sip_bench.verdicts.comparable import UNNAMED_JUDGE
 from sip_bench.verdicts.results import LENGTH, Results
 
 
@@ -75,7 +75,7 @@ def as_results(file: File, sheet: Sheet, scale: Scale) -> Results:
         trials.append(_trial(number, repeats[answer.id], answer))
         repeats[answer.id] += 1
     suite = Suite(name=file.name, case_count=len(cases))
-    judge = JudgeSpec(name=sheet.judge or UNNAMED_JUDGE, definition=sheet.judge, scale=scale)
+    judge = ImportedJudge(name=sheet.judge or UNNAMED_JUDGE, scale=scale)
     run = Run(
         id=hashlib.sha256(file.data + sheet.label.encode()).hexdigest()[:12],
         suite_id=suite.id,

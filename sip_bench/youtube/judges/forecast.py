@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sip_bench.core.records import Case, Dimension, JudgeSpec, Score
+from sip_bench.core.records import Case, Dimension, ModelJudge, Score
 from sip_bench.judges.grading import Grade, ask_judge
 from sip_bench.llm.caller import Caller
 from sip_bench.prompts.templates import as_data
@@ -18,13 +18,13 @@ class Grades(BaseModel):
     internal_consistency: Grade
 
 
-async def judge(case: Case, output: Any, spec: JudgeSpec, caller: Caller) -> Score:
+async def score(judge: ModelJudge, case: Case, output: Any, caller: Caller) -> Score:
     values = {
         "idea": as_data(case.text),
         "answer": as_data(output),
         "outcome": _outcome(VideoTruth(**case.truth)),
     }
-    grades = await ask_judge(spec, values, Grades, caller)
+    grades = await ask_judge(judge, values, Grades, caller)
     return weighted(**{name: Dimension(**dict(grade)) for name, grade in grades})
 
 
