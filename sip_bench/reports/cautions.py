@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sip_bench.core.records import GOAL, Outcome, Role
+from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.core.records.metrics import FAILURES
 from sip_bench.core.text import count
 from sip_bench.reports.cells import listed
@@ -11,7 +12,6 @@ from sip_bench.stats.decision import Verdict
 from sip_bench.stats.guards import State
 from sip_bench.stats.paired import pair
 from sip_bench.stats.power import hidden_rate
-from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.verdicts.comparable import Mismatch
 from sip_bench.verdicts.comparison import Comparison
 from sip_bench.verdicts.scorecard import fitted, passes

@@ -69,10 +69,12 @@ def goal_judge(
         raise InputError(f"The baseline's judge, {name}, was handed to evaluate(). Name a judge.")
     if not name and any(c.expectation.rubric or not c.expectation.checks for c in cases):
         name = default_model(ws.settings) or options.model
-    judge = parse_judge(ws, domain, name or domain.judges.without_model[0])
+    name = name or domain.judges.without_model[0]
     # Unless a judge is named, an edit to its prompt must not cost the run its verdict.
-    if inherited and inherited.prompt and inherited.name == judge.name and not options.judge:
-        judge = inherited
+    kept = inherited if inherited and inherited.prompt and not options.judge else None
+    judge = kept if kept and kept.name == name else parse_judge(ws, domain, name)
+    if kept and kept.name == judge.name:  # the same model, spelled otherwise
+        judge = kept
     if options.rubric and not (isinstance(judge, ModelJudge) and domain.judges.takes_rubric):
         raise InputError(
             "A rubric is for a model that judges a case file. "

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
 from sip_bench.runs.options import RunOptions
@@ -68,6 +71,15 @@ def test_what_code_can_tell_costs_nothing(db, models, cli):
         "Not grouped": ["c6"],
     }
     assert len(models.chats) == 7
+
+
+def test_a_must_that_is_over_the_pass_mark_is_no_cause(db, models, cli):
+    models.answer = lambda _: "0"
+    Path("nearly.py").write_text("def safe(trial):\n    return 0.9\n")
+    options = replace(OPTIONS, musts=["python:nearly:safe"])
+    run = run_to_end(db, create_suite(db, "shop", shop_cases(3)), options)
+    explained = cli("explain", "--run-id", run.id, "--model", "none", "--json")
+    assert counts(explained) == {"Not grouped": 3}
 
 
 def test_labels_that_are_mixed_up_are_grouped_without_a_model(db, models, cli):

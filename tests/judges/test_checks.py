@@ -171,7 +171,7 @@ def test_a_case_that_cannot_be_checked_is_named_before_any_call(name, truth, cau
 def test_judges_fit_their_kind_of_suite():
     ws = workspace()
     assert offered_judges(ws.domains["channel"], ws.settings) == ["rules"]
-    assert named("openrouter:some/model") is None
+    assert named("ollama:some/model").model == "ollama:some/model"
     for name, kind in (("rules", "cases"), ("exact", "channel"), ("command:x", "cases")):
         with pytest.raises(InputError, match="Choose a model"):
             named(name, kind)
