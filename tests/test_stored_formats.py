@@ -25,9 +25,9 @@ STORED_PARTS = ["run_id", "run", "suite", "cases", "trials", "spend", "counts", 
 
 
 def holds(now, then):
-    """A later release may add fields, but must keep each that was there."""
+    """A later release may add fields, but must keep each that held a value."""
     if isinstance(then, dict):
-        return all(name in now and holds(now[name], value) for name, value in then.items())
+        return all(holds(now.get(name), value) for name, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
     return now == then

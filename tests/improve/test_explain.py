@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -76,7 +75,7 @@ def test_what_code_can_tell_costs_nothing(db, models, cli):
 def test_a_must_that_is_over_the_pass_mark_is_no_cause(db, models, cli):
     models.answer = lambda _: "0"
     Path("nearly.py").write_text("def safe(trial):\n    return 0.9\n")
-    options = replace(OPTIONS, musts=["python:nearly:safe"])
+    options = RunOptions(model="openai/shop", judge="exact", musts=["python:nearly:safe"])
     run = run_to_end(db, create_suite(db, "shop", shop_cases(3)), options)
     explained = cli("explain", "--run-id", run.id, "--model", "none", "--json")
     assert counts(explained) == {"Not grouped": 3}

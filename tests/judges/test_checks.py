@@ -9,7 +9,7 @@ from sip_bench.core.errors import CallError, InputError
 from sip_bench.core.records import ModelJudge
 from sip_bench.judges import patterns
 from sip_bench.judges.numbers import expected_number, last_number
-from sip_bench.runs.metrics import offered_judges
+from sip_bench.runs.metrics import offered_judges, parse_judge
 from tests.fakes.agents import case, scores
 from tests.workspaces import built_in, check_judge, workspace
 from tests.workspaces import judge_named as named
@@ -168,10 +168,10 @@ def test_a_case_that_cannot_be_checked_is_named_before_any_call(name, truth, cau
         check_judge(named(name), cases)
 
 
-def test_judges_fit_their_kind_of_suite():
-    ws = workspace()
+def test_judges_fit_their_kind_of_suite(db):
+    ws = workspace(db)
     assert offered_judges(ws.domains["channel"], ws.settings) == ["rules"]
-    assert named("ollama:some/model").model == "ollama:some/model"
+    assert parse_judge(ws, ws.domains["cases"], "ollama:some/model").model == "ollama:some/model"
     for name, kind in (("rules", "cases"), ("exact", "channel"), ("command:x", "cases")):
         with pytest.raises(InputError, match="Choose a model"):
             named(name, kind)
