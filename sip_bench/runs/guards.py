@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import GOAL, Judge, Metric, Role, Safeguards
-from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
-from sip_bench.llm.providers import default_model, usable_model
+from sip_bench.core.records.metrics import COST, LATENCY
 from sip_bench.runs.metrics import parse_metric
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.workspace import Workspace

@@ -5,8 +5,8 @@ from datetime import datetime
 from pydantic import Field
 
 from sip_bench.core.records.base import Json, Record, new_id, now
-from sip_bench.core.records.variants import Prompt
 from sip_bench.core.records.questions import Expectation, Question
+from sip_bench.core.records.variants import Prompt
 
 
 class CaseSummary(Record):
