@@ -4,12 +4,12 @@ import html
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from sip_bench.core.document import Table
 from sip_bench.core.errors import InputError
 from sip_bench.reports import choice, tables, wording
 from sip_bench.reports.formats import format_named
 from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
-from sip_bench.suites.domain import Table
 from sip_bench.verdicts import gates
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from functools import partial
 
 from sip_bench.api.runs import file_named
 from sip_bench.api.workspace import DOMAINS, Workspace, on_database, opened
+from sip_bench.core.document import Table
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run, Scale
 from sip_bench.reports import answers, scorecard, tables, wording
@@ -23,7 +24,6 @@ from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.stats.decision import Decision, Goal, Verdict, check_margin
 from sip_bench.stats.guards import Finding, State
 from sip_bench.store import runs, suites, trials
-from sip_bench.suites.domain import Table
 from sip_bench.verdicts import differences, gates
 from sip_bench.verdicts.comparison import MOST_SLICES, THRESHOLD, Comparison, compare, compare_all
 from sip_bench.verdicts.pairing import NeedsJudging

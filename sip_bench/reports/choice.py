@@ -2,13 +2,13 @@
 
 import math
 
+from sip_bench.core.document import Table
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Json, Role
 from sip_bench.core.text import count, one_line
 from sip_bench.reports.cells import DASH, number
 from sip_bench.stats.summary import mean
-from sip_bench.suites.domain import Table
 from sip_bench.verdicts.choice import Choice, Contender, Standing
 
 _HEADER = ["Model", "Standing", "Score", "95% interval", "Guards", "Per 1,000 cases"]

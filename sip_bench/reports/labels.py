@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 
+from sip_bench.core.document import Table
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json
 from sip_bench.reports.cells import number
 from sip_bench.stats.confusion import Confusion
-from sip_bench.suites.domain import Table
 from sip_bench.verdicts.results import Results
 
 MOST_LABELS = 20

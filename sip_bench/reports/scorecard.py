@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
+from sip_bench.core.document import Table
 from sip_bench.core.records import CHECK_NAMES, GOAL, Role
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.reports.cells import DASH, listed, number, unit_cost
 from sip_bench.stats.decision import Goal, Verdict
 from sip_bench.stats.guards import Finding, State
-from sip_bench.suites.domain import Table
 from sip_bench.verdicts.comparison import OWN_CASES, Comparison
 from sip_bench.verdicts.scorecard import Line
 

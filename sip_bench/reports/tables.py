@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from sip_bench.core.document import Table
 from sip_bench.core.money import dollars, total_cost
 from sip_bench.core.records import GOAL, CallRole, Spend, Variant
 from sip_bench.core.records.calls import TOOL_STEP
@@ -10,7 +11,6 @@ from sip_bench.reports import labels, scorecard, wording
 from sip_bench.reports.cells import DASH, number, unit_cost
 from sip_bench.reports.report import Report
 from sip_bench.stats.summary import effect_label, mean
-from sip_bench.suites.domain import Table
 from sip_bench.verdicts.comparison import Comparison, Slice
 from sip_bench.verdicts.differences import describe
 from sip_bench.verdicts.results import Results

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from sip_bench.core.document import Table
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import (
     CHECK_NAMES,
@@ -32,12 +33,6 @@ from sip_bench.targets import column, simulated_user
 from sip_bench.targets.prompt import PROMPT
 from sip_bench.targets.protocol import OutputShape, Target
 from sip_bench.verdicts.results import Results
-
-
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
 
 
 class Section(NamedTuple):

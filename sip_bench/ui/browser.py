@@ -7,6 +7,8 @@ from urllib.parse import quote, unquote
 
 import streamlit as st
 
+from sip_bench.reports.writers.html import TEMPLATES
+
 ASSETS = files("sip_bench.ui") / "assets"
 _YEAR_SECONDS = 365 * 24 * 3600
 
@@ -37,7 +39,8 @@ def equip() -> None:
         for name, value in _set_here().items()
     ]
     baking = "".join(f"document.cookie = {json.dumps(cookie)};" for cookie in cookies)
-    st.html(f"<style>{(ASSETS / 'page.css').read_text('utf-8')}</style>")
+    styles = (path.read_text("utf-8") for path in (TEMPLATES / "blocks.css", ASSETS / "page.css"))
+    st.html(f"<style>{''.join(styles)}</style>")
     with st.container(key="script"):
         run(baking + (ASSETS / "page.js").read_text("utf-8"))
 

@@ -6,7 +6,8 @@ from sip_bench.api import reports, runs
 from sip_bench.api.runs import Comparison
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
-from sip_bench.ui import compare_charts, diffs, figures, names, url, verdict
+from sip_bench.reports.charts import comparison_charts
+from sip_bench.ui import diffs, figures, names, url, verdict
 from sip_bench.ui.improve.causes import show_causes
 from sip_bench.ui.improve.offers import offer_growth
 from sip_bench.ui.verdict_picture import show_rivals
@@ -68,7 +69,7 @@ def show_verdicts(ws: Workspace, comparisons: list[Comparison]) -> None:
     _what_differed(shown)
     show_causes(ws, shown.candidate.run, shown.baseline.run)
     if shown.pairs:
-        figures.show_in_pairs(compare_charts.charts_of(shown))
+        figures.show_in_pairs(comparison_charts(shown, ws.domain(shown.candidate.run)))
     verdict.show_all_figures(report)
     with st.container(horizontal=True):
         verdict.download_buttons(report)

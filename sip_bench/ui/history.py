@@ -13,11 +13,11 @@ from sip_bench.core.durations import ago
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Run
 from sip_bench.core.text import trim
+from sip_bench.reports.picture import TONES, signed
 from sip_bench.ui import figures, loading, markup, names, run_charts, url
 from sip_bench.ui.loading import Brief
 from sip_bench.ui.markup import badge, tag
 from sip_bench.ui.run_view import watch
-from sip_bench.ui.verdict_picture import TONES, signed
 
 _PAGE = 15
 _MOST_COMPARED = 7

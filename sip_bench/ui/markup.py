@@ -1,28 +1,23 @@
-"""Our own HTML, for what Streamlit's tables cannot show. Every plain string in it is escaped."""
+"""HTML for what Streamlit's tables cannot show. Jinja escapes every plain string in it."""
 
-import html
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
 import streamlit as st
+from markupsafe import Markup
 
+from sip_bench.core.document import Badge, Cell
+from sip_bench.core.document import Tone as Tone
+from sip_bench.reports.writers.html import macro
 from sip_bench.ui.url import View
 
-Tone = Literal["good", "bad", "unsure", "info", "plain"]
-_SIGNS = {"good": "✓ ", "bad": "✕ ", "unsure": "? "}
-
-
-class Html(str):
-    """Already escaped."""
+Html = Markup
 
 
 def tag(name: str, *children: str | None, **attributes: str) -> Html:
     """`"div.a.b"` has the classes a and b. An underscore in an attribute's name is a hyphen."""
     name, *classes = name.split(".")
-    every = attributes | ({"class": " ".join(classes)} if classes else {})
-    listed = "".join(f' {n.replace("_", "-")}="{html.escape(v)}"' for n, v in every.items())
-    inner = "".join(c if isinstance(c, Html) else html.escape(c) for c in children if c)
-    return Html(f"<{name}{listed}>{inner}</{name}>")
+    named = {key.replace("_", "-"): value for key, value in attributes.items()}
+    return macro("tag")(name, named | {"class": " ".join(classes) or None}, children)
 
 
 def link(text: str, to: View) -> Html:
@@ -31,15 +26,13 @@ def link(text: str, to: View) -> Html:
 
 
 def badge(text: str, tone: Tone, *, signed: bool = True) -> Html:
-    return tag(f"span.badge.{tone}", _SIGNS.get(tone) if signed else None, text)
+    return macro("badge")(Badge(text, tone), signed)
 
 
 def table(
-    title: str, header: Sequence[str], rows: Iterable[Sequence[str]], kind: str = "list"
+    title: str, header: Sequence[str], rows: Iterable[Sequence[Cell]], kind: str = "list"
 ) -> Html:
-    head = tag("thead", tag("tr", *(tag("th", name, scope="col") for name in header)))
-    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
-    return tag("div.scrolls", tag(f"table.{kind}", head, body, aria_label=title))
+    return macro("table")(title, header, rows, kind)
 
 
 def show(*parts: str | None) -> None:

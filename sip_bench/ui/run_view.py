@@ -10,7 +10,8 @@ from sip_bench.api.reports import Report
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Run, Status, now
-from sip_bench.ui import figures, loading, once, run_charts, typed, url, verdict
+from sip_bench.reports.charts import run_charts
+from sip_bench.ui import figures, loading, once, typed, url, verdict
 from sip_bench.ui.grid import show_grid
 from sip_bench.ui.improve.causes import show_causes
 from sip_bench.ui.improve.offers import offer_growth
@@ -35,7 +36,7 @@ def show_run(ws: Workspace, run: Run) -> None:
     verdict.show_key_figures(report)
     verdict.show_caveats(ws, report)
     if report.summary.mean is not None:
-        figures.show_in_pairs(run_charts.charts_of(report))
+        figures.show_in_pairs(run_charts(report))
     if report.domain.about_scores:
         st.caption(report.domain.about_scores)
     show_causes(ws, run)

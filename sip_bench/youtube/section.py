@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
+from sip_bench.core.document import Table
 from sip_bench.core.records import Variant
 from sip_bench.core.text import count, one_line, trim
 from sip_bench.reports.cells import number
 from sip_bench.reports.tables import interval, percent
-from sip_bench.suites.domain import Section, Table
+from sip_bench.suites.domain import Section
 from sip_bench.verdicts.results import Results
 from sip_bench.youtube import forecasts
 from sip_bench.youtube.forecasts import Forecasts, Group, Lead, Miss

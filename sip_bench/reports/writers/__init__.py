@@ -1,0 +1,37 @@
+"""The formats that any document can be written in."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import NamedTuple
+
+from sip_bench.core.document import Document
+from sip_bench.core.errors import InputError
+
+
+class Writer(NamedTuple):
+    title: str
+    module: str
+    """Its module in this package, which is loaded only when it is used."""
+    media_type: str
+    file_encoding: str = "utf-8"
+
+    def pieces(self, document: Document) -> Iterable[str]:
+        """Give the text in parts, so that a large document is never in memory whole."""
+        write: Callable[[Document], Iterable[str]]
+        write = import_module(f"{__name__}.{self.module}").pieces
+        return write(document)
+
+
+WRITERS = {
+    "html": Writer("HTML", "html", "text/html"),
+    "md": Writer("Markdown", "markdown", "text/markdown"),
+    # Excel reads a CSV as UTF-8 only if it starts with the byte order mark.
+    "csv": Writer("CSV", "csv", "text/csv", "utf-8-sig"),
+    "text": Writer("Text", "text", "text/plain"),
+}
+
+
+def write(document: Document, format_name: str = "text") -> str:
+    if format_name not in WRITERS:
+        raise InputError(f'There is no format "{format_name}". Choose from {", ".join(WRITERS)}.')
+    return "".join(WRITERS[format_name].pieces(document))

@@ -1,0 +1,153 @@
+"""A document as one HTML file that needs no network, and its blocks as parts of a page."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from sip_bench.core.document import (
+    Badge,
+    Block,
+    CaseGrid,
+    CaseRow,
+    Charts,
+    Document,
+    Quote,
+    cell_text,
+    shown,
+)
+from sip_bench.core.text import printable, trim
+from sip_bench.reports.writers.word_diff import word_diff
+
+TEMPLATES = Path(__file__).parent / "templates"
+MOST_CASES = 2000
+_GRID_BYTES = 4_000_000
+"""Plotly takes nearly 5 MB, and the whole file must stay under the 10 MB that mail allows."""
+_MARKUP_BYTES_PER_TEXT = 110
+_FEWEST_BYTES_PER_TEXT = 80
+_SHORT_TITLE_BYTES = 200
+_ESCAPED = re.compile("""[&<>"']""")
+
+
+def pieces(document: Document) -> Iterator[str]:
+    sections = _sections(document.blocks)
+    scripts = [_asset("report.js")]
+    if any(isinstance(block, Charts) for section in sections for block in section):
+        from plotly.offline import get_plotlyjs
+
+        scripts.insert(0, Markup(get_plotlyjs()))
+    template = _environment().get_template("report.html")
+    parts = template.generate(
+        document=document,
+        sections=sections,
+        styles=[_asset("report.css"), _asset("blocks.css")],
+        scripts=scripts,
+        script_hashes=[_hash(script) for script in scripts],
+    )
+    return map(printable, parts)
+
+
+def fragment(blocks: Iterable[Block]) -> Markup:
+    """Write blocks for a page that brings `blocks.css` itself."""
+    return Markup().join(map(macro("block"), shown(blocks)))
+
+
+def macro(name: str) -> Callable[..., Markup]:
+    """Give a macro of `blocks.html`. It escapes every string that is not already markup."""
+    found: Callable[..., Markup] = getattr(_environment().get_template("blocks.html").module, name)
+    return found
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"cell_text": _cell, "kind": _kind, "figures": _figures, "fitted": _fit}
+    environment.tests["badge"] = lambda value: isinstance(value, Badge)
+    environment.globals["word_diff"] = word_diff
+    return environment
+
+
+def _asset(name: str) -> Markup:
+    return Markup((TEMPLATES / name).read_text("utf-8"))
+
+
+def _hash(script: str) -> str:
+    """The file's security policy lets only scripts with these hashes run."""
+    return base64.b64encode(hashlib.sha256(printable(script).encode()).digest()).decode()
+
+
+def _sections(blocks: Iterable[Block]) -> list[list[Block]]:
+    """Start a new section at each main heading, so that a printed one stays with its text."""
+    sections: list[list[Block]] = [[]]
+    for block in shown(blocks):
+        if getattr(block, "level", None) == 2 or (_kind(block) == "Table" and block[0]):
+            sections.append([])
+        sections[-1].append(block)
+    return sections
+
+
+def _kind(block: Block) -> str:
+    return type(block).__name__
+
+
+def _cell(cell: Any) -> Any:
+    """A page may put its own markup, such as a link, into a cell."""
+    return cell if isinstance(cell, Markup) else cell_text(cell)
+
+
+def _figures(charts: Charts) -> list[str]:
+    return [figure.update_layout(template="none").to_json() for figure in charts.draw()]
+
+
+def _fit(grid: CaseGrid) -> list[CaseRow]:
+    """Keep the first cases, and cut the longest texts until the grid fits its share of the file."""
+    rows = list(islice(grid.rows(), MOST_CASES))
+    texts = [quote.text for row in rows for part in (row, *row.cells) for quote in part.texts]
+    limit = _limit([_escaped_size(text) for text in texts], len(rows) * (len(grid.columns) + 1))
+
+    def cut(quotes: Sequence[Quote]) -> list[Quote]:
+        return [quote._replace(text=_cut(quote.text, limit)) for quote in quotes if quote.text]
+
+    return [
+        row._replace(
+            title=trim(row.title, _SHORT_TITLE_BYTES),
+            texts=cut(row.texts),
+            cells=[cell._replace(texts=cut(cell.texts)) for cell in row.cells],
+        )
+        for row in rows
+    ]
+
+
+def _limit(sizes: list[int], cells: int) -> int:
+    """Find the longest that a text may be, if the shorter ones are to stay whole."""
+    sizes = sorted(filter(None, sizes))
+    left = _GRID_BYTES - _MARKUP_BYTES_PER_TEXT * (len(sizes) + 2 * cells)
+    for place, size in enumerate(sizes):
+        if size > (share := left // (len(sizes) - place)):
+            return max(share, _FEWEST_BYTES_PER_TEXT)
+        left -= size
+    return _GRID_BYTES
+
+
+def _escaped_size(text: str) -> int:
+    return len(text.encode(errors="replace")) + 4 * len(_ESCAPED.findall(text))
+
+
+def _cut(text: str, limit: int) -> str:
+    if (size := _escaped_size(text)) <= limit:
+        return text
+    return text[: len(text) * limit // size].rstrip() + " … [cut to keep this file small]"

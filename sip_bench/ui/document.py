@@ -1,0 +1,42 @@
+"""The writer that draws a document on a page, and the buttons that download one."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
+
+import streamlit as st
+
+from sip_bench.core.document import Block, Charts, Document, shown
+from sip_bench.reports.writers import WRITERS, html, write
+from sip_bench.ui import figures, markup
+
+
+def show_blocks(*blocks: Block) -> None:
+    """A grid of cases is left out: a page has its own, which reads the store a page at a time."""
+    for are_charts, group in groupby(shown(blocks), lambda block: isinstance(block, Charts)):
+        if are_charts:
+            drawn = (block.draw() for block in group if isinstance(block, Charts))
+            figures.show_in_pairs([chart for charts in drawn for chart in charts])
+        else:
+            markup.show(html.fragment(group))
+
+
+def download_buttons(
+    file_stem: str, document: Callable[[], Document], formats: Sequence[str] = ("html", "md", "csv")
+) -> None:
+    """The document is made and written only when a button is pressed."""
+    for name in formats:
+        writer = WRITERS[name]
+        st.download_button(
+            writer.title,
+            partial(_content, document, name),
+            f"{file_stem}.{name}",
+            writer.media_type,
+            key=f"download {file_stem}.{name}",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+
+
+def _content(document: Callable[[], Document], name: str) -> bytes:
+    return write(document(), name).encode(WRITERS[name].file_encoding)
