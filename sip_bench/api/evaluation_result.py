@@ -1,12 +1,11 @@
 """What `evaluate` gives back."""
 
-import html
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from sip_bench.core.document import Table
+from sip_bench.core.document import Bullets, Lead, Paragraph
 from sip_bench.core.errors import InputError
-from sip_bench.reports import choice, tables, wording
+from sip_bench.reports import choice, tables, wording, writers
 from sip_bench.reports.formats import format_named
 from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
@@ -39,7 +38,7 @@ class Evaluation:
         return pandas.DataFrame(
             {
                 "case_id": case.id,
-                "repeat": trial.repeat,
+                "repeat": trial.repeat + 1,
                 "category": case.category,
                 "input": case.text,
                 "outcome": str(trial.outcome),
@@ -69,8 +68,9 @@ class Evaluation:
         return wording.in_brief(self._report)
 
     def _repr_html_(self) -> str:
-        said = [wording.in_brief(self._report, cautioned=False), *wording.caveats(self._report)]
-        return _as_html("\n".join(said), tables.statistics(self._report)[0])
+        said = map(Paragraph, wording.in_brief(self._report, cautioned=False).splitlines())
+        caveats = Bullets(wording.caveats(self._report))
+        return writers.html_fragment(*said, caveats, tables.statistics(self._report)[0])
 
 
 class ModelChoice(Evaluation):
@@ -94,7 +94,9 @@ class ModelChoice(Evaluation):
     def report(self, format: str = "md") -> str:
         """The ranking, or as `csv` or `junit` the chosen model's report."""
         if format in ("md", "summary", "comment"):
-            return self._ranking.as_markdown()
+            return writers.write(self._ranking.document(with_cases=False), "md")
+        if format == "html":
+            return writers.write(self._ranking.document(), format)
         return "".join(self._ranking.as_json()) if format == "json" else super().report(format)
 
     def _gate_failure(self, gate: str) -> str | None:
@@ -103,15 +105,7 @@ class ModelChoice(Evaluation):
         return self._ranking.gate_failure(gate)
 
     def __repr__(self) -> str:
-        return choice.as_text(self._ranking.choice)
+        return self._ranking.in_brief()
 
     def _repr_html_(self) -> str:
-        return _as_html(self.reason, choice.table(self._ranking.choice))
-
-
-def _as_html(said: str, table: Table) -> str:
-    def row(cells: list[str], tag: str = "td") -> str:
-        return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-    rows = "".join([row(table.header, "th"), *map(row, table.rows)])
-    return f'<p style="white-space: pre-line">{html.escape(said)}</p><table>{rows}</table>'
+        return writers.html_fragment(Lead(self.reason), choice.table(self._ranking.choice))

@@ -12,6 +12,7 @@ from sip_bench.api.workspace import Workspace, on_database, opened
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Progress
 from sip_bench.llm.providers import default_model
+from sip_bench.reports.writers import write
 from sip_bench.tables.files import File
 from sip_bench.tables.reader import SUFFIXES
 from sip_bench.youtube import kept
@@ -93,10 +94,8 @@ class RatedIdeas:
         self.cost_usd = rating.cost_usd
 
     def report(self, format: str = "md") -> str:
-        """As `md` or `csv`."""
-        if format not in formats.FORMATS:
-            raise InputError(f'There is no format "{format}". Choose md or csv.')
-        return formats.FORMATS[format](self._rating)
+        """Write it as `md`, `html`, `csv` or `text`."""
+        return write(formats.document(self._rating), format)
 
     def __repr__(self) -> str:
         return self.report()

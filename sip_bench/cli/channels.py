@@ -16,6 +16,7 @@ from sip_bench.cli.terminal import (
     show_json,
 )
 from sip_bench.core.errors import Stopped
+from sip_bench.reports.writers import write
 
 commands = typer.Typer()
 
@@ -81,7 +82,7 @@ def rate(
     tiers: Tiers = "relative",
     column: ColumnChoices = None,
     encoding: Encoding = None,
-    format_: Annotated[Literal["md", "csv"], typer.Option("--format")] = "md",
+    format_: Annotated[Literal["md", "csv", "html"], typer.Option("--format")] = "md",
     as_json: AsJson = False,
     verbose: Verbose = False,
 ) -> None:
@@ -110,7 +111,7 @@ def rate(
     if as_json:
         show_json(youtube.formats.as_json(rating))
     else:
-        show(youtube.formats.FORMATS[format_](rating))
+        show(write(youtube.formats.document(rating), format_))
     if rating.warning and (as_json or format_ == "csv"):
         say(f"Warning: {rating.warning}")
     if errors := [idea.error for idea in rating.ideas if idea.error]:

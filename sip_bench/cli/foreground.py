@@ -76,7 +76,7 @@ def conclude_ranking(
 ) -> int:
     """The same for several models."""
     ranking = api.models.rank(ws, run_ids, threshold)
-    (say if as_json else show)(api.models.wording.as_text(ranking.choice))
+    (say if as_json else show)(ranking.in_brief())
     if as_json:
         _print(ranking.as_json())
     for report in ranking.reports:
@@ -103,7 +103,6 @@ def _print(pieces: Iterable[str]) -> None:
 def _write_reports(report: api.reports.Report) -> None:
     for name in ("json", "md"):
         kind = api.reports.FORMATS[name]
-        assert kind.pieces
         _save(REPORTS / kind.file_name(report), kind.pieces(report), report.run.id)
 
 

@@ -12,7 +12,7 @@ from sip_bench.cli.terminal import AsJson, RunId, say, show, show_json, text
 from sip_bench.core.errors import InputError
 
 commands = typer.Typer()
-_FORMATS = "md, summary (md without the cases), comment (for a pull request), json, csv or junit."
+_FORMATS = "md, html, summary (md without cases), comment (for a pull request), json, csv or junit."
 
 
 @commands.command()

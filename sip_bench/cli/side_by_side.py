@@ -19,6 +19,7 @@ from sip_bench.cli.terminal import (
 from sip_bench.cli.variant_flags import MaxSteps
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.stopping import stoppable
+from sip_bench.reports.writers import write
 
 commands = typer.Typer()
 
@@ -42,7 +43,7 @@ def side_by_side(
     sequential: Annotated[
         bool, typer.Option("--sequential", help="One model at a time, for tight rate limits.")
     ] = False,
-    format_: Annotated[Literal["md", "csv"], typer.Option("--format")] = "md",
+    format_: Annotated[Literal["md", "csv", "html"], typer.Option("--format")] = "md",
     with_context: Annotated[
         bool, typer.Option("--with-context", help="Print a real user's context too.")
     ] = False,
@@ -82,8 +83,7 @@ def side_by_side(
     if as_json:
         show_json(calls.exports.as_json(answered, with_context=with_context))
     else:
-        write = calls.exports.as_csv if format_ == "csv" else calls.exports.as_markdown
-        show(write(answered, with_context=with_context))
+        show(write(calls.exports.document(answered, with_context=with_context), format_))
     if leave.is_set():
         raise Stopped("Interrupted, with the answers so far stored. Send it again for the rest.")
     if not answered.good_answers:

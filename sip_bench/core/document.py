@@ -122,7 +122,7 @@ class CaseGrid(NamedTuple):
     """Cases down and runs across. Rows are made one at a time, so a large run is never whole."""
 
     columns: Sequence[str]
-    count: int
+    case_count: int
     rows: Callable[[], Iterable[CaseRow]]
 
 

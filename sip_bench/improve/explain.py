@@ -6,6 +6,7 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
+from sip_bench.core.document import Block, Bullets, Document, Heading
 from sip_bench.core.errors import CallError, InputError, Stopped
 from sip_bench.core.records import CallRole, Json, Progress, Prompt, Record
 from sip_bench.core.text import count, fingerprint, one_line, trim
@@ -16,6 +17,7 @@ from sip_bench.improve.plain_causes import Diagnosis, diagnose, mix_ups
 from sip_bench.llm.requests import Request
 from sip_bench.prompts.templates import as_data, fill
 from sip_bench.reports.report import Report
+from sip_bench.reports.writers import write
 from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.ledger import Ledger
 from sip_bench.runs.workspace import Workspace
@@ -25,6 +27,7 @@ PROMPT = "explain"
 MOST_CAUSES = 6
 MOST_READ = 200
 _CASES_PER_CALL = 40
+_CASES_NAMED = 8
 _TEXT_BYTES = 700
 _SHORTEST_QUOTE = 8
 _REPLY_TOKENS = 1500
@@ -59,17 +62,23 @@ class Explanation(Record):
     def fields(self) -> Json:
         return self.model_dump() | {"causes": [cause.fields() for cause in self.causes]}
 
-    def __str__(self) -> str:
-        lines = [self.headline]
+    def document(self) -> Document:
+        blocks: list[Block] = []
         for cause in self.causes:
-            more = f" and {len(cause.cases) - 8:,} more" * (len(cause.cases) > 8)
-            lines += [
-                f"\n{len(cause.cases):>4}  {cause.name}",
-                *(f'      "{quote}"' for quote in list(cause.quotes.values())[:1]),
-                f"      Try: {cause.suggested_edit}",
-                f"      Cases: {', '.join(cause.cases[:8])}{more}",
+            cases = ", ".join(cause.cases[:_CASES_NAMED])
+            if (more := len(cause.cases) - _CASES_NAMED) > 0:
+                cases += f" and {more:,} more"
+            quotes = [f'"{quote}"' for quote in list(cause.quotes.values())[:1]]
+            blocks += [
+                Heading(f"{count(len(cause.cases), 'case')}: {cause.name}"),
+                Bullets([*quotes, f"Try: {cause.suggested_edit}", f"Cases: {cases}"]),
             ]
-        return "\n".join([*lines, *(f"\n{note}" for note in self.notes)])
+        if self.notes:
+            blocks += [Heading("Notes"), Bullets(self.notes)]
+        return Document(self.headline, blocks)
+
+    def __str__(self) -> str:
+        return write(self.document())
 
 
 class Citation(BaseModel):

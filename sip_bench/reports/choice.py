@@ -75,13 +75,6 @@ def standing(choice: Choice, one: Contender) -> str:
     return "the best" if one is choice.best else one.standing
 
 
-def as_text(choice: Choice) -> str:
-    _, header, rows = table(choice)
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in [header, *rows]]
-    return "\n".join([*lines, "", sentence(choice)])
-
-
 def fields(choice: Choice) -> Json:
     best, chosen = (c and _model(c) for c in (choice.best, choice.chosen))
     figures = ("standing", "mean", "interval", "blocked_by", "median_ms", "p95_ms")

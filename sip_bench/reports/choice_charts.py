@@ -19,7 +19,7 @@ _CORNERS = {
 """Where a label's middle lies from its point, in shares of the chart."""
 
 
-def choice_charts(choice: Choice) -> list[go.Figure]:
+def quality_charts(choice: Choice) -> list[go.Figure]:
     charts = [
         _against(
             choice,

@@ -6,10 +6,11 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from sip_bench.core.document import Cell
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import CaseSummary, Role, Run, Trial
 from sip_bench.reports import answers
-from sip_bench.reports.cells import Cell, csv_table
+from sip_bench.reports.writers.csv import csv_table
 from sip_bench.runs.results import load_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.paired import Scores, pair

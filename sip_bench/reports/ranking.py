@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from sip_bench.core.document import Document, Lead
 from sip_bench.reports import choice as wording
-from sip_bench.reports.cells import inline, markdown_table
+from sip_bench.reports import writers
+from sip_bench.reports.choice_document import choice_document
 from sip_bench.reports.formats import json as json_format
 from sip_bench.reports.report import Report
 from sip_bench.stats.guards import State
@@ -62,7 +64,9 @@ class Ranking:
             yield from (piece.rstrip("\n") for piece in json_format.pieces(report))
         yield "]}\n"
 
-    def as_markdown(self) -> str:
-        _, header, rows = wording.table(self.choice)
-        said, method = inline(wording.sentence(self.choice)), inline(wording.method(self.choice))
-        return f"{said}\n\n{markdown_table(header, rows)}\n\n{method}\n"
+    def in_brief(self) -> str:
+        table = wording.table(self.choice)._replace(title="")
+        return writers.write(Document("", [table, Lead(wording.sentence(self.choice))]))
+
+    def document(self, *, with_cases: bool = True) -> Document:
+        return choice_document(self.choice, self.reports, with_cases=with_cases)

@@ -1,7 +1,19 @@
-"""A side-by-side in words, Markdown, CSV and JSON. A real user's context goes in only if asked."""
+"""A side-by-side as a sentence, a document and JSON. A real user's context goes in only if asked."""
 
 import json
+from functools import partial
 
+from sip_bench.core.document import (
+    Badge,
+    Block,
+    Cell,
+    Document,
+    Heading,
+    Lead,
+    Paragraph,
+    Quote,
+    Table,
+)
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars as in_dollars
 from sip_bench.core.records import Json
@@ -15,7 +27,7 @@ _FIELDS = (
     *("model", "status", "latency_ms", "first_token_ms", "prompt_tokens", "completion_tokens"),
     *("reasoning_tokens", "cost_usd", "response", "error"),
 )
-COLUMNS = (
+_COLUMNS = (
     *("Model", "Status", "Latency (s)", "First token (s)"),
     *("Prompt tokens", "Completion tokens", "Reasoning tokens", "Cost"),
 )
@@ -47,44 +59,42 @@ def money(dollars: float | None) -> str:
     return f"${dollars:.6f}" if dollars and 1e-6 <= dollars < 1 else in_dollars(dollars)
 
 
-def as_markdown(side_by_side: SideBySide, *, with_context: bool = False) -> str:
+def document(side_by_side: SideBySide, *, with_context: bool = False) -> Document:
     about = (
         f"Sent on {side_by_side.created_at:%Y-%m-%d at %H:%M %Z} with the prompt "
         f"{side_by_side.prompt.name}, at temperature {side_by_side.temperature:g}. "
         f"{side_by_side.context.note}"
     )
-    parts = [
-        "# Side by side",
-        cells.fenced(side_by_side.message),
-        cells.inline(summary(side_by_side)),
-        cells.markdown_table(COLUMNS, map(_row, side_by_side.answers)),
-        cells.inline(about),
+    blocks: list[Block] = [
+        Quote(side_by_side.message),
+        Paragraph(summary(side_by_side)),
+        Table("", _COLUMNS, list(map(_row, side_by_side.answers))),
+        Paragraph(about),
     ]
     for answer in side_by_side.answers:
-        parts.append(f"## {cells.inline(answer.model)}")
-        parts += [f"**ERROR** {cells.inline(answer.error)}"] if answer.error else []
-        parts += [cells.fenced(calls)] if (calls := _calls(answer)) else []
-        parts += [cells.fenced(answer.response)] if answer.response else []
-        parts += map(cells.inline, answer.notes)
+        blocks += [Heading(answer.model), Lead(f"ERROR: {answer.error}" if answer.error else "")]
+        blocks += [Quote(_calls(answer)), Quote(answer.response), *map(Paragraph, answer.notes)]
     if _may_show_context(side_by_side, with_context):
-        parts += ["## The prompt as it was sent", cells.fenced(transcript(side_by_side.messages))]
+        blocks += [Heading("The prompt as it was sent"), Quote(transcript(side_by_side.messages))]
     else:
-        parts.append("The user's context is left out, but the answers may quote it.")
-    return "\n\n".join(parts) + "\n"
+        blocks.append(Paragraph("The user's context is left out, but the answers may quote it."))
+    return Document("Side by side", blocks, sheet=partial(_sheet, side_by_side, with_context))
 
 
-def as_csv(side_by_side: SideBySide, *, with_context: bool = False) -> str:
+def _sheet(side_by_side: SideBySide, with_context: bool) -> Table:
     about = _about(side_by_side, with_context)
     if "context" in about:
         about["context"] = json.dumps(about["context"], ensure_ascii=False)
+    header = [*_FIELDS, "notes", *about]
     rows = [
         [*(getattr(answer, name) for name in _FIELDS), " ".join(answer.notes), *about.values()]
-        + [_calls(answer)] * bool(side_by_side.tools)
         for answer in side_by_side.answers
     ]
-    return cells.csv_table(
-        [*_FIELDS, "notes", *about] + ["tool_calls"] * bool(side_by_side.tools), rows
-    )
+    if side_by_side.tools:
+        header.append("tool_calls")
+        for row, answer in zip(rows, side_by_side.answers, strict=True):
+            row.append(_calls(answer))
+    return Table("Answers", header, rows)
 
 
 def as_json(side_by_side: SideBySide, *, with_context: bool = False) -> Json:
@@ -117,9 +127,9 @@ def _may_show_context(side_by_side: SideBySide, asked: bool) -> bool:
     return asked or side_by_side.context.source == "sample"
 
 
-def _row(answer: Answer) -> list[cells.Cell]:
+def _row(answer: Answer) -> list[Cell]:
     return [
-        *(answer.model, answer.status.upper()),
+        *(answer.model, Badge(answer.status.upper(), "bad" if answer.error else "plain")),
         *(seconds(answer.latency_ms), seconds(answer.first_token_ms)),
         *(answer.prompt_tokens, answer.completion_tokens, answer.reasoning_tokens),
         money(answer.cost_usd),

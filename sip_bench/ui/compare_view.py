@@ -7,7 +7,9 @@ from sip_bench.api.runs import Comparison
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.reports.charts import comparison_charts
-from sip_bench.ui import diffs, figures, names, url, verdict
+from sip_bench.reports.run_document import what_changed
+from sip_bench.ui import figures, names, url, verdict
+from sip_bench.ui.document import show_blocks
 from sip_bench.ui.improve.causes import show_causes
 from sip_bench.ui.improve.offers import offer_growth
 from sip_bench.ui.verdict_picture import show_rivals
@@ -66,29 +68,11 @@ def show_verdicts(ws: Workspace, comparisons: list[Comparison]) -> None:
     verdict.show_verdict(ws, report)
     offer_growth(ws, shown)
     verdict.show_caveats(ws, report)
-    _what_differed(shown)
+    st.subheader("What changed", anchor=False)
+    show_blocks(*what_changed(shown))
     show_causes(ws, shown.candidate.run, shown.baseline.run)
     if shown.pairs:
         figures.show_in_pairs(comparison_charts(shown, ws.domain(shown.candidate.run)))
     verdict.show_all_figures(report)
     with st.container(horizontal=True):
         verdict.download_buttons(report)
-
-
-def _what_differed(comparison: Comparison) -> None:
-    st.subheader("What differed", anchor=False)
-    old, new = comparison.baseline.run, comparison.candidate.run
-    if not comparison.changes:
-        st.caption("Nothing in their settings. A team's own code may have changed between them.")
-    texts = [
-        {reports.differences.prompt_title(n): p.text for n, p in run.variant.prompts.items()}
-        for run in (old, new)
-    ]
-    for change in comparison.changes or []:
-        st.text(f"{change.what}: {change.before} → {change.after}")
-        if change.what in texts[0] | texts[1]:
-            diffs.show_diff(*(side.get(change.what, "") for side in texts))
-        elif change.diff:
-            st.code(change.diff, language="diff", wrap_lines=True)
-    if old.commit != new.commit:
-        st.text(f"Commit: {old.commit or 'none'} → {new.commit or 'none'}")

@@ -7,7 +7,7 @@ from itertools import groupby
 import streamlit as st
 
 from sip_bench.core.document import Block, Charts, Document, shown
-from sip_bench.reports.writers import WRITERS, html, write
+from sip_bench.reports.writers import WRITERS, html_fragment, write
 from sip_bench.ui import figures, markup
 
 
@@ -18,7 +18,7 @@ def show_blocks(*blocks: Block) -> None:
             drawn = (block.draw() for block in group if isinstance(block, Charts))
             figures.show_in_pairs([chart for charts in drawn for chart in charts])
         else:
-            markup.show(html.fragment(group))
+            markup.show(html_fragment(*group))
 
 
 def download_buttons(

@@ -5,11 +5,12 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import runs
-from sip_bench.api.reports import FORMATS, Comparison, Report, Table, number, tables, wording
+from sip_bench.api.reports import FORMATS, Comparison, Report, number, tables, wording
 from sip_bench.api.runs import Verdict
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
-from sip_bench.ui import markup, names, once, url
+from sip_bench.reports.run_document import run_document
+from sip_bench.ui import document, markup, names, once, url
 from sip_bench.ui.confirming import offer_confirming
 from sip_bench.ui.notices import warning
 from sip_bench.ui.verdict_picture import show_picture
@@ -140,16 +141,15 @@ def show_caveats(ws: Workspace, report: Report) -> None:
 
 def download_buttons(report: Report) -> None:
     """Each file is written only when it is asked for."""
-    for name in ("md", "csv", "json"):
-        kind = FORMATS[name]
-        st.download_button(
-            kind.title,
-            partial(_content, name, report),
-            kind.file_name(report),
-            kind.media_type,
-            on_click="ignore",
-            icon=":material/download:",
-        )
+    document.download_buttons(f"benchmark-{report.run.id}", partial(run_document, report))
+    st.download_button(
+        "JSON",
+        partial(FORMATS["json"].write, report),
+        FORMATS["json"].file_name(report),
+        "application/json",
+        on_click="ignore",
+        icon=":material/download:",
+    )
 
 
 def show_all_figures(report: Report) -> None:
@@ -159,14 +159,4 @@ def show_all_figures(report: Report) -> None:
         with box:
             if report.comparison:
                 st.write(_METHOD)
-            for table in [*tables.statistics(report), tables.about(report)]:
-                show_table(table)
-
-
-def show_table(table: Table) -> None:
-    markup.show(markup.tag("strong", table.title), markup.table(*table))
-
-
-def _content(name: str, report: Report) -> bytes:
-    """Excel reads a CSV as UTF-8 only if it starts with the mark."""
-    return FORMATS[name].write(report).encode("utf-8-sig" if name == "csv" else "utf-8")
+            document.show_blocks(*tables.statistics(report), tables.about(report))

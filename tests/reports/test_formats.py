@@ -12,9 +12,10 @@ from markdown_it import MarkdownIt
 from sip_bench.api.workspace import DOMAINS
 from sip_bench.core.money import dollars
 from sip_bench.core.text import one_line, printable
-from sip_bench.reports.cells import fenced, inline, unit_cost
+from sip_bench.reports.cells import unit_cost
 from sip_bench.reports.formats import FORMATS
 from sip_bench.reports.report import Report
+from sip_bench.reports.writers.markdown import fenced, inline
 from sip_bench.runs.result_files import read_results
 from sip_bench.tables.files import File
 from tests.fakes.models import shape_of, text_of

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from sip_bench.core.document import Bullets, Diff, Document, Lead
 from sip_bench.core.money import dollars, total_cost
 from sip_bench.core.records import Json
 from sip_bench.core.text import count
@@ -12,6 +13,7 @@ from sip_bench.prompts.templates import diff
 from sip_bench.prompts.versions import title
 from sip_bench.reports import wording
 from sip_bench.reports.report import Report
+from sip_bench.reports.writers import write
 from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import improvements, runs
@@ -118,8 +120,12 @@ class Improvement:
             "unseen_cases": search.split.unseen,
         }
 
+    def document(self) -> Document:
+        old = self.search.start.variant.prompts
+        diffs = [Diff(name, old[name].text, new.text) for name, new in self.search.saved.items()]
+        return Document("", [Lead(self.reason), Bullets([*self.caveats, *self.account]), *diffs])
+
     def __str__(self) -> str:
-        diffs = [f"\n{name}:\n{text}" for name, text in self.diffs.items()]
-        return "\n".join([self.reason, *self.caveats, *self.account, *diffs])
+        return write(self.document())
 
     __repr__ = __str__

@@ -18,10 +18,6 @@ from sip_bench.stats.decision import Decision
 from sip_bench.verdicts.comparison import Comparison
 
 
-def write(report: Report) -> str:
-    return "".join(pieces(report))
-
-
 def pieces(report: Report) -> Iterator[str]:
     """In ASCII, so that no text in it can drive a terminal."""
     convert = partial(trial_fields, scale=report.results.scale)

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from sip_bench.core.document import Document
+from sip_bench.core.document import Block, Document, shown
 from sip_bench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from markupsafe import Markup
 
 
 class Writer(NamedTuple):
@@ -17,9 +20,7 @@ class Writer(NamedTuple):
 
     def pieces(self, document: Document) -> Iterable[str]:
         """Give the text in parts, so that a large document is never in memory whole."""
-        write: Callable[[Document], Iterable[str]]
-        write = import_module(f"{__name__}.{self.module}").pieces
-        return write(document)
+        yield from import_module(f"{__name__}.{self.module}").pieces(document)
 
 
 WRITERS = {
@@ -35,3 +36,10 @@ def write(document: Document, format_name: str = "text") -> str:
     if format_name not in WRITERS:
         raise InputError(f'There is no format "{format_name}". Choose from {", ".join(WRITERS)}.')
     return "".join(WRITERS[format_name].pieces(document))
+
+
+def html_fragment(*blocks: Block) -> "Markup":
+    """Write blocks for a page or a notebook, which brings its own styles."""
+    from sip_bench.reports.writers.html import macro
+
+    return macro("blocks")(shown(blocks))

@@ -54,11 +54,6 @@ def pieces(document: Document) -> Iterator[str]:
     return map(printable, parts)
 
 
-def fragment(blocks: Iterable[Block]) -> Markup:
-    """Write blocks for a page that brings `blocks.css` itself."""
-    return Markup().join(map(macro("block"), shown(blocks)))
-
-
 def macro(name: str) -> Callable[..., Markup]:
     """Give a macro of `blocks.html`. It escapes every string that is not already markup."""
     found: Callable[..., Markup] = getattr(_environment().get_template("blocks.html").module, name)
@@ -116,8 +111,10 @@ def _figures(charts: Charts) -> list[str]:
 def _fit(grid: CaseGrid) -> list[CaseRow]:
     """Keep the first cases, and cut the longest texts until the grid fits its share of the file."""
     rows = list(islice(grid.rows(), MOST_CASES))
-    texts = [quote.text for row in rows for part in (row, *row.cells) for quote in part.texts]
-    limit = _limit([_escaped_size(text) for text in texts], len(rows) * (len(grid.columns) + 1))
+    quotes = [quote for row in rows for quote in row.texts]
+    quotes += [quote for row in rows for cell in row.cells for quote in cell.texts]
+    sizes = [_escaped_size(quote.text) for quote in quotes]
+    limit = _limit(sizes, len(rows) * (len(grid.columns) + 1))
 
     def cut(quotes: Sequence[Quote]) -> list[Quote]:
         return [quote._replace(text=_cut(quote.text, limit)) for quote in quotes if quote.text]

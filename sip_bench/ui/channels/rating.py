@@ -13,6 +13,7 @@ from sip_bench.core.records import Suite
 from sip_bench.core.text import fingerprint
 from sip_bench.ui import once, tasks, typed, url
 from sip_bench.ui.channels.form import choose_model
+from sip_bench.ui.document import download_buttons
 from sip_bench.ui.notices import note, problem, warning
 
 _VERDICTS = {
@@ -83,15 +84,7 @@ def _show_rating(rating: Rating) -> None:
     if rating.warning:
         warning(rating.warning)
     with st.container(horizontal=True):
-        for title, suffix, kind, encoding in (
-            ("Markdown", "md", "text/markdown", "utf-8"),
-            ("CSV", "csv", "text/csv", "utf-8-sig"),  # the mark tells Excel that it is UTF-8
-        ):
-            content = formats.FORMATS[suffix](rating).encode(encoding)
-            name = f"ideas-{rating.id}.{suffix}"
-            st.download_button(
-                title, content, name, kind, on_click="ignore", icon=":material/download:"
-            )
+        download_buttons(f"ideas-{rating.id}", lambda: formats.document(rating))
     for rank, idea in enumerate(rating.ideas, 1):
         _show_idea(rank, idea)
     st.text("\n".join(f"• {line}" for line in [formats.PERCENTILE, *rating.caveats]))

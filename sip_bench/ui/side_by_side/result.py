@@ -11,6 +11,7 @@ from sip_bench.api.workspace import Workspace
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.ui import markup, notices, once, url
+from sip_bench.ui.document import download_buttons
 from sip_bench.ui.side_by_side.blind import ask_for_choice, names_hidden, show_choice
 from sip_bench.ui.side_by_side.cards import cards
 from sip_bench.ui.side_by_side.form import uses_context
@@ -100,17 +101,8 @@ def _offer_downloads(ws: Workspace, found: SideBySide) -> None:
         help="It is a real person's data. Even without it, the answers may quote it.",
     )
     with st.container(horizontal=True):
-        for label, extension, write, encoding in (
-            ("Download Markdown", "md", exports.as_markdown, "utf-8"),
-            ("Download CSV", "csv", exports.as_csv, "utf-8-sig"),  # Excel needs the mark
-        ):
-            st.download_button(
-                label,
-                write(found, with_context=with_context).encode(encoding),
-                f"side-by-side-{found.id}.{extension}",
-                icon=":material/download:",
-                on_click="ignore",
-            )
+        document = partial(exports.document, found, with_context=with_context)
+        download_buttons(f"side-by-side-{found.id}", document)
         question = "Its message, context, answers, calls and votes go with it, for good."
         delete = partial(_delete, ws, found)
         once.confirmed(

@@ -1,14 +1,27 @@
-"""A rating as Markdown, CSV and JSON. Each says how far its predictor can be trusted."""
+"""A rating as a document and as JSON. Each says how far its predictor can be trusted."""
 
-from collections.abc import Iterator
+from functools import partial
 
+from sip_bench.core.document import (
+    Badge,
+    Block,
+    Bullets,
+    Cell,
+    Document,
+    Heading,
+    Lead,
+    Paragraph,
+    Table,
+    Tone,
+)
 from sip_bench.core.records import Json
 from sip_bench.core.text import one_line, trim
-from sip_bench.reports.cells import Cell, csv_table, inline, markdown_table, number
+from sip_bench.reports.cells import number
 from sip_bench.youtube.rating.records import RatedIdea, Rating
 from sip_bench.youtube.records import PastVideo
 
 PERCENTILE = "A percentile is the share of the channel's videos that one beats; 50 is typical."
+_TONES: dict[str, Tone] = {"go": "good", "revise": "unsure", "skip": "bad"}
 
 
 def details(idea: RatedIdea) -> dict[str, list[str]]:
@@ -38,34 +51,30 @@ def _video(video: PastVideo) -> str:
     return f"{video.title} ({', '.join(fact for fact in facts if fact)})"
 
 
-def as_markdown(rating: Rating) -> str:
-    return "\n\n".join(_markdown(rating)) + "\n"
-
-
-def _markdown(rating: Rating) -> Iterator[str]:
-    yield f"# {inline(rating.headline)}"
-    if rating.warning:
-        yield f"**{rating.warning}**"
-    yield rating.record_in_words
-    rows = [
-        [rank, idea.idea, number(idea.predicted_percentile, ".0f"), idea.verdict]
+def document(rating: Rating) -> Document:
+    rows: list[list[Cell]] = [
+        [rank, idea.idea, number(idea.predicted_percentile, ".0f"), _verdict(idea)]
         for rank, idea in enumerate(rating.ideas, 1)
     ]
-    yield markdown_table(["Rank", "Idea", "Predicted percentile", "Verdict"], rows)
-    yield _bullets([PERCENTILE, *rating.caveats])
+    blocks: list[Block] = [
+        Lead(rating.warning or ""),
+        Paragraph(rating.record_in_words),
+        Table("", ["Rank", "Idea", "Predicted percentile", "Verdict"], rows),
+        Bullets([PERCENTILE, *rating.caveats]),
+    ]
     for rank, idea in enumerate(rating.ideas, 1):
-        yield f"## {rank}. {inline(trim(one_line(idea.idea), 120))}"
-        for heading, lines in details(idea).items():
-            yield f"{heading}:\n\n{_bullets(lines)}"
+        blocks.append(Heading(f"{rank}. {trim(one_line(idea.idea), 120)}"))
+        blocks += [Bullets(lines, label) for label, lines in details(idea).items()]
+    return Document(rating.headline, blocks, sheet=partial(_sheet, rating))
 
 
-def _bullets(lines: list[str]) -> str:
-    return "\n".join(f"- {inline(line)}" for line in lines)
+def _verdict(idea: RatedIdea) -> Badge | None:
+    return Badge(idea.verdict, _TONES[idea.verdict]) if idea.verdict else None
 
 
-def as_csv(rating: Rating) -> str:
+def _sheet(rating: Rating) -> Table:
     rows = [_row(rating, rank, idea) for rank, idea in enumerate(rating.ideas, 1)]
-    return csv_table(list(rows[0]), [list(row.values()) for row in rows])
+    return Table("Ideas", list(rows[0]), [list(row.values()) for row in rows])
 
 
 def _row(rating: Rating, rank: int, idea: RatedIdea) -> dict[str, Cell]:
@@ -94,6 +103,3 @@ def as_json(rating: Rating) -> Json:
     fields = rating.model_dump(mode="json", exclude={"id"})
     fields["track_record"]["beats_chance"] = rating.track_record.beats_chance
     return fields | {"warning": rating.warning, "notes": rating.caveats}
-
-
-FORMATS = {"md": as_markdown, "csv": as_csv}

@@ -1,18 +1,23 @@
 """For spreadsheets: one row for each trial."""
 
+from collections.abc import Sequence
+
+from sip_bench.core.document import Cell, Table
 from sip_bench.core.records import GOAL, Trial
 from sip_bench.reports import answers
-from sip_bench.reports.cells import Cell, csv_table
 from sip_bench.reports.report import Report
 
 
-def write(report: Report) -> str:
-    listed = rows(report)
-    return csv_table(list(listed[0]), [list(row.values()) for row in listed])
-
-
-def rows(report: Report) -> list[dict[str, Cell]]:
-    return [_row(report, trial) for trials in report.results.by_case.values() for trial in trials]
+def trials(reports: Sequence[Report]) -> Table:
+    """The rows of several runs begin with the run's label."""
+    rows = [
+        ({"run": report.run.label} if len(reports) > 1 else {}) | _row(report, trial)
+        for report in reports
+        for repeats in report.results.by_case.values()
+        for trial in repeats
+    ]
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    return Table("Trials", header, [[row.get(name) for name in header] for row in rows])
 
 
 def _row(report: Report, trial: Trial) -> dict[str, Cell]:

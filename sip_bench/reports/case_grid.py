@@ -1,0 +1,92 @@
+"""Every case of a report, with what each run made of it."""
+
+from collections.abc import Iterator, Sequence
+
+from sip_bench.core.document import DASH, Badge, CaseCell, CaseGrid, CaseRow, Quote
+from sip_bench.core.records import Outcome
+from sip_bench.reports import answers
+from sip_bench.reports.cells import number
+from sip_bench.reports.report import Report
+
+
+def case_grid(reports: Sequence[Report]) -> CaseGrid:
+    """The first report's worst cases come first. A baseline that all share gets a column."""
+    columns = list(reports)
+    names = [report.run.label for report in reports]
+    comparisons = [report.comparison for report in reports if report.comparison]
+    baselines = {each.baseline.run.id for each in comparisons}
+    if len(baselines) == 1 and not baselines & {report.run.id for report in reports}:
+        columns.insert(0, Report(reports[0].domain, comparisons[0].baseline))
+        names.insert(0, f"Baseline: {columns[0].run.label}")
+    scored = [case for report in reports for case in report.results.scores]
+    case_ids = list(dict.fromkeys([*worst_cases(reports[0]), *scored]))
+    return CaseGrid(
+        names, len(case_ids), lambda: (_row(columns, reports, case) for case in case_ids)
+    )
+
+
+def worst_cases(report: Report) -> list[str]:
+    """List those that break a must, then the rest by their loss, or by score with no baseline."""
+    if comparison := report.comparison:
+        return list(dict.fromkeys([*comparison.broken_musts, *comparison.worst_first]))
+    scores = {case: score for case, score in report.results.scores.items() if score is not None}
+    return sorted(scores, key=scores.__getitem__)
+
+
+def _row(columns: Sequence[Report], reports: Sequence[Report], case_id: str) -> CaseRow:
+    having = [report for report in reports if case_id in report.results.scores]
+    domain, case = having[0].domain, having[0].results.cases[case_id]
+    return CaseRow(
+        id=case_id,
+        title=domain.case_title(case),
+        category=case.category,
+        marks=list(dict.fromkeys(mark for report in having for mark in _marks(report, case_id))),
+        texts=[Quote(case.text, "Input"), Quote(domain.truth_text(case), "Truth")],
+        cells=[_cell(report, case_id) for report in columns],
+    )
+
+
+def _change(report: Report, case_id: str) -> float:
+    before, after = report.comparison.pairs.get(case_id, (0, 0)) if report.comparison else (0, 0)
+    return round(after - before, 9)
+
+
+def _broken_musts(report: Report, case_id: str) -> list[str]:
+    return report.comparison.broken_musts.get(case_id, []) if report.comparison else []
+
+
+def _troubles(report: Report, case_id: str) -> list[Outcome]:
+    outcomes = {trial.outcome for trial in report.results.by_case[case_id]}
+    return [each for each in (Outcome.FAILED, Outcome.UNSCORED) if each in outcomes]
+
+
+def _marks(report: Report, case_id: str) -> list[str]:
+    score, change = report.results.scores[case_id], _change(report, case_id)
+    tests = {
+        "Breaks a must": _broken_musts(report, case_id),
+        "Worse": change < 0,
+        "Better": change > 0,
+        "Under the pass mark": score is not None and score < report.run.pass_score,
+        "Failed or unscored": _troubles(report, case_id),
+    }
+    return [mark for mark, holds in tests.items() if holds]
+
+
+def _cell(report: Report, case_id: str) -> CaseCell:
+    if case_id not in report.results.by_case:
+        return CaseCell(DASH, [Badge("not run")], [])
+    findings = [Badge(f"breaks {must}", "bad") for must in _broken_musts(report, case_id)]
+    if change := _change(report, case_id):
+        word = "better" if change > 0 else "worse"
+        findings.insert(0, Badge(f"{word} by {abs(change):.3g}", "good" if change > 0 else "bad"))
+    findings += [Badge(trouble, "unsure") for trouble in _troubles(report, case_id)]
+    return CaseCell(number(report.results.scores[case_id]), findings, [*_texts(report, case_id)])
+
+
+def _texts(report: Report, case_id: str) -> Iterator[Quote]:
+    for trial in report.results.by_case[case_id]:
+        repeat = f" (repeat {trial.repeat + 1})" if report.run.repeats > 1 else ""
+        yield Quote(report.domain.output_text(trial.output), f"Answer{repeat}")
+        yield Quote(answers.conversation(report.whole(trial)), f"Conversation{repeat}")
+        yield Quote(answers.extras(trial), f"Also reported{repeat}")
+        yield Quote(answers.reasons(trial), f"Judged{repeat}")
