@@ -1,15 +1,32 @@
-"""Every case of a report, with what each run made of it."""
+"""Every case of a report, with what each run made of it. Keys and personal data are masked."""
 
 from collections.abc import Iterator, Sequence
 
-from sip_bench.core.document import DASH, Badge, CaseCell, CaseGrid, CaseRow, Quote
+from sip_bench.core.document import (
+    DASH,
+    Badge,
+    Block,
+    CaseCell,
+    CaseGrid,
+    CaseRow,
+    Heading,
+    Paragraph,
+    Quote,
+)
 from sip_bench.core.records import Outcome
+from sip_bench.privacy.masking import masked
 from sip_bench.reports import answers
 from sip_bench.reports.cells import number
 from sip_bench.reports.report import Report
 
+_ABOUT = "The worst come first. Keys and personal data are masked here, but not in JSON or CSV."
 
-def case_grid(reports: Sequence[Report]) -> CaseGrid:
+
+def cases_section(reports: Sequence[Report]) -> list[Block]:
+    return [Heading("Cases"), Paragraph(_ABOUT), _grid(reports)]
+
+
+def _grid(reports: Sequence[Report]) -> CaseGrid:
     """The first report's worst cases come first. A baseline that all share gets a column."""
     columns = list(reports)
     names = [report.run.label for report in reports]
@@ -38,10 +55,10 @@ def _row(columns: Sequence[Report], reports: Sequence[Report], case_id: str) -> 
     domain, case = having[0].domain, having[0].results.cases[case_id]
     return CaseRow(
         id=case_id,
-        title=domain.case_title(case),
+        title=masked(domain.case_title(case)),
         category=case.category,
         marks=list(dict.fromkeys(mark for report in having for mark in _marks(report, case_id))),
-        texts=[Quote(case.text, "Input"), Quote(domain.truth_text(case), "Truth")],
+        texts=[Quote(masked(case.text), "Input"), Quote(masked(domain.truth_text(case)), "Truth")],
         cells=[_cell(report, case_id) for report in columns],
     )
 
@@ -86,7 +103,10 @@ def _cell(report: Report, case_id: str) -> CaseCell:
 def _texts(report: Report, case_id: str) -> Iterator[Quote]:
     for trial in report.results.by_case[case_id]:
         repeat = f" (repeat {trial.repeat + 1})" if report.run.repeats > 1 else ""
-        yield Quote(report.domain.output_text(trial.output), f"Answer{repeat}")
-        yield Quote(answers.conversation(report.whole(trial)), f"Conversation{repeat}")
-        yield Quote(answers.extras(trial), f"Also reported{repeat}")
-        yield Quote(answers.reasons(trial), f"Judged{repeat}")
+        texts = {
+            "Answer": report.domain.output_text(trial.output),
+            "Conversation": answers.conversation(report.whole(trial)),
+            "Also reported": answers.extras(trial),
+            "Judged": answers.reasons(trial),
+        }
+        yield from (Quote(masked(text), label + repeat) for label, text in texts.items() if text)

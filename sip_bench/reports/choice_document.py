@@ -17,7 +17,7 @@ from sip_bench.core.document import (
 )
 from sip_bench.reports import choice as wording
 from sip_bench.reports import sheet
-from sip_bench.reports.case_grid import case_grid
+from sip_bench.reports.case_grid import cases_section
 from sip_bench.reports.report import Report
 from sip_bench.verdicts.choice import Choice, Standing
 
@@ -37,7 +37,7 @@ def choice_document(choice: Choice, reports: Sequence[Report], *, with_cases: bo
     blocks: list[Block] = [Lead(wording.sentence(choice)), standings(choice), choice_charts(choice)]
     blocks += [Heading("The method"), Paragraph(wording.method(choice))]
     if with_cases:
-        blocks += [Heading("Cases"), case_grid(reports)]
+        blocks += cases_section(reports)
     title = f"Which model for {reports[0].results.suite.name}?"
     return Document(title, blocks, sheet=partial(sheet.trials, reports))
 

@@ -20,7 +20,7 @@ from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.core.text import count
 from sip_bench.reports import sheet, tables, wording
-from sip_bench.reports.case_grid import case_grid
+from sip_bench.reports.case_grid import cases_section
 from sip_bench.reports.cells import number
 from sip_bench.reports.picture import picture, verdict_badge
 from sip_bench.reports.report import Report
@@ -38,7 +38,7 @@ def run_document(report: Report, *, with_cases: bool = True) -> Document:
     blocks = [*_first_page(report), Charts(partial(_charts, report))]
     blocks += [*tables.statistics(report), tables.about(report)]
     if with_cases:
-        blocks += [Heading("Cases"), Paragraph("The worst come first."), case_grid([report])]
+        blocks += cases_section([report])
     rows = partial(sheet.trials, [report])
     if report.answer:
         return Document(report.answer, blocks, sheet=rows)

@@ -6,6 +6,7 @@ from statistics import fmean
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Status
 from sip_bench.core.text import count, one_line, trim
+from sip_bench.privacy.masking import masked
 from sip_bench.reports import scorecard
 from sip_bench.reports.cautions import cautions as cautions
 from sip_bench.reports.cells import DASH, listed
@@ -63,7 +64,8 @@ def _cautions(report: Report) -> list[str]:
 def commonest_error(results: Results) -> str | None:
     errors = Counter(t.error for t in results.trials if t.error and t.error != NOT_REACHED)
     for error, trials in errors.most_common(1):
-        return f"The commonest error, in {count(trials, 'trial')}: {trim(one_line(error), 400)}"
+        shown = trim(one_line(masked(error)), 400)
+        return f"The commonest error, in {count(trials, 'trial')}: {shown}"
     return None
 
 

@@ -1,4 +1,4 @@
-"""A side-by-side as a sentence, a document and JSON. A real user's context goes in only if asked."""
+"""A side-by-side as a sentence, a document and JSON. A user's context goes in only if asked."""
 
 import json
 from functools import partial
@@ -19,6 +19,7 @@ from sip_bench.core.money import dollars as in_dollars
 from sip_bench.core.records import Json
 from sip_bench.core.records.transcripts import tool_calls_in
 from sip_bench.core.text import count
+from sip_bench.privacy.masking import masked
 from sip_bench.prompts.templates import transcript
 from sip_bench.reports import cells
 from sip_bench.store.side_by_side import Answer, SideBySide
@@ -60,6 +61,7 @@ def money(dollars: float | None) -> str:
 
 
 def document(side_by_side: SideBySide, *, with_context: bool = False) -> Document:
+    """Keys and personal data in the answers are masked, unless the context was asked for."""
     about = (
         f"Sent on {side_by_side.created_at:%Y-%m-%d at %H:%M %Z} with the prompt "
         f"{side_by_side.prompt.name}, at temperature {side_by_side.temperature:g}. "
@@ -72,8 +74,11 @@ def document(side_by_side: SideBySide, *, with_context: bool = False) -> Documen
         Paragraph(about),
     ]
     for answer in side_by_side.answers:
-        blocks += [Heading(answer.model), Lead(f"ERROR: {answer.error}" if answer.error else "")]
-        blocks += [Quote(_calls(answer)), Quote(answer.response), *map(Paragraph, answer.notes)]
+        error = f"ERROR: {answer.error}" if answer.error else ""
+        texts = [_calls(answer), answer.response]
+        blocks += [Heading(answer.model), Lead(masked(error))]
+        blocks += [Quote(text if with_context else masked(text)) for text in texts]
+        blocks += map(Paragraph, answer.notes)
     if _may_show_context(side_by_side, with_context):
         blocks += [Heading("The prompt as it was sent"), Quote(transcript(side_by_side.messages))]
     else:

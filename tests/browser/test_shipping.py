@@ -33,7 +33,7 @@ def try_prompt(page, prompt):
     fill(page, "Text", prompt)
     press(page, "Run against the baseline")
     follow(page, "Compare case by case")
-    expect(page.get_by_role("heading", name="What differed")).to_be_visible()
+    expect(page.get_by_role("heading", name="What changed")).to_be_visible()
 
 
 def test_a_better_prompt_is_deployed_and_promoted_and_a_worse_one_rejected(db, sums, visit):

@@ -73,7 +73,7 @@ def test_a_coach_sends_a_message_votes_blind_and_downloads_the_answers(
     expect(text(page, f", piga •••••••678. {HOSTILE}")).to_have_count(3)
     assert all("Achieng Odhiambo" in text_of(chat) for chat in models.chats)
 
-    markdown, sheet = download(page, "Download Markdown"), download(page, "Download CSV")
+    markdown, sheet = download(page, "Markdown"), download(page, "CSV")
     assert markdown.index("| acme/unknown | ERROR |") < markdown.index("Pole sana")
     statuses = [row["status"] for row in csv.DictReader(io.StringIO(sheet))]
     assert statuses == ["ok", "error", "ok", "ok"]

@@ -2,6 +2,7 @@
 
 from sip_bench.core.document import Block, Bullets, Document, Heading, Paragraph, Table
 from sip_bench.core.text import count, one_line, trim
+from sip_bench.privacy.masking import masked
 from sip_bench.reports import scorecard, wording, writers
 from sip_bench.reports.case_grid import worst_cases
 from sip_bench.reports.cells import number
@@ -39,7 +40,7 @@ def _row(report: Report, case: str) -> list[str]:
     broken = comparison.broken_musts.get(case) if comparison else None
     return [
         case,
-        trim(one_line(report.domain.case_title(report.results.cases[case])), 80),
+        trim(one_line(masked(report.domain.case_title(report.results.cases[case]))), 80),
         number(comparison.baseline.scores.get(case) if comparison else None),
         number(report.results.scores[case]) + (f", breaks {', '.join(broken)}" if broken else ""),
     ]

@@ -4,6 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sip_bench.core.records.metrics import FAILURES
 from sip_bench.core.text import printable
+from sip_bench.privacy.masking import masked
 from sip_bench.reports import answers, scorecard, wording
 from sip_bench.reports.report import Report
 from sip_bench.stats.guards import State
@@ -29,13 +30,13 @@ def write(report: Report) -> str:
     for case_id, trials in results.by_case.items():
         test = _test(suite, results.cases[case_id].category or "cases", case_id)
         if results.scores[case_id] is None:
-            SubElement(test, "skipped", message=printable(trials[0].error or "No score."))
+            SubElement(test, "skipped", message=printable(masked(trials[0].error or "No score.")))
         elif case_id in failures:
             details = (
                 f"{report.domain.output_text(t.output)}\n\n{answers.reasons(t)}" for t in trials
             )
             failure = SubElement(test, "failure", message=failures[case_id])
-            failure.text = printable("\n\n".join(details))
+            failure.text = printable(masked("\n\n".join(details)))
 
     for name, path in (("tests", "*"), ("failures", "*/failure"), ("skipped", "*/skipped")):
         suite.set(name, str(len(suite.findall(path))))
