@@ -9,10 +9,9 @@ st.set_page_config(page_icon=MARK, layout="wide", initial_sidebar_state=210)
 
 st.navigation(
     {
+        "": [st.Page("pages/home.py", title="Home", icon=":material/home:", default=True)],
         "Benchmark": [
-            st.Page(
-                "pages/quick_test.py", title="Quick test", icon=":material/bolt:", default=True
-            ),
+            st.Page("pages/quick_test.py", title="Quick test", icon=":material/bolt:"),
             st.Page("pages/suites.py", title="Suites", icon=":material/folder_open:"),
             st.Page("pages/runs.py", title="Runs", icon=":material/play_circle:"),
             st.Page("pages/compare.py", title="Compare", icon=":material/balance:"),

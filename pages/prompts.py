@@ -2,6 +2,7 @@ import streamlit as st
 
 from sip_bench.api.prompts import title
 from sip_bench.ui import url
+from sip_bench.ui.notices import note
 from sip_bench.ui.prompts import editor, history, trying
 from sip_bench.ui.shell import page
 
@@ -14,9 +15,12 @@ with page("Prompts", "Edit a prompt, try it, and choose which version is used.")
     stored = ws.prompts.versions(name)
     in_use = ws.prompts.in_use(name)
     labelled = f", which has the label {in_use.label}" if in_use.label else ""
+    seen = editor.seen_in_use(in_use)
     with row:
-        start = history.choose_version("Start from", "start", stored, in_use)
+        start = history.choose_version("Start from", "start", stored, seen)
     st.text(f"{ws.prompts.entry(name).purpose}. In use now: {title(in_use)}{labelled}.")
+    if seen.text != in_use.text and not url.read("start"):
+        note(f"Someone has put {title(in_use)} in use. The box still starts from {title(seen)}.")
 
     left, right = st.columns([5, 2], gap="medium")
     with left:

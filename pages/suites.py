@@ -8,23 +8,28 @@ from sip_bench.ui.shell import page
 from sip_bench.ui.suite_view import list_suites, show_suite
 
 SOURCES = {
-    "channels": "Channels",
     "file": "A file of cases",
-    "logs": "Logs",
     "typed": "Typed cases",
+    "logs": "Logs",
+    "channels": "Channels",
 }
 
 with page("Suites", "A suite is a set of cases to run variants on.") as ws:
-    suite, progress = None, st.container()
+    suite = None
     if reference := url.read("suite"):
         with problems_shown():
             suite = suites.find(ws, reference)
 
+    stored = suites.newest_first(ws)
     if suite:
         show_suite(ws, suite)
+    elif stored and not url.read("from"):
+        new = url.View("suites", {"from": "file"})
+        url.button("New suite", new, type="primary", icon=":material/add:")
+        list_suites(ws, stored)
     else:
-        if stored := suites.newest_first(ws):
-            list_suites(ws, stored)
+        if stored:
+            url.link("All suites", url.view("suites"), ":material/arrow_back:")
         else:
             note("There are no suites yet. Create the first one below.")
         st.subheader("New suite", anchor=False)
@@ -33,7 +38,7 @@ with page("Suites", "A suite is a set of cases to run variants on.") as ws:
             SOURCES,
             format_func=SOURCES.__getitem__,
             required=True,
-            **url.bound("from", "channels", SOURCES),
+            **url.bound("from", None if stored else "file", SOURCES),
         )
         forms = {
             "channels": channel_form.from_channels,
@@ -43,6 +48,5 @@ with page("Suites", "A suite is a set of cases to run variants on.") as ws:
         with problems_shown():
             forms.get(source, new_suite.from_typing)(ws)
 
-    with progress:  # last, so that a form keeps its uploads while its task runs
-        if built := tasks.outcome():
-            url.go(url.view("suites", suite=built.id))
+    if built := tasks.outcome():
+        url.go(url.view("suites", suite=built.id))

@@ -33,7 +33,17 @@ from tests.fakes.server import Response
 from tests.workspaces import create_suite, run_to_end, workspace
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-PAGES = ["", "suites", "runs", "compare", "side_by_side", "review", "prompts", "settings"]
+PAGES = [
+    "",
+    "quick_test",
+    "suites",
+    "runs",
+    "compare",
+    "side_by_side",
+    "review",
+    "prompts",
+    "settings",
+]
 TOPICS = {
     "refunds": (
         "Can I return the {} after a month?",
@@ -130,7 +140,7 @@ def fill_database(db):
         "compare": f"compare?baseline={before}&candidate={after}",
         "models": f"{models}&view=cost",
         "grid": f"{three}&view=answers&show=disagree&order=spread",
-        "quick-test": f"?run={quick.id}",
+        "quick-test": f"quick_test?run={quick.id}",
         "side-by-side": f"side_by_side?id={chat}",
         "grid-of-five": f"{models}&view=answers",
         "case": f"{three}&view=answers&case={case}",

@@ -163,6 +163,8 @@ def accept(
     if unknown := {*drop, *expected} - {case.id for case in draft.cases}:
         raise InputError(f'The draft has no case "{min(unknown)}".')
     kept = [_corrected(case, expected.get(case.id)) for case in draft.cases if case.id not in drop]
+    if not kept:
+        raise InputError("No case is kept, so nothing was added. Keep some, or discard the draft.")
     with ws.db.transaction():
         if not improvements.take_draft(ws.db, draft.id):
             raise InputError("That draft has been reviewed already.")

@@ -11,6 +11,7 @@ from sip_bench.stats.holdout import is_held_out
 from sip_bench.stats.power import FEWEST_UNITS
 from sip_bench.store import suites
 from sip_bench.store.database import Database
+from sip_bench.suites.merging import contents, merge_note, merged
 
 _SHARE = "held_out_share"
 
@@ -21,6 +22,7 @@ class Destination(NamedTuple):
     name: str = ""
     description: str = ""
     suite: Suite | None = None
+    """The version that was edited. If there are later ones, the edit is merged with them."""
     holdout: float | None = None
     """The share of its cases to hold out. Later versions keep it, unless they are given another."""
 
@@ -56,13 +58,20 @@ def save(
         old = suites.find(db, to.suite.id) if to.suite else namesake
         if old and namesake and namesake.id != old.id:
             raise InputError(f'Another suite is named "{new.name}". Choose another name.')
-        to = to._replace(suite=old)
+        seen, to = to.suite, to._replace(suite=old)
         to.check(new.kind)
         before = suites.cases(db, old) if old else []
+        if seen and old and seen.version < old.version:
+            cases, clashes = merged(suites.cases(db, seen), before, cases)
+            notes = [merge_note(seen.version, old.version, clashes), *new.notes]
+            new = new.model_copy(update={"notes": notes, "case_count": len(cases)})
         new, cases = _holding_out(db, new, cases, to, before)
         if old is None:
             return suites.add(db, new, cases, call_keys)
-        suites.describe(db, old.id, new.name or old.name, new.description or old.description)
+        renamed = new.name and new.name != (seen or old).name
+        suites.describe(
+            db, old.id, new.name if renamed else old.name, new.description or old.description
+        )
         suites.set_prompts(db, old.id, new.prompts | old.prompts)
         if edit := _edit(before, cases):
             notes = [f"Since version {old.version}: {edit}.", *new.notes]
@@ -119,9 +128,7 @@ def _seen(db: Database, cases: Sequence[Case], before: Sequence[Case]) -> set[st
 
 
 def _edit(before: Sequence[Case], after: Sequence[Case]) -> str:
-    old, new = (
-        {case.id: dict(case) | {"input_hash": None} for case in each} for each in (before, after)
-    )
+    old, new = contents(before), contents(after)
     tally = {
         "added": len(new.keys() - old.keys()),
         "changed": sum(old[case] != new[case] for case in old.keys() & new.keys()),

@@ -12,7 +12,7 @@ from sip_bench.core.text import fingerprint
 from sip_bench.ui import once, tasks, typed
 from sip_bench.ui.channels.wording import naming_controls
 from sip_bench.ui.new_suite import NEW, choose_name
-from sip_bench.ui.uploads import read_upload, refusal_of
+from sip_bench.ui.uploads import keep_files, read_upload, refusal_of
 from sip_bench.ui.variant_form import model_help
 
 _TIERS = {"relative": "Views against nearby uploads", "raw": "Plain views (raw)"}
@@ -20,27 +20,28 @@ _TIERS = {"relative": "Views against nearby uploads", "raw": "Plain views (raw)"
 
 def from_channels(ws: Workspace) -> None:
     st.caption("A channel's real hits and flops become cases: can an agent tell them apart?")
+    form = typed.edition(NEW)
     pasted = st.text_area(
         "YouTube channels",
         placeholder="@handle, a channel's address or a link to a video; one to a line",
         height=80,
-        **typed.kept("suite channels"),
+        **typed.kept(f"channels of {form}"),
     ).replace(",", " ")
     if not ws.settings.get("YOUTUBE_API_KEY"):
         st.caption("A pasted channel needs a YouTube key, from Settings. Files need no key.")
-    uploads = st.file_uploader(
+    uploads = keep_files(
         "Channel files: a YouTube Studio export, a spreadsheet, API replies or yt-dlp's output",
-        accept_multiple_files=True,
+        f"channel files of {form}",
     )
     files = [read_upload(upload, read_channels) for upload in uploads]
     refusals = [refusal_of(upload) for upload, file in zip(uploads, files, strict=True) if not file]
     sources: list[str | Channel] = [*pasted.split()]
     sources += [channel for file in files if file for channel in file.channels]
-    if st.checkbox("Use the sample channel, which is invented", **typed.kept("suite sample")):
+    if st.checkbox("Use the sample channel, which is invented", **typed.kept(f"sample of {form}")):
         sources.append(sample_channel())
     recipe = _recipe(ws)
     first = sources[0] if sources else ""
-    to = choose_name(first if isinstance(first, str) else first.title)
+    to = choose_name(ws, first if isinstance(first, str) else first.title)
     clear = typed.clearer(NEW)
 
     def work(task: Task) -> Suite:

@@ -11,11 +11,12 @@ from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Suite
 from sip_bench.core.text import count
 from sip_bench.ui import once, typed, url
-from sip_bench.ui.notices import note
-from sip_bench.ui.uploads import read_upload
+from sip_bench.ui.notices import note, warning
+from sip_bench.ui.uploads import keep_file, read_upload
 
 NEW = "new suite"
 """The form that all sources share."""
+CASE_FILES = "Cases: CSV, TSV, XLSX, JSON, JSONL, YAML or Parquet"
 
 
 def from_file(ws: Workspace, edited: Suite | None = None) -> None:
@@ -23,13 +24,13 @@ def from_file(ws: Workspace, edited: Suite | None = None) -> None:
         "One case to a row, under headers such as `input` and `expected`. Other columns become "
         "variables for a prompt. promptfoo's tests and exported suites load too."
     )
-    upload = st.file_uploader("Cases: CSV, TSV, XLSX, JSON, JSONL, YAML or Parquet")
+    upload = keep_file(CASE_FILES, f"cases of {_form(edited)}")
     if not upload or not (read := read_upload(upload, suites.read_file)):
         return
     if isinstance(read, Export):
         note(f"An exported suite of {count(len(read.cases), 'case')}. It is imported unchanged.")
     to = choose_name(
-        read.name if isinstance(read, Export) else upload.name.rpartition(".")[0], edited
+        ws, read.name if isinstance(read, Export) else upload.name.rpartition(".")[0], edited
     )
     offer_saving(edited, lambda: suites.save_file(ws, to, read))
 
@@ -44,16 +45,15 @@ def from_typing(ws: Workspace, edited: Suite | None = None) -> None:
     every = suites.cases(ws, edited) if edited else []
     originals = [case for case in every if not case.held_out]
     rows = editing.rows_of(originals) or [dict.fromkeys(editing.FIELDS, "")] * 3
-    key = f"typed cases {edited.id} {edited.version}" if edited else typed.edition(NEW)
     table = typed.table(
-        key,
+        f"typed cases of {_form(edited)}",
         pd.DataFrame(rows, dtype="string"),
         num_rows="dynamic",
         hide_index=True,
         placeholder="",
         column_config={"input": {"width": 260}, "expected": {"width": 140}},
     )
-    to = choose_name("Typed cases", edited)
+    to = choose_name(ws, "Typed cases", edited)
 
     def save() -> Suite:
         entered = [dict(row) for _, row in table.fillna("").iterrows()]
@@ -63,8 +63,8 @@ def from_typing(ws: Workspace, edited: Suite | None = None) -> None:
     offer_saving(edited, save)
 
 
-def choose_name(suggested: str, edited: Suite | None = None) -> Destination:
-    suggested, of = (edited.name, edited.id) if edited else (suggested, typed.edition(NEW))
+def choose_name(ws: Workspace, suggested: str, edited: Suite | None = None) -> Destination:
+    suggested, of = edited.name if edited else suites.free_name(ws, suggested), _form(edited)
     left, middle, right = st.columns([2, 3, 2])
     name = left.text_input("Name", placeholder=suggested, **typed.kept(f"name of {of}"))
     about = middle.text_input("Description", placeholder="Optional", **typed.kept(f"about {of}"))
@@ -78,16 +78,32 @@ def choose_name(suggested: str, edited: Suite | None = None) -> Destination:
         help="Ordinary runs never see these cases, so they can confirm a win. 0.3 is usual.",
         **typed.kept(f"holdout of {of}"),
     )
+    if not edited and suites.named(ws, name):
+        warning(
+            "A suite has this name already. These cases will take the place of its own, as its next version."
+        )
     return Destination(name.strip() or suggested, about, edited, holdout and round(holdout, 6))
 
 
 def offer_saving(edited: Suite | None, save: Callable[[], Suite]) -> None:
-    clear = typed.clearer(NEW)
+    clear = typed.clearer(edit_of(edited) if edited else NEW)
 
     def saved() -> url.View:
         suite = save()
-        if not edited:
-            clear()
+        clear()
         return url.view("suites", suite=suite.id)
 
     once.button("Save as a new version" if edited else "Create suite", saved, type="primary")
+
+
+def edit_of(suite: Suite) -> str:
+    """The name of the form that edits a suite."""
+    return f"edit of {suite.id}"
+
+
+def has_edits(edited: Suite) -> bool:
+    return typed.draft(f"typed cases of {_form(edited)}") is not None
+
+
+def _form(edited: Suite | None) -> str:
+    return f"{typed.edition(edit_of(edited))} {edited.version}" if edited else typed.edition(NEW)

@@ -14,8 +14,7 @@ from sip_bench.api.admin import (
 from sip_bench.api.doctor import Finding, State
 from sip_bench.core.errors import InputError
 from sip_bench.core.settings import SAVED, Settings
-from sip_bench.ui import notices, once
-from sip_bench.ui.typed import kept
+from sip_bench.ui import notices, once, typed
 from sip_bench.ui.variant_form import model_help
 
 _KEYS = {
@@ -29,7 +28,7 @@ _KEYS = {
 def key_form(settings: Settings) -> None:
     with st.form("keys", clear_on_submit=True):
         with st.container(horizontal=True):
-            typed = {
+            entered = {
                 name: st.text_input(
                     title,
                     type="password",
@@ -42,7 +41,7 @@ def key_form(settings: Settings) -> None:
                 )
                 for name, title in _KEYS.items()
             }
-        once.button("Save keys", partial(_save_keys, settings, typed), in_form=True)
+        once.button("Save keys", partial(_save_keys, settings, entered), in_form=True)
     with st.container(horizontal=True):
         for name, title in _KEYS.items():
             if settings.origin(name) == SAVED:
@@ -50,8 +49,8 @@ def key_form(settings: Settings) -> None:
                 once.button(f"Forget {title}", forget, icon=":material/delete:")
 
 
-def _save_keys(settings: Settings, typed: dict[str, str]) -> str:
-    if not (given := {name: value for name, value in typed.items() if value.strip()}):
+def _save_keys(settings: Settings, entered: dict[str, str]) -> str:
+    if not (given := {name: value for name, value in entered.items() if value.strip()}):
         raise InputError("No key was typed, so nothing was saved.")
     said = [f"{_KEYS[name]}: {'replaced' if settings.get(name) else 'saved'}." for name in given]
     for name, value in given.items():
@@ -72,30 +71,43 @@ def model_form(settings: Settings) -> None:
         "MAML_MODEL": ("Personas", usual),
         "EMBEDDING_MODEL": ("Topic similarity", embedding_model(settings) or "TF-IDF"),
     }
+    stored = {name: settings.get(name) or "" for name in roles}
+    form, clear = typed.edition("default models"), typed.clearer("default models")
+    keys = {name: f"{name} of {form}" for name in roles}
+    seen = typed.seen(
+        form, stored, lambda old: any(typed.draft(keys[n], old[n]) != old[n] for n in roles)
+    )
     with st.container(border=True):
         with st.container(horizontal=True):
-            typed = {
+            entered = {
                 name: st.text_input(
                     title,
-                    settings.get(name) or "",
+                    seen[name],
                     placeholder=unset,
                     help=model_help(settings),
                     disabled=_fixed(settings, name),
                     width=230,
-                    **kept(f"{name} was {settings.get(name)}"),
-                )
+                    **typed.kept(keys[name]),
+                ).strip()
                 for name, (title, unset) in roles.items()
             }
-        once.button("Save models", partial(_save_models, settings, typed))
+        changed = {name: value for name, value in entered.items() if value != seen[name]}
+
+        def save() -> str:
+            _save_models(settings, changed)
+            clear()
+            return "Saved."
+
+        now = " ".join(f"{roles[name][0]}: {stored[name] or 'none'}." for name in roles)
+        once.button("Save models", save, against=now)
 
 
-def _save_models(settings: Settings, typed: dict[str, str]) -> str:
-    refuse_unnamed_code(value.strip() for value in typed.values())
-    chosen = {name: value.strip() and str(Model.named(value)) for name, value in typed.items()}
+def _save_models(settings: Settings, changed: dict[str, str]) -> None:
+    refuse_unnamed_code(changed.values())
+    chosen = {name: value and str(Model.named(value)) for name, value in changed.items()}
     for name, value in chosen.items():
         if not _fixed(settings, name):
             settings.save(name, value)
-    return "Saved."
 
 
 def show_findings(findings: list[Finding]) -> None:

@@ -10,11 +10,11 @@ from sip_bench.core.durations import ago
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Suite
 from sip_bench.core.text import count, trim
-from sip_bench.ui import markup, names, once, tasks, url
+from sip_bench.ui import markup, names, once, paging, tasks, typed, url
 from sip_bench.ui.improve import growing
 from sip_bench.ui.markup import badge
-from sip_bench.ui.new_suite import from_file, from_typing
-from sip_bench.ui.notices import warning
+from sip_bench.ui.new_suite import edit_of, from_file, from_typing, has_edits
+from sip_bench.ui.notices import note, warning
 from sip_bench.ui.suite_cases import browse_cases
 
 
@@ -29,11 +29,11 @@ def list_suites(ws: Workspace, stored: list[Suite]) -> None:
             ago(suite.created_at),
             old if ws.domain(suite).expiry_notice(suite) else trim(suite.description, 200),
         ]
-        for suite in stored
+        for suite in paging.shown(stored)
     ]
     header = ["Suite", "Made from", "Cases", "Version", "Created", ""]
-    with st.container(height=360 if len(rows) > 8 else "content", border=False):
-        markup.show(markup.table("Suites", header, rows))
+    markup.show(markup.table("Suites", header, rows))
+    paging.offer_pages(stored)
 
 
 def show_suite(ws: Workspace, latest: Suite) -> None:
@@ -51,8 +51,12 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
         return url.view("suites")
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        start = url.view("runs", suite=suite.id, start="variant")
-        url.button("Run this suite", start, type="primary", icon=":material/play_arrow:")
+        if suite.version == latest.version:
+            start = url.view("runs", suite=suite.id, start="variant")
+            url.button("Run this suite", start, type="primary", icon=":material/play_arrow:")
+        else:
+            back = url.view("suites", suite=suite.id)
+            url.button(f"Open version {latest.version} to run or edit it", back, type="primary")
         if expiry:
             again = tasks.starter(f"rebuild {suite.id}", lambda t: rebuild(ws, suite, t.progress))
             once.button("Rebuild", again, icon=":material/refresh:")
@@ -65,18 +69,37 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
             on_click="ignore",
         )
         question = suites.deletion_question(ws, suite)
-        once.confirmed("Delete", question, "Delete for good", delete, icon=":material/delete:")
-        if ws.domain(suite).editable:
+        once.confirmed(
+            "Delete",
+            question,
+            "Delete for good",
+            delete,
+            against=question,
+            icon=":material/delete:",
+        )
+        edit = False
+        if ws.domain(suite).editable and suite.version == latest.version:
             growing.offer_growing()
-        edit = ws.domain(suite).editable and st.toggle("Edit", **url.bound("edit", default=False))
+            edit = st.toggle("Edit", **url.bound("edit", default=False))
     growing.show_growth(ws, latest)
     if suite.notes:
         with st.expander("How it was made", expanded=len(suite.notes) > 1 and not edit):
-            st.text("\n".join(f"• {note}" for note in suite.notes))
-    if not edit:
+            st.text("\n".join(f"• {line}" for line in suite.notes))
+    if edit:
+        _edit(ws, latest)
+    else:
+        typed.forget(typed.edition(edit_of(suite)))
         browse_cases(ws, suite)
-        return
+
+
+def _edit(ws: Workspace, latest: Suite) -> None:
+    suite = typed.seen(typed.edition(edit_of(latest)), latest, has_edits)
     st.caption("An edit makes a new version. The suite keeps its runs and its baseline.")
+    if suite.version < latest.version:
+        note(
+            f"Someone has saved version {latest.version} while you edit version {suite.version}. "
+            "Saving adds your changes to theirs."
+        )
     if suite.case_count > suites.editing.MOST_CASES or st.toggle(
         "Replace the cases with a file's", **url.bound("replace", default=False)
     ):
@@ -103,7 +126,7 @@ def _choose_version(ws: Workspace, latest: Suite) -> Suite:
 
 def _facts(ws: Workspace, suite: Suite) -> str:
     calls, cost = suites.setup_spend(ws, suite)
-    version = f" in version {suite.version}" * (suite.version > 1)
+    version = f" in version {suite.version}" if suite.version > 1 else ""
     facts = [
         f"{count(suite.case_count, 'case')}{version}. Created on {suite.created_at:%Y-%m-%d}.",
         f"Fetched on {suite.fetched_at:%Y-%m-%d}." if suite.fetched_at else "",

@@ -1,6 +1,6 @@
-"""Reading an uploaded file, with a preview and a choice of columns. No path is ever typed."""
+"""Keeping and reading an upload, with a preview and a choice of columns. No path is ever typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
@@ -9,6 +9,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from sip_bench.api.suites import CaseOptions, File, Misread, Preview
 from sip_bench.core.errors import InputError
+from sip_bench.core.records import new_id
+from sip_bench.ui import browser
 from sip_bench.ui.flag_hints import without_flags
 from sip_bench.ui.notices import problem
 from sip_bench.ui.preview import show_preview
@@ -33,12 +35,60 @@ class _Choices:
     skip_unsupported: bool = False
 
 
+@dataclass
+class _Held:
+    files: list[UploadedFile] = field(default_factory=list)
+    turn: str = field(default_factory=new_id)
+    """The key of the drop zone, which is replaced once it has handed its files over."""
+
+
+def keep_files(
+    label: str, key: str, *, several: bool = True, types: Sequence[str] | None = None
+) -> list[UploadedFile]:
+    """Draw a drop zone whose files outlast a reload and a visit to another page."""
+    held = _held(browser.identity(), key)
+    zone = f"drop {held.turn}"
+
+    def take() -> None:
+        dropped = st.session_state[zone]
+        held.files = [*held.files, *dropped] if several else [dropped]
+        held.turn = new_id()
+
+    def remove(file: UploadedFile) -> None:
+        held.files = [other for other in held.files if other is not file]
+
+    st.file_uploader(label, types, several, key=zone, on_change=take)
+    for file in held.files:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(":material/description:", width=20)
+            st.text(file.name)
+            st.button(
+                "Remove",
+                f"remove {file.file_id}",
+                on_click=remove,
+                args=[file],
+                type="tertiary",
+                icon=":material/close:",
+            )
+    return held.files
+
+
+def keep_file(label: str, key: str) -> UploadedFile | None:
+    """The same for one file. Another that is dropped takes its place."""
+    return next(iter(keep_files(label, key, several=False)), None)
+
+
+@st.cache_resource(max_entries=40, ttl="2h", show_spinner=False)
+def _held(identity: str, key: str) -> _Held:
+    return _Held()
+
+
 def read_upload(upload: UploadedFile, reader: Callable[..., Read]) -> Read | None:
-    """None while the file cannot be used, in which case the reason has been shown.
+    """Read the file, or show why it cannot be used and give None.
 
     `reader` takes a file and its chosen columns; one for cases may be given `options` too.
     """
-    choices = st.session_state.setdefault(f"choices {upload.file_id}", _Choices())
+    choices = _choices(upload.file_id)
     read: Read | None = None
     with st.container(border=True):
         try:
@@ -60,6 +110,11 @@ def refusal_of(upload: UploadedFile) -> str:
     return str(st.session_state[f"refusal {upload.file_id}"])
 
 
+@st.cache_resource(max_entries=200, show_spinner=False)
+def _choices(file_id: str) -> _Choices:
+    return _Choices()
+
+
 @st.cache_resource(max_entries=10, ttl="15m", show_spinner="Reading the file…")
 def _read(file_id: str, choices: _Choices, _upload: UploadedFile, _reader: Any) -> Any:
     file = File(_upload.name, _upload.getvalue(), choices.encoding)
@@ -78,13 +133,16 @@ def _offer_choices(
         return {"key": key, "on_change": lambda: setattr(choices, name, st.session_state[key])}
 
     if preview and preview.unsupported:
-        st.checkbox("Skip what is unsupported", **kept("skip_unsupported"))
+        st.checkbox(
+            "Skip what is unsupported", choices.skip_unsupported, **kept("skip_unsupported")
+        )
     with st.expander("Choose the columns and the encoding", failed or choices != _Choices()):
         if preview:
             _choose_columns(preview, choices, file_id)
         if preview and preview.given:
             _choose_given(preview, choices, file_id)
-        st.selectbox("Encoding", _ENCODINGS, None, placeholder="As detected", **kept("encoding"))
+        chosen = _ENCODINGS.index(choices.encoding) if choices.encoding else None
+        st.selectbox("Encoding", _ENCODINGS, chosen, placeholder="As detected", **kept("encoding"))
 
 
 def _choose_columns(preview: Preview, choices: _Choices, file_id: str) -> None:

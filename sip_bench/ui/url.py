@@ -12,8 +12,9 @@ from sip_bench.core.records import new_id
 from sip_bench.ui import browser
 
 Value = str | int | bool | Sequence[str] | None
-_HOME = "quick_test"
+_HOME = "home"
 _PAGE, _UNSEEN, _JUST_CHANGED = "url page", "url changes", "url just changed"
+_JUST_ARRIVED = "url just arrived"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class View:
 
     @property
     def href(self) -> str:
-        return f"./{self.page * (self.page != _HOME)}?{urlencode(self.query, doseq=True)}"
+        path = "" if self.page == _HOME else self.page
+        return f"./{path}?{urlencode(self.query, doseq=True)}"
 
 
 def view(page: str, /, **params: Value) -> View:
@@ -56,7 +58,7 @@ def button(label: str, to: View, **look: Any) -> None:
 
 
 def go(to: View) -> None:
-    """Ends this run of the script."""
+    """Open a view, which ends this run of the script."""
     if to.page != st.session_state[_PAGE]:
         # `st.switch_page` would leave a step in the history: this page with that one's parameters.
         browser.run(f"sipBenchOpen({json.dumps(to.href)}); // {new_id()}")
@@ -66,7 +68,7 @@ def go(to: View) -> None:
 
 
 def change(**changes: Value) -> None:
-    """For a widget's callback."""
+    """Change parameters from a widget's callback."""
     # A click can leave the browser before it hears of the change before, so that one is repeated.
     pin(**changes)
     st.query_params.from_dict(here().query)
@@ -116,10 +118,16 @@ def read(name: str, default: Value = None, among: Collection[Any] | None = None)
 
 
 def arrive(page: str) -> None:
-    """At the start of every run of a page."""
+    """Note which page is being drawn. Every run of a page starts with this."""
+    st.session_state[_JUST_ARRIVED] = st.session_state.get(_PAGE) != page
     st.session_state[_PAGE] = page
     if not st.session_state.pop(_JUST_CHANGED, False):
         st.session_state[_UNSEEN] = {}
+
+
+def just_arrived() -> bool:
+    """Whether this run follows a reload, or a visit to another page."""
+    return bool(st.session_state[_JUST_ARRIVED])
 
 
 def _texts(value: Value) -> list[str]:

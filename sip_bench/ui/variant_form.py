@@ -61,13 +61,14 @@ def choose_variant(ws: Workspace, suite: Suite, number: int) -> Json:
 
 
 def choose_tools(key: str) -> str:
-    with st.expander("Tools", icon=":material/build:"):
-        text = st.text_area(
-            "Tools that the models may call",
-            placeholder=_TOOLS_EXAMPLE,
-            help=_TOOLS_HELP,
-            **typed.kept(f"tools {key}"),
-        )
+    if not st.toggle("Offer tools", **typed.kept(f"offer tools {key}")):
+        return ""
+    text = st.text_area(
+        "Tools that the models may call",
+        placeholder=_TOOLS_EXAMPLE,
+        help=_TOOLS_HELP,
+        **typed.kept(f"tools {key}"),
+    )
     return (text or "").strip()
 
 

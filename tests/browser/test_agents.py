@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.dashboard import fill, press, unfold
+from tests.browser.dashboard import fill, press
 from tests.tools import TOOLS, calling
 
 ACCOUNT = '{"account": "A1"}'
@@ -48,7 +48,7 @@ def test_calls_of_tools_are_shown_and_the_form_starts_from_the_baselines(baselin
     visit("/side_by_side")
     fill(page, "Message", "Refund me")
     fill(page, "Models", "gpu:a\ngpu:b")
-    unfold(page, "Tools")
+    page.get_by_text("Offer tools").click()
     fill(page, "Tools that the models may call", json.dumps(TOOLS))
     press(page, "Send")
     expect(calls).to_have_count(2)

@@ -52,7 +52,7 @@ def test_an_action_happens_once_however_it_is_clicked(db, made, models, visit):
         settle(page)
         return page
 
-    page = visit("/")
+    page = visit("/quick_test")
     page.get_by_text("Use the idea agent").click()
     fill(page, "Cases per tier", "4", "spinbutton")
     hammer(page, re.compile("Try the invented sample channel"))
@@ -115,16 +115,16 @@ def test_the_url_is_the_whole_view_and_back_works(made, visit):
     def click_row(name):
         return page.get_by_role("row", name=name).first.get_by_role("cell").last.click
 
-    page = visit("/")
+    page = visit("/quick_test")
     page.get_by_text("Use the idea agent").click()
     fill(page, "Cases per tier", "4", "spinbutton")
     press(page, "Try the invented sample channel")
     step(lambda: pick(page, "Rate new ideas"), "Worst misses", "Working titles")
 
     follow(page, "Suites")
-    step(click_row("sums"), "New suite", "20 cases. Created")
+    step(click_row("sums"), "Made from", "20 cases. Created")
     step(lambda: fill(page, "Search", "is 7"), "20 cases. Click", "1 case. Click")
-    step(lambda: follow(page, "All suites"), "1 case. Click", "New suite")
+    step(lambda: follow(page, "All suites"), "1 case. Click", "Made from")
 
     visit(f"/runs?suite={made.suite}")
     step(click_row("x/gets-10"), "What changed", "Trials scored")
@@ -158,7 +158,7 @@ def test_the_url_is_the_whole_view_and_back_works(made, visit):
 
 def test_nothing_typed_is_lost_to_another_page_or_a_reload(made, visit):
     boxes = {
-        "/": "YouTube channel",
+        "/quick_test": "YouTube channel",
         "/suites?from=typed": "Description",
         f"/runs?suite={made.suite}&start=variant": "Name (optional)",
         "/side_by_side": "Message",

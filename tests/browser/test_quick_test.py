@@ -22,7 +22,7 @@ def press(page, name):
 
 
 def test_with_no_key_a_click_gives_an_answer_and_new_ideas_are_ranked(visit):
-    page = visit()
+    page = visit("/quick_test")
     fill(page, "Cases per tier", "12", "spinbutton")
     press(page, "Try the invented sample channel")
     expect(page.get_by_text(re.compile(r"^On Sample workshop .* beats chance"))).to_be_visible()
@@ -52,7 +52,7 @@ def test_with_no_key_a_click_gives_an_answer_and_new_ideas_are_ranked(visit):
 
 
 def test_a_files_fault_is_named_and_one_with_no_dates_can_be_ranked_by_plain_views(visit):
-    page = visit()
+    page = visit("/quick_test")
     Path("empty.csv").write_text("title,likes\nA,1")
     page.locator("input[type=file]").set_input_files("empty.csv")
     refusal = page.get_by_text(re.compile("empty.csv has no .*views"))
@@ -74,7 +74,7 @@ def test_a_pasted_channel_reaches_its_report_though_the_tab_closes(db, visit, mo
     with YouTubeServer() as youtube:
         for name, value in youtube.settings.items():
             monkeypatch.setenv(name, value)
-        page = visit()
+        page = visit("/quick_test")
         expect(page.get_by_text(re.compile(r"about \$.*30 cases can detect"))).to_be_visible()
         fill(page, "Cases per tier", "2", "spinbutton")
         page.get_by_text("Use the idea agent").click()

@@ -156,7 +156,7 @@ def test_hostile_text_shows_as_typed_on_every_page_and_fetches_nothing(hostile, 
         expect(main).to_contain_text(MARKUP)
         expect(main.locator("img, b, .katex, [data-testid=stException]")).to_have_count(0)
 
-    fill(visit("/"), "YouTube channel", MARKUP)
+    fill(visit("/quick_test"), "YouTube channel", MARKUP)
     page.get_by_role("button", name="Run quick test").click()
     expect(text(page, "<b>d</b>").first).to_be_visible()
     settle(page)

@@ -51,7 +51,6 @@ def test_a_coach_sends_a_message_votes_blind_and_downloads_the_answers(
         text(page, re.compile(r"^Cost: \$0\.0.* No price is known for acme/simba"))
     ).to_be_visible()
     fill(page, "Models", MODELS)
-    unfold(page, "A coaching prompt")
     choose(page, "Prompt", "coaching_general")
     fill(page, "Phone number", NUMBER)
     expect(text(page, "The context of •••••••678 comes from the database")).to_be_visible()
@@ -97,6 +96,15 @@ def test_a_coach_sends_a_message_votes_blind_and_downloads_the_answers(
     _, tie, last = votes.of_contest(db, None)
     assert tie.winner == "tie"
     assert on_the_right.startswith(REPLIES[last.preferred])
+
+    visit("/side_by_side")
+    number = page.get_by_role("textbox", name="Phone number")
+    expect(number).to_have_value("")
+    expect(page.get_by_role("textbox", name="Message", exact=True)).to_have_value("")
+    fill(page, "Phone number", NUMBER)
+    reload(page)
+    press(page, "Send")
+    expect(text(page, "Type the phone number again")).to_be_visible()
 
 
 def test_hidden_names_reach_the_browser_only_after_the_choice(visit, page, db, models):

@@ -41,6 +41,8 @@ def test_a_case_file_is_remapped_stored_exported_edited_and_deleted(db, visit):
     choose(page, "Expected", "Right")
     expect(page.get_by_text("input = Ask, expected = Right")).to_be_visible()
     fill(page, "Name", HOSTILE)
+    visit("/settings")
+    visit("/suites", fresh=True)
     press(page, "Create suite")
     expect(page.get_by_role("link", name=HOSTILE)).to_be_visible()
 
@@ -63,6 +65,8 @@ def test_a_case_file_is_remapped_stored_exported_edited_and_deleted(db, visit):
     press(page, "Delete for good")
     expect(page.get_by_text("There are no suites yet")).to_be_visible()
     assert suites.newest_first(db) == []
+    expect(page.get_by_text("mine.csv")).to_have_count(0)
+    pick(page, "Typed cases")
     expect(page.get_by_role("textbox", name="Name")).to_have_value("")
 
 
@@ -78,6 +82,8 @@ def test_channels_are_never_paths_and_old_youtube_data_is_flagged(db, visit):
     follow(page, "All suites")
     expect(page.get_by_text("its data is old")).to_be_visible()
     Path("private.csv").write_text("title,views\nSecret,1")
+    press(page, "New suite")
+    pick(page, "Channels")
     fill(page, "YouTube channels", str(Path("private.csv").resolve()))
     press(page, "Create suite")
     expect(

@@ -41,6 +41,11 @@ def test_new_cases_wait_for_review_and_stay_with_their_source(db, suite, models,
     assert (len(draft["cases"]), draft["added"], len(latest(db))) == (8, 0, 6)
     assert {tagged(body, "example")["input"][-2] for body in models.chats} == set("0123")
 
+    drop_all = [word for case in draft["cases"] for word in ("--drop", case["id"])]
+    assert (
+        "No case is kept"
+        in cli("grow", "--suite", "shop", "--accept", draft["draft_id"], *drop_all).err
+    )
     accept = ("--accept", draft["draft_id"], "--drop", draft["cases"][0]["id"])
     done = cli(*GROW, *accept).json
     assert (done["added"], done["version"]) == (7, 2)

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 from sip_bench.store import suites
-from tests.sums import write_sums
+from sip_bench.suites.versions import Destination, save
+from tests.sums import add_sums, write_sums
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -32,3 +33,21 @@ def test_a_suite_needs_a_name_and_keeps_its_kind(db, cli):
     cli("setup", "--name", "sums", "--cases", "sums.csv")
     refused = cli("setup", "--suite", "sums", "--cases", FIXTURES / "channel-v1.suite.json")
     assert (refused.status, suites.find(db, "sums").version) == (2, 1)
+
+
+def test_an_edit_of_an_earlier_version_is_merged_with_what_others_saved(db):
+    seen = add_sums(db, 5)
+    first, second, third, fourth, fifth = suites.cases(db, seen)
+
+    def answered(case, answer):
+        return case.model_copy(update={"truth": {"expected": [answer]}})
+
+    theirs = [answered(first, "theirs"), answered(second, "theirs"), third, fifth]
+    save(db, Destination("renamed", suite=seen), theirs)
+    ours = [first, answered(second, "ours"), answered(third, "ours"), fourth]
+    saved = save(db, Destination("sums", suite=seen), ours)
+
+    answers = {case.id: case.truth["expected"] for case in suites.cases(db, saved)}
+    assert answers == {"c0": ["theirs"], "c1": ["ours"], "c2": ["ours"]}
+    assert (saved.name, saved.version, saved.case_count) == ("renamed", 3, 3)
+    assert "1 case, whose other text is kept in version 2: What is 1 + 1?" in saved.notes[1]

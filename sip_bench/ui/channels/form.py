@@ -4,35 +4,33 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from sip_bench.api import suites, youtube
+from sip_bench.api import youtube
 from sip_bench.api.admin import default_model
 from sip_bench.api.background import Task
 from sip_bench.api.workspace import Workspace
 from sip_bench.api.youtube import Channel, Tiers
+from sip_bench.core.durations import ago
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run
 from sip_bench.core.text import fingerprint
-from sip_bench.ui import once, tasks, typed, url
+from sip_bench.ui import markup, names, once, paging, tasks, typed, url
 from sip_bench.ui.channels.wording import naming_controls
 from sip_bench.ui.notices import note
-from sip_bench.ui.uploads import read_upload, refusal_of
+from sip_bench.ui.uploads import keep_file, read_upload, refusal_of
 from sip_bench.ui.variant_form import model_help
 
+_FORM = "quick test"
 _MOST_PER_TIER = 500
-_MOST_LISTED = 5
 
 
 def show_form(ws: Workspace) -> None:
-    pasted = st.text_input(
-        "YouTube channel",
-        placeholder="https://www.youtube.com/@handle",
-        **typed.kept("quick test channel"),
-    ).strip()
-    if not ws.settings.get("YOUTUBE_API_KEY"):
-        st.caption("A pasted channel needs a YouTube key, which you can add under Settings.")
-    upload = st.file_uploader(
-        "Or a file of its videos: a YouTube Studio export, CSV, Excel or JSON", key="channel file"
-    )
+    form, clear = typed.edition(_FORM), typed.clearer(_FORM)
+    address, file = st.container(), st.container()
+    with file:
+        label = "A file of its videos: a YouTube Studio export, CSV, Excel or JSON"
+        upload = keep_file(label, f"file of {form}")
+    with address:
+        pasted = "" if upload else _paste(ws, form)
     read = read_upload(upload, youtube.read_channels) if upload else None
     refusal = refusal_of(upload) if upload and not read else None
     channels = read.channels if read else []
@@ -63,7 +61,9 @@ def show_form(ws: Workspace) -> None:
             with naming_controls():
                 chosen = sources()
                 recipe = youtube.quick_recipe(chosen, model, tiers, per_tier)
-                return youtube.quick_test(ws, chosen, recipe, task.progress, task.leave)
+                run = youtube.quick_test(ws, chosen, recipe, task.progress, task.leave)
+            clear()
+            return run
 
         return tasks.starter(fingerprint("quick test", *which, model, tiers, per_tier), work)
 
@@ -88,6 +88,18 @@ def show_form(ws: Workspace) -> None:
         )
 
 
+def _paste(ws: Workspace, form: str) -> str:
+    """The box gives way to a file, so that two channels are never pooled by accident."""
+    pasted: str = st.text_input(
+        "YouTube channel",
+        placeholder="https://www.youtube.com/@handle",
+        **typed.kept(f"channel of {form}"),
+    )
+    if not ws.settings.get("YOUTUBE_API_KEY"):
+        st.caption("A pasted channel needs a YouTube key, from Settings. A file needs none.")
+    return pasted.strip()
+
+
 def choose_model(ws: Workspace, form: str, usual: str | None, *, paid_at_first: bool) -> str | None:
     """None for the free title baseline."""
     if usual is None:
@@ -110,13 +122,21 @@ def choose_model(ws: Workspace, form: str, usual: str | None, *, paid_at_first: 
 
 
 def list_earlier_tests(ws: Workspace) -> None:
-    if earlier := youtube.quick_tests(ws)[:_MOST_LISTED]:
-        st.subheader("Earlier tests", anchor=False)
-        st.caption("Open one to read its answer again, or to rate new ideas for its channel.")
-    for run in earlier:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            url.link("Open", url.view("quick_test", run=run.id), ":material/bolt:")
-            st.text(f"{suites.of_run(ws, run).name}: {run.label}", width="stretch")
+    if not (earlier := youtube.quick_tests(ws)):
+        return
+    st.subheader("Earlier tests", anchor=False)
+    st.caption("Open one to read its answer again, or to rate new ideas for its channel.")
+    titles = names.of_suites(ws)
+    rows = [
+        [
+            markup.link(titles[run.suite_id], url.view("quick_test", run=run.id)),
+            run.label,
+            ago(run.created_at),
+        ]
+        for run in paging.shown(earlier)
+    ]
+    markup.show(markup.table("Earlier tests", ["Channel", "Predictor", "Started"], rows))
+    paging.offer_pages(earlier)
 
 
 def _tiers(channels: list[Channel]) -> Tiers:

@@ -13,6 +13,7 @@ from sip_bench.core.text import count
 from sip_bench.ui import once, tasks, typed, url
 from sip_bench.ui.improve.paying import choose_cap, choose_model, show_price
 from sip_bench.ui.notices import problems_shown
+from sip_bench.ui.uploads import keep_files
 
 _USUAL_COUNT = 20
 
@@ -38,8 +39,8 @@ def _offer_writing(ws: Workspace, suite: Suite) -> None:
         "A model writes cases like the suite's own, or from your documents. You review them before "
         "they are added. They stay marked, and a verdict is shown with and without them."
     )
-    uploads = st.file_uploader(
-        "Documents to write from (optional)", improve.SUFFIXES, accept_multiple_files=True
+    uploads = keep_files(
+        "Documents to write from (optional)", f"documents of {suite.id}", types=improve.SUFFIXES
     )
     baseline = runs.find(ws, suite.baseline_id) if suite.baseline_id else None
     with st.container(horizontal=True):

@@ -6,8 +6,9 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from sip_bench.api import improve, suites
 from sip_bench.api.workspace import Workspace
 from sip_bench.ui import typed
-from sip_bench.ui.new_suite import choose_name, offer_saving
+from sip_bench.ui.new_suite import NEW, choose_name, offer_saving
 from sip_bench.ui.preview import show_preview
+from sip_bench.ui.uploads import keep_file
 
 
 def from_logs(ws: Workspace) -> None:
@@ -16,22 +17,29 @@ def from_logs(ws: Workspace) -> None:
         "and email addresses and phone numbers are masked. What production said is kept to be "
         "judged, and is never taken for the right answer."
     )
-    if not (upload := st.file_uploader("Logs: JSONL, JSON or CSV")):
+    if not (upload := keep_file("Logs: JSONL, JSON or CSV", f"logs of {typed.edition(NEW)}")):
         return
     sample = st.number_input(
-        "Keep a varied sample of", 1, value=None, placeholder="All", width=200, **typed.kept("logs")
+        "Keep a varied sample of",
+        1,
+        value=None,
+        placeholder="All",
+        width=200,
+        **typed.kept(f"sample of {upload.file_id}"),
     )
-    with st.expander("Paths, for a log of another shape"), st.container(horizontal=True):
-        paths = {role: _choose_path(role) for role in improve.USUAL_PATHS}
+    paths = {}
+    if st.toggle("Give paths, for a log of another shape", **typed.kept(f"paths {upload.file_id}")):
+        with st.container(horizontal=True):
+            paths = {role: _choose_path(role, upload) for role in improve.USUAL_PATHS}
     read = _read(upload.file_id, {r: path for r, path in paths.items() if path}, sample, upload)
     with st.container(border=True):
         show_preview(read.preview)
-    to = choose_name(upload.name.partition(".")[0])
+    to = choose_name(ws, upload.name.partition(".")[0])
     offer_saving(None, lambda: suites.save_file(ws, to, read))
 
 
-def _choose_path(role: str) -> str:
-    kept = typed.kept(f"path of the {role}")
+def _choose_path(role: str, upload: UploadedFile) -> str:
+    kept = typed.kept(f"path of the {role} in {upload.file_id}")
     path: str = st.text_input(f"Path of the {role}", placeholder="As usual", width=230, **kept)
     return path.strip()
 

@@ -17,9 +17,15 @@ OF_ONE_PROMPT = ("start", "from", "to")
 """The parameters that name its versions."""
 
 
+def seen_in_use(in_use: Prompt) -> Prompt:
+    """The text that was in use when the edit began, so that a moved label cannot replace it."""
+    form = typed.edition(f"prompt {in_use.name}")
+    return typed.seen(form, in_use, lambda old: typed.draft(_box(old), old.text) != old.text)
+
+
 def edit(ws: Workspace, stored: Sequence[Version], start: Version) -> Prompt:
     """The text in the box, as a stored version if it is one."""
-    box = f"text {fingerprint(start.name, start.text)}"
+    box = _box(start)
     text = st.text_area("Text", start.text, height=340, **typed.kept(box))
     draft = prompts.draft(start.name, text, [start, *stored])
 
@@ -27,7 +33,7 @@ def edit(ws: Workspace, stored: Sequence[Version], start: Version) -> Prompt:
     with st.container(horizontal=True):
         once.button("Save as a version", partial(_save, ws, draft, stored), icon=":material/save:")
         with once.popover("Give it a label", "label", icon=":material/label:"):
-            _offer_label(ws, draft)
+            _offer_label(ws, draft, stored)
         st.button("Undo edits", icon=":material/undo:", on_click=typed.put, args=[box, start.text])
     with problems_shown():
         ws.prompts.check(draft)
@@ -47,6 +53,10 @@ def show_variables(ws: Workspace, draft: Prompt) -> None:
     st.caption("A line with only [system], [user] or [assistant] starts a message.")
 
 
+def _box(start: Prompt) -> str:
+    return f"text {fingerprint(start.name, start.text)}"
+
+
 def _save(ws: Workspace, draft: Prompt, stored: Sequence[Version]) -> str:
     if any(version.text == draft.text for version in stored):
         return f"This text is already kept, as {title(draft)}."
@@ -54,9 +64,12 @@ def _save(ws: Workspace, draft: Prompt, stored: Sequence[Version]) -> str:
     return f"Saved as {title(saved)}. It is not in use until it has a label."
 
 
-def _offer_label(ws: Workspace, draft: Prompt) -> None:
+def _offer_label(ws: Workspace, draft: Prompt, stored: Sequence[Version]) -> None:
+    clear = typed.clearer(f"prompt {draft.name}")
+
     def give() -> str:
         done = ws.prompts.give_label([draft], label)
+        clear()
         return done[0] if done else f"The label {label} already gives this text."
 
     with st.container(width=380):
@@ -70,4 +83,6 @@ def _offer_label(ws: Workspace, draft: Prompt) -> None:
                 "If Langfuse has this label, it is moved there too, "
                 "and every app that reads it gets this text."
             )
-        once.button("Label this text", give, key="label", type="primary")
+        labels = [f"{title(v)} has the label {each}" for v in stored for each in v.labels]
+        now = f"Now {', and '.join(labels) or 'no version has a label'}."
+        once.button("Label this text", give, key="label", against=now, type="primary")

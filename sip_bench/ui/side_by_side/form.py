@@ -9,20 +9,23 @@ from sip_bench.api.prompts import templates
 from sip_bench.api.side_by_side import Phone, UserContext, context, drafts
 from sip_bench.api.side_by_side import models as model_names
 from sip_bench.api.workspace import Workspace
+from sip_bench.core.errors import InputError
 from sip_bench.core.records import Message, Prompt
 from sip_bench.ui import notices, once, typed, url
 from sip_bench.ui.side_by_side.picker import MODELS, offer_catalogue
 from sip_bench.ui.variant_form import choose_tools, model_help
 
 PLAIN = Prompt(name="none", text="{{message}}")
+_USER = "side-by-side user"
 _MODELS_EXAMPLE = "gpt-6.1-terra\nanthropic/claude-haiku-4.5\n# ollama:qwen3"
 
 
 def compose(ws: Workspace) -> None:
-    """Every input outlives the form, so that the next message starts from the last one."""
+    """The next message starts from the last one, unless that was about a real user."""
+    about, forget_user = typed.edition(_USER), typed.clearer(_USER)
     left, right = st.columns([3, 2], gap="medium")
     message = left.text_area(
-        "Message", placeholder="Ask anything", height=160, **typed.kept("message")
+        "Message", placeholder="Ask anything", height=160, **typed.kept(f"message of {about}")
     )
     listed = right.text_area(
         "Models, one on each line",
@@ -33,11 +36,11 @@ def compose(ws: Workspace) -> None:
     )
     # Above all that typing can change, so that Send does not move from under a click.
     controls = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-    with st.expander("A coaching prompt, a user's phone number and the temperature"):
+    with st.container(border=True):
         with st.container(horizontal=True):
             offered = [PLAIN.name, *prompts.SIDE_BY_SIDE]
             name = st.selectbox("Prompt", offered, width=240, **typed.kept("prompt"))
-            phone = _phone()
+            phone = _phone(about)
             temperature = st.number_input(
                 "Temperature",
                 0.0,
@@ -48,11 +51,14 @@ def compose(ws: Workspace) -> None:
                 width=160,
                 **typed.kept("temperature"),
             )
+        unmasked = _lost_number(about, phone)
         prompt = _prompt(ws, name)
         sample = _user(ws, phone, prompt)
     tools = choose_tools("side by side")
 
     def send() -> url.View:
+        if unmasked:
+            raise InputError("Type the phone number again, or choose to send without one.")
         draft = drafts.draft(
             ws.settings,
             message=message,
@@ -67,6 +73,8 @@ def compose(ws: Workspace) -> None:
             tools=side_by_side.read_tools(tools, "Tools") if tools else [],
         )
         side_by_side.send_in_background(ws, draft, phone)
+        if phone.typed:
+            forget_user()
         return url.view("side_by_side", id=draft.id)
 
     with controls:
@@ -105,7 +113,8 @@ def _preview(ws: Workspace, prompt: Prompt, messages: list[Message], listed: str
         notices.warning(warning)
 
 
-def _phone() -> Phone:
+def _phone(about: str) -> Phone:
+    key = f"phone of {about}"
     number = st.text_input(
         "Phone number (optional)",
         type="password",
@@ -113,10 +122,22 @@ def _phone() -> Phone:
         help="Fetches this user's context from your database. Write it as the database does. "
         "The number is never stored or sent to a model.",
         width=240,
-        key="phone",
+        key=key,
+        on_change=lambda: typed.put(f"had a {key}", bool(st.session_state[key])),
         persist_state="session",
     )
     return Phone(number)
+
+
+def _lost_number(about: str, phone: Phone) -> bool:
+    """Whether a reload has dropped the number, without which the message cannot be masked."""
+    if phone.typed or not typed.draft(f"had a phone of {about}"):
+        return False
+    notices.warning(
+        "A phone number is not kept through a reload. Type it again, or it will not be masked "
+        "in the message, and the user's context will not be sent."
+    )
+    return not st.checkbox("Send without a number")
 
 
 def _prompt(ws: Workspace, name: str) -> Prompt:
@@ -152,10 +173,11 @@ def _user(ws: Workspace, phone: Phone, prompt: Prompt) -> str:
             st.code(shown, language=None, wrap_lines=True)
         return context.sample_text()
     (notices.warning if phone.typed else notices.note)(user.note)
-    with st.expander("Edit the sample context"):
-        sample: str = st.text_area(
-            "An invented user, as JSON", context.sample_text(), 340, **typed.kept("sample_context")
-        )
+    if not st.toggle("Use a sample context of my own", **typed.kept("own sample")):
+        return context.sample_text()
+    sample: str = st.text_area(
+        "An invented user, as JSON", context.sample_text(), 340, **typed.kept("sample_context")
+    )
     return sample
 
 

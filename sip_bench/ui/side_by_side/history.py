@@ -1,6 +1,5 @@
 """Earlier side-by-sides: opening one, and turning their messages into a suite."""
 
-import math
 from collections.abc import Callable
 
 import streamlit as st
@@ -10,7 +9,7 @@ from sip_bench.api.side_by_side import SideBySideSummary
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.durations import ago
 from sip_bench.core.text import count, one_line, trim
-from sip_bench.ui import markup, once, typed, url
+from sip_bench.ui import markup, once, paging, typed, url
 
 _MOST_LISTED = 10
 
@@ -19,14 +18,12 @@ def list_earlier(earlier: list[SideBySideSummary], place: Callable[[str], url.Vi
     if len(earlier) > _MOST_LISTED:
         words = st.text_input("Search the messages", **url.bound("search", "")).casefold()
         earlier = [each for each in earlier if words in each.message.casefold()]
-    pages = range(1, math.ceil(len(earlier) / _MOST_LISTED) + 1)
     rows = [
         [markup.link(trim(one_line(each.message), 160), place(each.id)), ago(each.created_at)]
-        for each in earlier[(url.read("page", 1, pages) - 1) * _MOST_LISTED :][:_MOST_LISTED]
+        for each in paging.shown(earlier)
     ]
     markup.show(markup.table("Earlier messages", ["Message", "Sent"], rows))
-    if len(pages) > 1:
-        st.pagination(len(pages), **url.bound("page", 1, pages))
+    paging.offer_pages(earlier)
 
 
 def show_history(ws: Workspace) -> None:

@@ -1,0 +1,34 @@
+"""The front page's two samples. Their data is invented, but they really run, and need no key."""
+
+from sip_bench.api import runs, suites, youtube
+from sip_bench.api.background import Task
+from sip_bench.api.workspace import Workspace
+from sip_bench.core.records import Run
+from sip_bench.runs.options import RunOptions
+from sip_bench.runs.plan import plan_run
+from sip_bench.suites.versions import Destination
+from sip_bench.tables.files import File
+from sip_bench.ui import browser, url
+
+_NAME = "Sample: a shop's support"
+_ABOUT = "Invented questions, with the stored answers of two invented prompts."
+_COLUMNS = ("old prompt", "new prompt")
+
+
+def compare_answers(ws: Workspace) -> url.View:
+    """Judge two stored columns of answers, and give the view of their verdict."""
+    file = File("sample.csv", (browser.ASSETS / "sample.csv").read_bytes())
+    suite = suites.save_file(ws, Destination(_NAME, _ABOUT), suites.read_file(file, {}))
+    plans = [
+        plan_run(ws, suite, RunOptions(target=f"column:{name}", judge="contains", label=name))
+        for name in _COLUMNS
+    ]
+    before, after = runs.start_in_background(ws, plans)
+    return url.view("compare", baseline=before.id, candidate=after.id)
+
+
+def test_channel(ws: Workspace, task: Task) -> Run:
+    """Test the free title baseline against chance, on the invented channel."""
+    channels = [youtube.sample_channel()]
+    recipe = youtube.quick_recipe(channels, None, "relative", None)
+    return youtube.quick_test(ws, channels, recipe, task.progress, task.leave)
