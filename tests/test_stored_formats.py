@@ -24,6 +24,16 @@ KILLED_RUNS_PORT = 18734
 STORED_PARTS = ["run_id", "run", "suite", "cases", "trials", "spend", "counts", "mean", "cost_usd"]
 
 
+def stored_report():
+    """Its variant has no options, so the fields that stood for them have nothing to keep."""
+    report = json.loads(REPORT.read_text())
+    variant = report["run"]["variant"]
+    gone = ("definition", "own_personas", "persona_model", "skip_persona_regen")
+    for name in gone:
+        assert not variant.pop(name)
+    return report
+
+
 def holds(now, then):
     """A later release may add fields, but must keep each that held a value."""
     if isinstance(then, dict):
@@ -41,7 +51,7 @@ def test_the_database_opens_whole_and_takes_new_runs(db, models, cli):
     assert all(rows.values())
     assert backup.contents(db).items() >= rows.items()
 
-    then = json.loads(REPORT.read_text())
+    then = stored_report()
     now = cli("report", "--run-id", then["run_id"], "--json").json
     assert [part for part in [*STORED_PARTS, "verdict"] if not holds(now[part], then[part])] == []
     for suite in cli("list", "--json").json["benchmarks"]:
@@ -55,7 +65,7 @@ def test_the_database_opens_whole_and_takes_new_runs(db, models, cli):
 
 def test_the_json_report_opens_whole(cli):
     then, now = (
-        json.loads(REPORT.read_text()),
+        stored_report(),
         cli("compare", REPORT, REPORT, "--format", "json").json,
     )
     assert [part for part in STORED_PARTS if not holds(now[part], then[part])] == []

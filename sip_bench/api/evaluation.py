@@ -20,6 +20,7 @@ from sip_bench.api.workspace import Workspace, opened
 from sip_bench.core.errors import InputError
 from sip_bench.core.project import Entry, JudgeEntry, TargetEntry, ToolEntry
 from sip_bench.core.records import Scale, Suite
+from sip_bench.core.records.model_settings import ModelSettings
 from sip_bench.core.text import fingerprint, one_line
 from sip_bench.processes.host import encode
 from sip_bench.runs.options import RunOptions
@@ -27,7 +28,11 @@ from sip_bench.runs.options import RunOptions
 Safeguards = Mapping[str, Function | str] | Sequence[str] | str
 Baseline = Evaluation | Function | str | os.PathLike[str]
 
-_CANDIDATES_OWN = ("label", "prompts", "params", "max_tokens", "stop_early")
+_CANDIDATES_OWN = (
+    *ModelSettings.model_fields,
+    *("prompt", "prompts", "prompt_label", "max_steps", "skip_persona_regen", "without"),
+    *("label", "stop_early"),
+)
 
 
 def evaluate(
@@ -116,19 +121,16 @@ def _evaluate(
     scale: Scale = (0, 1),
     resume: str | None = None,
     models: Sequence[str] | str | None = None,
-    prompt: str | os.PathLike[str] | Sequence[str] = (),
-    skip_persona_regen: bool = False,
     gate: str | None = None,
     tool_functions: Mapping[str, Callable[..., Any]] | None = None,
     threshold: float = reports.THRESHOLD,
     **flags: Any,
 ) -> Evaluation:
-    if unknown := flags.keys() - RunOptions.model_fields.keys():
+    if unknown := flags.keys() - {*RunOptions.model_fields, "param"}:
         raise TypeError(f"evaluate() got an unexpected keyword argument {min(unknown)!r}")
     if resume and models is not None:
         raise InputError("One run is resumed at a time, so give `resume` without `models`.")
     safeguards = _with_inherited({"guards": guards, "musts": musts}, baseline)
-    files = [prompt] if isinstance(prompt, str | os.PathLike) else prompt
     with opened() as plain:
         lent = Callables(plain, loop)
         flags |= {"judge": lent.judge(judge, scale), "target": lent.target(target)}
@@ -138,9 +140,7 @@ def _evaluate(
             lent.tool(tool, function)
         ws = lent.workspace
         suite = _suite(ws, cases, name)
-        flags.setdefault("prompts", runs.read_prompts(ws, suite, [str(file) for file in files]))
-        flags["target_options"] = {"skip_persona_regen": skip_persona_regen}
-        options = RunOptions.checked(**flags)
+        options = RunOptions(**flags)
         runner = _Runner(ws, suite, leave, threshold, safeguards)
         if resume:
             result = runner.resume(resume, options.max_cost)

@@ -90,11 +90,10 @@ def improve_prompt(
     **flags: Any,
 ) -> Improvement:
     """Search for a better prompt. The options are the flags of `sip-benchmark improve`."""
-    files = [os.fspath(prompt)] if isinstance(prompt, str | os.PathLike) else list(prompt)
 
     def work(ws: Workspace, leave: threading.Event, progress: Progress) -> Improvement:
         found = suites.find(ws, suite)
-        chosen = flags | {"prompts": runs.read_prompts(ws, found, files)}
+        chosen = flags | {"prompt": prompt}
         limits = improve.Limits(max_cost=max_cost, max_calls=max_calls)
         plan = improve.plan_search(ws, found, chosen, limits, writer)
         _say(*plan.lines, *plan.warnings)

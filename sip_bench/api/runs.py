@@ -10,7 +10,7 @@ from sip_bench.api import background
 from sip_bench.api.workspace import Workspace, on_database, refreshed
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.money import dollars
-from sip_bench.core.records import Progress, Prompt, Run, Suite
+from sip_bench.core.records import Progress, Run, Suite
 from sip_bench.llm.providers import default_model
 from sip_bench.runs import baselines, budget, helper, worker
 from sip_bench.runs import history as histories
@@ -22,8 +22,7 @@ from sip_bench.runs.options import MOST_CONCURRENCY, MOST_REPEATS, RunOptions
 from sip_bench.runs.plan import Plan, plan_rejudging, plan_run
 from sip_bench.runs.progress import reported
 from sip_bench.runs.results import baseline_of, load_results
-from sip_bench.runs.variant_options import DEFAULT_TEMPERATURE
-from sip_bench.runs.variants import flags_of, offered_targets
+from sip_bench.runs.variants import offered_targets
 from sip_bench.stats.decision import Verdict
 from sip_bench.store import calls, runs, suites, trials
 from sip_bench.tables.files import File
@@ -44,21 +43,6 @@ def file_named(reference: str, encoding: str | None = None) -> File | None:
     """Anything that could not be a run's id is a path."""
     is_id = reference.isalnum() and not Path(reference).is_file()
     return None if is_id else File.read(reference, encoding)
-
-
-def read_prompts(ws: Workspace, suite: Suite, arguments: list[str]) -> dict[str, Prompt]:
-    """A file stands for the prompt that it is given as or named after, else for the main one."""
-    sent, prompts = ws.domain(suite).targets[0].prompts, {}
-    for argument in arguments:
-        name, _, path = argument.partition("=")
-        if name not in ws.prompts.catalogue or not path:
-            path, stem = argument, Path(argument).stem
-            name = stem if sent[1:] and stem in ws.prompts.catalogue else sent[-1]
-        if name in prompts:
-            raise InputError(f"Two files are given for the prompt {name}. Write each as NAME=FILE.")
-        text = File.read(path).text().replace("\r\n", "\n").strip()
-        prompts[name] = Prompt(name=name, text=text, source="file", file=Path(path).name)
-    return prompts
 
 
 def work(
@@ -188,11 +172,6 @@ def promote(ws: Workspace, comparison: Comparison | None) -> list[str]:
         done.insert(0, f"Run {run.id} is now the suite's baseline.")
     else:
         done.append("The baseline has the old prompt. Run the suite, and make that the baseline.")
-    done.append(
-        f"The other defaults stay. A command gets this variant with: {flags_of(run.variant)}"
-    )
-    if run.variant.model != beaten.variant.model and run.variant.model:
-        done.append(f"To use {run.variant.model} by default, set LLM_MODEL.")
     early = comparison.candidate.early_stop_note
     return [*done, *filter(None, [early, unconfirmed(ws, run)])]
 

@@ -121,9 +121,6 @@ def grow(
 def improve(
     chosen: dict[str, Any],
     reference: SuiteReference,
-    prompt: Annotated[
-        list[str] | None, text("FILE or NAME=FILE to start from. Default: the baseline's prompts.")
-    ] = None,
     max_calls: Annotated[int | None, text("The most calls, for all that it does.")] = None,
     writer: Annotated[str | None, text("The model that rewrites. Default: the run's.")] = None,
     as_json: AsJson = False,
@@ -135,7 +132,6 @@ def improve(
         raise InputError("Give the search a limit: --max-cost USD or --max-calls N.")
     with api.workspace.opened() as ws:
         suite = api.suites.find(ws, reference)
-        chosen["prompts"] = api.runs.read_prompts(ws, suite, prompt or [])
         plan = api.improve.plan_search(ws, suite, chosen, limits, writer)
         say("\n".join([*plan.lines, *(f"Warning: {each}" for each in plan.warnings)]))
         with interruptible() as leave, progress_bars(verbose=verbose) as progress:

@@ -49,9 +49,6 @@ def run(
     models: Annotated[
         str | None, text("A,B,C: one run each. Names the cheapest that is no worse than the best.")
     ] = None,
-    prompt: Annotated[
-        list[str] | None, text("FILE, or NAME=FILE for one of several prompts. Repeatable.")
-    ] = None,
     sample: Annotated[int | None, text("A try-out on so many cases. It is no baseline.")] = None,
     category: Annotated[str | None, text("A try-out on this category's cases.")] = None,
     pass_mark: Annotated[float, typer.Option(help="As a share of the scale.")] = 0.7,
@@ -71,7 +68,6 @@ def run(
         file = api.runs.file_named(baseline) if baseline else None
         options = api.runs.RunOptions(
             **chosen,
-            prompts=api.runs.read_prompts(ws, suite, prompt or []),
             sample=sample,
             category=category,
             pass_mark=pass_mark,

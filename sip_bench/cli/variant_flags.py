@@ -1,58 +1,52 @@
-"""The flags that choose what is under test."""
+"""The flags that choose what is under test, made from the fields of `VariantOptions`."""
 
-from typing import Annotated, Any
+from inspect import Parameter, Signature
+from typing import Annotated, Any, get_args
 
 from sip_bench.cli.terminal import text
-from sip_bench.core.parameters import read_params
+from sip_bench.core.errors import InputError
+from sip_bench.runs.variant_options import VariantOptions
 
-MaxSteps = Annotated[
-    int | None, text("How often a model with tools may be asked in a turn. Default: 8.")
-]
+_FIELDS = {
+    "param" if name == "params" else name: field
+    for name, field in VariantOptions.model_fields.items()
+    if field.description
+}
+_REPEATABLE = ("param", "prompt", "without")
+
+MaxSteps = Annotated[int | None, text(str(_FIELDS["max_steps"].description))]
 
 
-def variant_flags(
-    model: Annotated[str | None, text("The model under test.")] = None,
-    temperature: Annotated[float | None, text("Default: 0.7.")] = None,
-    skip_persona_regen: Annotated[
-        bool, text("Use the baseline's personas.", "--skip-persona-regen")
-    ] = False,
-    target: Annotated[
-        str | None,
-        text(
-            "idea-agent, title-baseline, chance, prompt, a URL, python:MODULE:NAME, command:… "
-            "or column:NAME"
-        ),
-    ] = None,
-    reasoning_effort: Annotated[str | None, text("As the model takes it: low, high…")] = None,
-    seed: Annotated[int | None, text("Sent to the model, or used by the target chance.")] = None,
-    max_tokens: Annotated[
-        int | None, text("The limit on a reply's tokens, thinking included.")
-    ] = None,
-    param: Annotated[
-        list[str] | None, text("NAME=JSON, a further field of each request. Repeatable.")
-    ] = None,
-    tools: Annotated[
-        str | None, text("A JSON file of tools, or the column that has each case's.")
-    ] = None,
-    max_steps: MaxSteps = None,
-    user: Annotated[
-        str | None, text("A model that plays the user, from each case's goal and persona.")
-    ] = None,
-    max_turns: Annotated[
-        int | None, text("The limit on a simulated user's turns. Default: 6.")
-    ] = None,
-) -> dict[str, Any]:
-    return {
-        "model": model,
-        "temperature": temperature,
-        "target_options": {"skip_persona_regen": skip_persona_regen},
-        "target": target,
-        "reasoning_effort": reasoning_effort,
-        "seed": seed,
-        "max_tokens": max_tokens,
-        "params": read_params(param or []),
-        "tools": tools or [],
-        "max_steps": max_steps,
-        "user": user,
-        "max_turns": max_turns,
-    }
+def variant_flags(**given: Any) -> dict[str, Any]:
+    chosen = {}
+    for name, values in given.items():
+        if not values:
+            continue
+        if name in _REPEATABLE or values is True:
+            chosen[name] = values
+        elif len(values) == 1:
+            chosen[name] = values[0]
+        else:
+            raise InputError(
+                f"{_flag(name)} is given twice, and a run takes one. To compare several, list "
+                "them in an experiment's candidates, and use `sip-benchmark eval`."
+            )
+    return chosen
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _parameter(name: str) -> Parameter:
+    """Each flag with a value is read as a list, since otherwise the last would win in silence."""
+    field = _FIELDS[name]
+    meaning = f"{field.description} Repeatable." if name in _REPEATABLE else str(field.description)
+    number = next((kind for kind in (int, float) if kind in get_args(field.annotation)), None)
+    kind: Any = bool if field.annotation is bool else list[number or str] | None  # type: ignore[misc]
+    annotation = Annotated[kind, text(meaning, _flag(name))]
+    default = False if kind is bool else None
+    return Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=default, annotation=annotation)
+
+
+variant_flags.__signature__ = Signature(list(map(_parameter, _FIELDS)))  # type: ignore[attr-defined]

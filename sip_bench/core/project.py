@@ -14,7 +14,8 @@ from pydantic import ConfigDict, Field, JsonValue, ValidationError, model_valida
 
 from sip_bench.core import credentials
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Json, Record, Scale, new_id
+from sip_bench.core.records import Record, Scale, new_id
+from sip_bench.core.records.targets import TargetSpec, parse_target
 
 if TYPE_CHECKING:
     from sip_bench.core.settings import Settings
@@ -123,9 +124,11 @@ class TargetEntry(Entry):
         return credentials.filled(self.headers, settings, "header")
 
     @property
-    def mapping(self) -> Json:
-        """How a case becomes a request, and where the parts of a reply are."""
-        return self.model_dump(include={"body", *REPLY_PATHS}, exclude_none=True)
+    def spec(self) -> TargetSpec:
+        """What a run keeps of it."""
+        mapping = self.model_dump(include={"body", *REPLY_PATHS}, exclude_none=True)
+        kept = {"mapping": mapping, "clusters_by_category": self.own_personas}
+        return parse_target(self.definition).model_copy(update=kept)
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:

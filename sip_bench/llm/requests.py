@@ -4,27 +4,20 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from sip_bench.core.records import Adjustment, Json, Message, Record
+from sip_bench.core.records import Adjustment, Json, Message
+from sip_bench.core.records.model_settings import ModelSettings
 from sip_bench.llm import responses_api
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
 
-RESERVED = ("model", "messages", "input", "tools", "stream", "stream_options", "n")
-"""The fields that no parameter may set."""
 
-
-class Request(Record):
+class Request(ModelSettings):
     model: str
     messages: list[Message]
     temperature: int | float | None = None
     """0 and 0.0 hash apart, and a stored call is replayed by its hash."""
-    reasoning_effort: str | None = None
     response_format: Json | None = None
-    seed: int | None = None
-    max_tokens: int | None = None
     tools: list[Json] = []
-    params: Json = {}
-    """Further fields, sent as they are."""
 
     def body(self, model: Model) -> Json:
         provider = model.provider

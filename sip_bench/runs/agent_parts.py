@@ -24,16 +24,18 @@ from sip_bench.targets.tool_loop import handlers_for
 def agent_parts(
     ws: Workspace, target: Target, options: VariantOptions, baseline: Variant | None
 ) -> Json:
-    """Gives fields of `Variant`."""
-    if target.converses:
-        return _tools(options, target, ws.settings) | {"user": _user(ws, options, baseline)}
-    if options.tools or options.tools_column or options.user not in (None, NO_USER):
-        raise InputError(f"The target {target.name} takes neither tools nor a simulated user.")
-    return {}
+    """The fields of `Variant` that hold its tools and its simulated user."""
+    if not target.converses:
+        return {}
+    return _tools(options, baseline, target, ws.settings) | {"user": _user(ws, options, baseline)}
 
 
-def _tools(options: VariantOptions, target: Target, settings: Settings) -> Json:
+def _tools(
+    options: VariantOptions, baseline: Variant | None, target: Target, settings: Settings
+) -> Json:
     given, column = options.tools, options.tools_column
+    if baseline and not (given or column):
+        given, column = baseline.tools, baseline.tools_column
     tools: list[Json] = []
     if isinstance(given, list):
         tools = read_tools(given, "The list of tools")
@@ -55,7 +57,7 @@ def _tools(options: VariantOptions, target: Target, settings: Settings) -> Json:
         "tools": tools,
         "tools_column": column,
         "tool_handlers": handlers_for(names, settings),
-        "max_steps": options.max_steps or DEFAULT_MAX_STEPS,
+        "max_steps": options.max_steps or (baseline and baseline.max_steps) or DEFAULT_MAX_STEPS,
     }
 
 
@@ -109,7 +111,9 @@ def check_agent_parts(
 def notes_on_tools(variant: Variant, target: Target, cases: Sequence[Case]) -> list[str]:
     if target.external or not (names := _unhandled(variant, cases)):
         return []
-    some = ", ".join(names[:5]) + " and others" * (len(names) > 5)
+    some = ", ".join(names[:5])
+    if len(names) > 5:
+        some += " and others"
     return [
         f"{FILE} gives no function or result for {some}, "
         "so such a call ends its trial and is the answer."

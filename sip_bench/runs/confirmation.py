@@ -87,8 +87,8 @@ def _check_enough(cases: list[Case], baseline: Run, candidate: Run, *, held_out:
 def _check_variants(ws: Workspace, baseline: Run, candidate: Run, cases: list[Case]) -> None:
     """Running today's code and calling it the baseline would compare a variant with itself."""
     domain = ws.domain(candidate)
-    old, new = (run.variant.definition or run.variant.target for run in (baseline, candidate))
-    if domain.target(baseline.variant).external and old == new:
+    old, new = baseline.variant.agent, candidate.variant.agent
+    if old and new and old.definition == new.definition:
         raise InputError(
             f"Both runs used {baseline.variant.target}, whose code may have changed since, so the "
             "baseline cannot be run again. Give the old code an address of its own, such as "

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from sip_bench.core.errors import InputError
 from sip_bench.core.project import FILE, ToolEntry, unchanged
 from sip_bench.core.records import Run, Variant
+from sip_bench.core.records.targets import spells_out_code
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.providers import Model, usable_model
@@ -14,7 +15,7 @@ from sip_bench.processes.code_hash import load_function
 from sip_bench.runs.metrics import frozen
 from sip_bench.runs.workspace import Workspace
 from sip_bench.suites.domain import Domain
-from sip_bench.targets.external import SPELLED_OUT, entry_of
+from sip_bench.targets.external import entry_of
 
 
 def git_commit(settings: Settings) -> str | None:
@@ -77,7 +78,7 @@ def check_names(settings: Settings, domains: Mapping[str, Domain]) -> None:
 def refuse_unnamed_code(names: Iterable[str | None]) -> None:
     """For the dashboard and for other workers, which run only what the project file names."""
     for name in names:
-        if name and name.startswith(SPELLED_OUT):
+        if name and spells_out_code(name):
             raise InputError(
                 f"A URL, function or command runs only from the command line, or by a name that "
                 f"{FILE} gives it. Use `sip-benchmark run` or `resume`, or add it to that file."

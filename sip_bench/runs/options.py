@@ -1,13 +1,11 @@
 """What a person chooses when starting a run. Whatever is None is left to the defaults."""
 
 import math
-from typing import Any, Self
-
-from pydantic import ValidationError
+from typing import Self
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run
-from sip_bench.runs.variant_options import VariantOptions, options_of
+from sip_bench.runs.variant_options import VariantOptions
 from sip_bench.stats.decision import Goal, check_margin
 
 MOST_REPEATS = 100
@@ -34,18 +32,12 @@ class RunOptions(VariantOptions):
     stop_early: bool = False
 
     @classmethod
-    def checked(cls, **given: Any) -> Self:
-        try:
-            return cls(**given)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(f"{problem['loc'][0]}: {problem['msg']}.") from None
-
-    @classmethod
     def like(cls, run: Run) -> Self:
         """The same variant again, to be compared with that run."""
         return cls(
-            **options_of(run.variant),
+            target=run.variant.target,
+            model=run.variant.model,
+            prompts=run.variant.prompts,
             pass_mark=run.pass_mark,
             baseline=run.id,
             repeats=run.repeats,
@@ -53,7 +45,6 @@ class RunOptions(VariantOptions):
         )
 
     def check(self) -> None:
-        super().check()
         for name, value, low, high in (
             ("pass mark, a share of the scale,", self.pass_mark, 0, 1),
             ("number of repeats", self.repeats, 1, MOST_REPEATS),

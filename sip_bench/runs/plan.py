@@ -22,7 +22,8 @@ from sip_bench.runs.metrics import frozen, goal_judge
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.result_files import read_results
 from sip_bench.runs.results import baseline_of, load_results
-from sip_bench.runs.variants import check_variant, default_label, freeze_variant, unasked_changes
+from sip_bench.runs.variant_labels import default_label, unasked_changes
+from sip_bench.runs.variants import check_variant, freeze_variant
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.decision import MARGIN, Goal
 from sip_bench.stats.stopping import plan_looks
@@ -68,7 +69,9 @@ def plan_run(
     if baseline_file:
         baseline = read_results(baseline_file, ws.domains)
     known = _known(baseline)
-    variant = freeze_variant(ws, domain, options, known.variant if known else None)
+    variant = freeze_variant(
+        ws, domain, options, known.variant if known else None, from_file=bool(baseline_file)
+    )
     kept = safeguards.in_force(ws.db, suite.id, known)
     metrics = _metrics(ws, suite, options, known, kept, cases)
     if named_code_only:

@@ -1,84 +1,135 @@
-"""What a person chooses of a variant. Whatever is None is left to the defaults."""
+"""What a person asks of a variant. Whatever is not asked is as in the baseline."""
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import ConfigDict, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.json_values import parse_json
-from sip_bench.core.records import Json, Prompt, Record, Variant
-from sip_bench.core.records.variants import NO_USER
+from sip_bench.core.parameters import read_params
+from sip_bench.core.records import Json, Prompt
+from sip_bench.core.records.model_settings import RESERVED, ModelSettings
+from sip_bench.core.records.variants import DEFAULT_MAX_STEPS, DEFAULT_MAX_TURNS
 from sip_bench.core.text import storable
-from sip_bench.llm.requests import RESERVED
+from sip_bench.core.validation import first_problem
 
-DEFAULT_TEMPERATURE = 0.7
-MOST_STEPS = 100
-MOST_TURNS = 50
-MOST_TOKENS = 10_000_000
 _OWN_FIELDS = {
     **{name: name for name in ("temperature", "reasoning_effort", "seed", "max_tokens")},
     "max_completion_tokens": "max_tokens",
 }
 
 
-class VariantOptions(Record):
-    model_config = ConfigDict(extra="forbid")
+class VariantOptions(ModelSettings):
+    """Each field with a description is a flag of `run`, and a key of a variant in the project file.
 
-    target: str | None = None
-    model: str | None = None
-    temperature: float | None = None
-    reasoning_effort: str | None = None
-    seed: int | None = None
-    max_tokens: int | None = None
-    params: Json = {}
+    A value that is out of range, or a key that is unknown, raises `InputError`.
+    """
+
+    target: Annotated[
+        str | None,
+        Field(
+            title="Target",
+            description="idea-agent, title-baseline, chance, prompt, a URL, python:MODULE:NAME, "
+            "command:… or column:NAME",
+        ),
+    ] = None
+    prompt: Annotated[
+        list[str],
+        Field(title="Prompt", description="FILE, or NAME=FILE for one of several prompts."),
+    ] = []
+    tools: Annotated[
+        list[Any] | str | Path,
+        Field(title="Tools", description="A JSON file of tools, or the column with each case's."),
+    ] = []
+    max_steps: Annotated[
+        int | None,
+        Field(
+            title="Max steps",
+            description="How often a model with tools may be asked in a turn. "
+            f"Default: {DEFAULT_MAX_STEPS}.",
+            ge=1,
+            le=100,
+        ),
+    ] = None
+    user: Annotated[
+        str | None,
+        Field(
+            title="Model that plays the user",
+            description="A model that plays the user, from each case's goal and persona.",
+        ),
+    ] = None
+    max_turns: Annotated[
+        int | None,
+        Field(
+            title="Max turns",
+            description=f"The limit on a simulated user's turns. Default: {DEFAULT_MAX_TURNS}.",
+            ge=1,
+            le=50,
+        ),
+    ] = None
+    skip_persona_regen: Annotated[
+        bool,
+        Field(title="Use the baseline's personas", description="Use the baseline's personas."),
+    ] = False
+    without: Annotated[
+        list[str],
+        Field(
+            title="Without",
+            description="A setting or a parameter of the baseline's to do without, such as seed.",
+        ),
+    ] = []
     prompts: dict[str, Prompt] = {}
-    """Used in place of the library's prompts of the same names."""
+    """Texts that are already at hand, by the name of the prompt that each stands for."""
     prompt_label: str | None = None
-    tools: list[Any] | str | Path = []
-    """Their definitions, or the name of a file or a column that holds them."""
     tools_column: str | None = None
-    max_steps: int | None = None
-    user: str | None = None
-    """The model that plays the user, if not the baseline's."""
-    max_turns: int | None = None
-    target_options: Json = {}
+
+    def __init__(self, /, **given: Any) -> None:
+        try:
+            super().__init__(**given)
+        except ValidationError as error:
+            raise InputError(first_problem(error, type(self))) from None
+
+    def asked(self) -> Json:
+        """The settings of the variant that were given a value."""
+        fields = VariantOptions.model_fields.items()
+        return {n: value for n, field in fields if (value := getattr(self, n)) != field.default}
 
     @model_validator(mode="before")
     @classmethod
-    def _one_place_for_each(cls, fields: Json) -> Json:
-        """A parameter that has a field of its own goes there, so that it has one value."""
-        if not isinstance(params := fields.get("params"), dict):
+    def _one_place_for_each(cls, given: Json) -> Json:
+        """`param` joins `params`, and a parameter that has a field of its own moves there."""
+        fields = dict(given)
+        more = fields.pop("param", None) or {}
+        if not isinstance(more, dict):
+            more = read_params(map(str, more) if isinstance(more, list) else [str(more)])
+        if not isinstance(params := fields.get("params") or {}, dict):
             return fields
-        own = {field: params[name] for name, field in _OWN_FIELDS.items() if name in params}
-        return fields | own | {"params": {n: v for n, v in params.items() if n not in _OWN_FIELDS}}
+        fields["params"] = {}
+        for name, value in (params | more).items():
+            if name not in _OWN_FIELDS:
+                fields["params"][name] = value
+            elif fields.get(_OWN_FIELDS[name]) in (None, value):
+                fields[_OWN_FIELDS[name]] = value
+            else:
+                raise ValueError(f"{name} is given twice, once as a parameter. Keep one.")
+        return fields
 
-    def check(self) -> None:
-        if self.temperature is not None and not 0 <= self.temperature <= 2:
-            raise InputError(f"The temperature must be from 0 to 2, not {self.temperature}.")
-        for name, value, most in (
-            ("reply tokens", self.max_tokens, MOST_TOKENS),
-            ("steps", self.max_steps, MOST_STEPS),
-            ("turns", self.max_turns, MOST_TURNS),
-        ):
-            if value is not None and not 1 <= value <= most:
-                raise InputError(f"The limit on {name} must be from 1 to {most:,}, not {value}.")
-        if taken := next((name for name in self.params if name in RESERVED), None):
-            raise InputError(f'Sip Bench sets "{taken}" itself, so it cannot be a parameter.')
+    @field_validator("prompt", "without", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: Any) -> Any:
+        several = given if isinstance(given, list | tuple) else [given]
+        return [str(each) if isinstance(each, Path) else each for each in several if each]
+
+    @field_validator("params")
+    @classmethod
+    def _can_be_sent(cls, params: Json) -> Json:
+        if taken := next((name for name in params if name in RESERVED), None):
+            raise ValueError(f'Sip Bench sets "{taken}" itself, so it cannot be a parameter.')
         try:
-            if storable(parse_json(json.dumps(self.params))) != json.loads(json.dumps(self.params)):
+            if storable(parse_json(json.dumps(params))) != json.loads(json.dumps(params)):
                 raise ValueError("they hold a character that cannot be stored")
         except (TypeError, ValueError) as error:
-            raise InputError(f"The parameters are not JSON: {error}.") from None
-
-
-def options_of(variant: Variant) -> Json:
-    """The fields that give this variant again."""
-    same = ("target", "model", "temperature", "reasoning_effort", "seed", "max_tokens", "params")
-    same_too = ("prompts", "tools", "tools_column", "max_steps")
-    user = variant.user
-    return {name: getattr(variant, name) for name in (*same, *same_too)} | {
-        "user": user.model if user else NO_USER,
-        "max_turns": user and user.max_turns,
-    }
+            raise ValueError(f"The parameters are not JSON: {error}.") from None
+        return params

@@ -6,6 +6,7 @@ from typing import Any
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Message, Prompt
+from sip_bench.core.records.model_settings import DEFAULT_TEMPERATURE
 from sip_bench.core.records.variants import DEFAULT_MAX_STEPS
 from sip_bench.core.settings import Settings
 from sip_bench.prompts import templates
@@ -15,9 +16,6 @@ from sip_bench.side_by_side.phone import Phone
 from sip_bench.store.side_by_side import Answer, SideBySide, UserContext
 from sip_bench.targets.tool_definitions import read_tools, tool_names
 from sip_bench.targets.tool_loop import handlers_for
-
-DEFAULT_TEMPERATURE = 0.7
-HIGHEST_TEMPERATURE = 2.0
 
 
 def draft(
@@ -38,11 +36,9 @@ def draft(
         raise InputError("The message is empty. Write what a user would send.")
     if not models:
         raise InputError("The list of models is empty. Name at least one, such as gpt-6.1-terra.")
-    if not 0 <= temperature <= HIGHEST_TEMPERATURE:
-        raise InputError(f"The temperature must be from 0 to {HIGHEST_TEMPERATURE:g}.")
+    VariantOptions(temperature=temperature, max_steps=max_steps)  # refuses what is out of range
     if len(unusable := obstacles(settings, models)) == len(models):
         raise InputError(" ".join(dict.fromkeys(unusable.values())))
-    VariantOptions(max_steps=max_steps).check()
     tools = read_tools(list(tools), "The list of tools")
     handlers_for(tool_names(tools), settings)  # refuses a function that cannot be loaded
     return SideBySide(

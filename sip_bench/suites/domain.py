@@ -22,6 +22,7 @@ from sip_bench.core.records import (
     Variant,
 )
 from sip_bench.core.records.judges import RETRIEVAL_MEASURES
+from sip_bench.core.records.targets import Column
 from sip_bench.judges import retrieval, rubric
 from sip_bench.judges.protocol import BuiltInJudges
 from sip_bench.prompts.catalogue import BuiltInPrompt
@@ -85,7 +86,8 @@ class Domain:
 
     def target(self, variant: Variant) -> Target:
         own = Target(name=variant.target, title=variant.target, converses=self.targets[0].converses)
-        if (name := variant.target.removeprefix(column.PREFIX)) != variant.target:
+        if isinstance(variant.spec, Column):
+            name = variant.spec.column
             return replace(
                 own,
                 converses=False,

@@ -9,8 +9,6 @@ from sip_bench.core.text import count
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.rows import cell_text, listed, quoted
 
-PREFIX = "column:"
-
 
 def answer_in(name: str, case: Case) -> Answer:
     return Answer(output=_cell(name, case))

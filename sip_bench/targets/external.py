@@ -10,6 +10,7 @@ from sip_bench.core.errors import BadReply, InputError, Outage
 from sip_bench.core.json_values import as_text
 from sip_bench.core.project import FILE, TargetEntry, unchanged
 from sip_bench.core.records import Answer, Call, Case, Json, Message, Variant
+from sip_bench.core.records.targets import spells_out_code
 from sip_bench.core.secrecy import Secrecy
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint
@@ -26,18 +27,18 @@ from sip_bench.targets.answers import read_exchange, reported_calls
 from sip_bench.targets.conversation import converse, own_opening
 from sip_bench.targets.protocol import OutputShape, Respond
 
-SPELLED_OUT = ("http://", "https://", "python:", "command:")
 RETRIES = 4
 _MOST_IN_FLIGHT = 1000
 
 
 def entry_of(variant: Variant, settings: Settings) -> TargetEntry:
-    if variant.definition is None:
+    assert variant.agent
+    if spells_out_code(variant.target):
         return TargetEntry.spelled(variant.target)
-    entry = unchanged(settings.project.targets, variant.target, variant.definition)
-    if entry.mapping != variant.options:
+    entry = unchanged(settings.project.targets, variant.target, variant.agent.definition)
+    if entry.spec != variant.spec:
         raise InputError(
-            f'The body or the paths of "{variant.target}" in {FILE} have changed since the run '
+            f'The settings of "{variant.target}" in {FILE} have changed since the run '
             "began. Change them back, or start a new run."
         )
     return entry

@@ -1,7 +1,7 @@
 """What a target is."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sip_bench.core.records import Answer, Case, Json, Message, Prompt, Variant
@@ -71,8 +71,8 @@ class Target:
     seeded: bool = False
     converses: bool = False
     """It can have tools and a simulated user."""
-    switches: Mapping[str, str] = field(default_factory=dict)
-    """Its own yes-or-no options, each with its wording on a page."""
+    switches: tuple[str, ...] = ()
+    """The yes-or-no options that it alone takes."""
     settle: Callable[[Variant, Json, Settings, Variant | None], Json] = lambda *_: {}
     """Its own options, from those that a person chose, the settings and the baseline's variant."""
     steps: Callable[[Variant, Json], list[Step]] = _steps_of_turns
@@ -98,13 +98,4 @@ class Target:
 
 def request_of(variant: Variant, messages: list[Message], tools: Sequence[Json] = ()) -> Request:
     assert variant.model
-    return Request(
-        model=variant.model,
-        messages=messages,
-        temperature=variant.temperature,
-        reasoning_effort=variant.reasoning_effort,
-        seed=variant.seed,
-        max_tokens=variant.max_tokens,
-        params=variant.params,
-        tools=list(tools),
-    )
+    return Request(**variant.model_settings(), messages=messages, tools=list(tools))

@@ -45,7 +45,7 @@ def pick_a_model(ws: Workspace, suite: Suite) -> None:
     options = _like_the_baseline(ws, suite) | judging | {"max_cost": cap}
 
     def plan() -> list[runs.Plan]:
-        return models.plan(ws, suite, RunOptions.checked(**options), ticked, named_code_only=True)
+        return models.plan(ws, suite, RunOptions(**options), ticked, named_code_only=True)
 
     def start() -> url.View:
         first, *others = (run.id for run in runs.start_in_background(ws, plan()))

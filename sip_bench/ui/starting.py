@@ -34,7 +34,7 @@ def choose_variants(ws: Workspace, suite: Suite) -> list[RunOptions]:
             "Variants to run at once", 1, MOST_VARIANTS, width=180, **kept("variants")
         )
         shared = _limits() | _try_out(ws, suite)
-    shared |= _switches(ws, suite)
+    shared |= _switches()
     with judging:
         shared |= choose_judging(ws, suite, "start")
     with forms:
@@ -122,15 +122,10 @@ def _try_out(ws: Workspace, suite: Suite) -> dict[str, Any]:
     return chosen
 
 
-def _switches(ws: Workspace, suite: Suite) -> dict[str, Any]:
-    ours = {
+def _switches() -> dict[str, Any]:
+    labels = {
         "reuse": "Reuse identical calls of earlier runs, at no cost",
         "stop_early": "Stop early once the verdict is clear",
     }
-    theirs = {name: text for t in ws.domain(suite).targets for name, text in t.switches.items()}
     with st.container(horizontal=True, gap="medium"):
-        ticked, options = (
-            {name: st.checkbox(text, **kept(name)) for name, text in labels.items()}
-            for labels in (ours, theirs)
-        )
-    return {**ticked, "target_options": options}
+        return {name: st.checkbox(text, **kept(name)) for name, text in labels.items()}

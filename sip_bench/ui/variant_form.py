@@ -10,10 +10,16 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.parameters import read_params, write_params
 from sip_bench.core.project import FILE
 from sip_bench.core.records import Json, Suite, Variant
+from sip_bench.core.records.model_settings import DEFAULT_TEMPERATURE
 from sip_bench.core.records.variants import DEFAULT_MAX_STEPS, DEFAULT_MAX_TURNS, NO_USER
 from sip_bench.core.settings import Settings
+from sip_bench.core.validation import range_of
+from sip_bench.runs.variant_options import VariantOptions
 from sip_bench.ui import typed
 
+_FIELDS = VariantOptions.model_fields
+_SHOWN_IN_FULL = ["params", "reasoning_effort", "seed", "max_tokens", "tools", "max_steps"]
+"""The form shows the baseline's values of these, so an emptied field must inherit nothing."""
 _TOOLS_EXAMPLE = '[{"type": "function", "function": {"name": "get_balance", "parameters": {…}}}]'
 _TOOLS_HELP = (
     f"Definitions in OpenAI's chat format. `[tools.NAME]` in {FILE} gives each its function or "
@@ -42,13 +48,19 @@ def choose_variant(ws: Workspace, suite: Suite, number: int) -> Json:
                 **typed.kept(f"target {key}"),
             )
             target = targets[name]
-            chosen: Json = {"target": name}
+            chosen: Json = {"target": name, "without": []}
             if target.uses_model:
-                chosen |= _model(start, model, ws.settings, key) | _prompts(start, name, key)
+                chosen |= _model(start, model, ws.settings, key) | _prompts(key)
+            if target.uses_model or target.converses:
+                chosen["without"] = _SHOWN_IN_FULL
             chosen["label"] = st.text_input(
                 "Name (optional)", width=200, **typed.kept(f"name {key}")
             )
-        parts = ["Parameters"] * target.uses_model + ["Tools", "Simulated user"] * target.converses
+        for switch in target.switches:
+            chosen[switch] = st.checkbox(_title(switch), **typed.kept(f"{switch} {key}"))
+        parts = ["Parameters"] if target.uses_model else []
+        if target.converses:
+            parts += ["Tools", "Simulated user"]
         if parts:
             in_use = bool(start.params or start.max_tokens or start.max_steps or start.user)
             with st.expander(" · ".join(parts), expanded=in_use, key=f"more {key}"):
@@ -85,10 +97,11 @@ def model_help(settings: Settings) -> str:
 
 
 def _model(start: Variant, default: str | None, settings: Settings, key: str) -> Json:
-    heat = runs.DEFAULT_TEMPERATURE if start.temperature is None else start.temperature
+    low, high = range_of(_FIELDS["temperature"])
+    usual = DEFAULT_TEMPERATURE if start.temperature is None else start.temperature
     return {
         "model": st.text_input(
-            "Model",
+            _title("model"),
             start.model or default or "",
             help=model_help(settings),
             width=240,
@@ -96,12 +109,18 @@ def _model(start: Variant, default: str | None, settings: Settings, key: str) ->
         ),
         "temperature": round(
             st.number_input(
-                "Temperature", 0.0, 2.0, heat, 0.1, width=130, **typed.kept(f"heat {key}")
+                _title("temperature"),
+                float(low),
+                float(high),
+                usual,
+                0.1,
+                width=130,
+                **typed.kept(f"temperature {key}"),
             ),
             6,
         ),
         "reasoning_effort": st.text_input(
-            "Reasoning effort",
+            _title("reasoning_effort"),
             start.reasoning_effort or "",
             placeholder="The model's own",
             width=160,
@@ -110,17 +129,14 @@ def _model(start: Variant, default: str | None, settings: Settings, key: str) ->
     }
 
 
-def _prompts(start: Variant, target: str, key: str) -> Json:
-    """A text that the baseline had from a file has no label to be found by, so it is kept."""
-    theirs = start.prompts.items() if start.target == target else []
-    kept = {name: prompt for name, prompt in theirs if prompt.source == "file"}
+def _prompts(key: str) -> Json:
     label = st.text_input(
         "Prompts with the label",
-        placeholder="The baseline's file" if kept else "production",
+        placeholder="As in the baseline",
         width=180,
         **typed.kept(f"prompts {key}"),
     )
-    return {"prompt_label": label} if label else {"prompts": kept}
+    return {"prompt_label": label}
 
 
 def _parameters(start: Variant, key: str) -> Json:
@@ -133,8 +149,8 @@ def _parameters(start: Variant, key: str) -> Json:
                 height=68,
                 **typed.kept(f"params {key}"),
             ),
-            "max_tokens": _number("Max tokens", start.max_tokens, "Auto", f"tokens {key}"),
-            "seed": _number("Seed", start.seed if start.model else None, "None", f"seed {key}"),
+            "max_tokens": _number("max_tokens", start.max_tokens, "Auto", f"tokens {key}"),
+            "seed": _number("seed", start.seed if start.model else None, "None", f"seed {key}"),
         }
 
 
@@ -149,7 +165,7 @@ def _tools(start: Variant, key: str, *, loops: bool) -> Json:
             **typed.kept(f"tools {key}"),
         ).strip()
         steps = (
-            _number("Max steps", start.max_steps, str(DEFAULT_MAX_STEPS), f"steps {key}")
+            _number("max_steps", start.max_steps, str(DEFAULT_MAX_STEPS), f"steps {key}")
             if loops
             else None
         )
@@ -160,7 +176,7 @@ def _user(start: Variant, settings: Settings, key: str) -> Json:
     theirs = start.user
     with st.container(horizontal=True):
         model = st.text_input(
-            "Model that plays the user",
+            _title("user"),
             theirs.model if theirs else "",
             placeholder="None",
             help=f"It pursues each case's `goal` as its `persona`. {model_help(settings)}",
@@ -168,7 +184,7 @@ def _user(start: Variant, settings: Settings, key: str) -> Json:
             **typed.kept(f"user {key}"),
         ).strip()
         turns = _number(
-            "Max turns",
+            "max_turns",
             theirs.max_turns if theirs else None,
             str(DEFAULT_MAX_TURNS),
             f"turns {key}",
@@ -178,11 +194,18 @@ def _user(start: Variant, settings: Settings, key: str) -> Json:
     return {"user": None if theirs and theirs.model == model else model, "max_turns": turns}
 
 
-def _number(label: str, start: int | None, unset: str, key: str) -> int | None:
+def _title(name: str) -> str:
+    return str(_FIELDS[name].title)
+
+
+def _number(name: str, start: int | None, unset: str, key: str) -> int | None:
     """It is set through the session, since only a field that starts empty can be emptied."""
     kept = typed.kept(key)
     st.session_state.setdefault(key, start)
-    number = st.number_input(label, value=None, step=1, placeholder=unset, width=140, **kept)
+    low, high = range_of(_FIELDS[name])
+    number = st.number_input(
+        _title(name), low, high, value=None, step=1, placeholder=unset, width=140, **kept
+    )
     return None if number is None else int(number)
 
 

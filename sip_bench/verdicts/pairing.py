@@ -110,6 +110,6 @@ def check_judges(theirs: Judge, ours: Judge) -> None:
 
 
 def clusters_of(cases: Iterable[CaseSummary], *variants: Variant) -> dict[str, str]:
-    by_category = any(variant.own_personas for variant in variants)
+    by_category = any(variant.agent and variant.agent.clusters_by_category for variant in variants)
     named = ((case.id, case.category if by_category else case.cluster) for case in cases)
     return {case: cluster for case, cluster in named if cluster}

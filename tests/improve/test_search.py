@@ -73,7 +73,7 @@ def test_a_search_that_was_stopped_goes_on_and_pays_for_nothing_twice(db, suite,
 
     models.answer = answer
     chosen = {"model": "openai/shop", "judge": "exact"}
-    chosen["prompts"] = api.runs.read_prompts(ws, suite, ["start.txt"])
+    chosen["prompt"] = "start.txt"
     plan = api.improve.plan_search(ws, suite, chosen, api.improve.Limits(max_cost=0.05))
     with pytest.raises(Stopped):
         api.improve.search(ws, plan.search, leave, api.improve.watched(lambda *_: None, leave))
@@ -145,8 +145,7 @@ def test_a_prompt_that_learns_its_cases_by_heart_is_not_deployed(suite, models, 
 
 def test_beating_a_poor_start_is_not_beating_the_baseline(db, suite, models, cli):
     Path("good.txt").write_text(f"{RULE} {{{{input}}}}")
-    prompts = api.runs.read_prompts(workspace(db), suite, ["good.txt"])
-    run_to_end(db, suite, RunOptions(model="openai/shop", judge="exact", prompts=prompts))
+    run_to_end(db, suite, RunOptions(model="openai/shop", judge="exact", prompt="good.txt"))
     found = cli(*IMPROVE, "--max-calls", 70).json
     assert RULE in found["prompt"]
     assert found["reason"].startswith("INCONCLUSIVE. Against the baseline, on 8 cases")

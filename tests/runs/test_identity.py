@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from sip_bench.core.records import Variant
+from sip_bench.core.records.targets import BuiltIn
 from sip_bench.verdicts.differences import Change, changes
 from tests.fakes.agents import write
 from tests.fakes.models import shape_of
@@ -175,25 +176,20 @@ def test_verdicts_and_headlines_follow_the_baseline_in_force(sums, cli, run):
     assert "not the suite's baseline now" in reports[2]["reason"]
 
 
-def test_a_winning_temperature_is_named_in_its_label_its_promotion_and_the_next_run(
+def test_a_winning_temperature_is_named_in_its_label_and_handed_on_once_promoted(
     sums, models, cli, run
 ):
     models.answer = lambda body: by_skill(body) if body["temperature"] == 0 else "No idea"
     assert run("model").json["label"] == "model"
     winner = run("model", "--temperature", 0).json
     assert (winner["verdict"], winner["label"]) == ("DEPLOY", "model, temperature 0.0")
-    assert "--model model --temperature 0.0" in cli("promote", "--run-id", winner["run_id"]).err
-    plain = run("model").json
-    assert (plain["label"], plain["run"]["variant"]["temperature"]) == (
-        "model, temperature 0.7",
-        0.7,
-    )
-    assert any("temperature 0.7 (the baseline's is 0.0)" in note for note in plain["notes"])
+    assert cli("promote", "--run-id", winner["run_id"]).status == 0
+    assert run("model").json["run"]["variant"]["temperature"] == 0
 
 
 def test_a_switch_is_named_as_the_first_release_named_it():
     fresh = Variant(target="idea-agent")
-    reusing = Variant(target="idea-agent", options={"skip_persona_regen": True})
+    reusing = Variant(target="idea-agent", spec=BuiltIn(options={"personas_reused": True}))
     assert changes(fresh, reusing) == [Change("Personas reused", "no", "yes")]
 
 

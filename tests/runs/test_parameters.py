@@ -1,8 +1,5 @@
 from pathlib import Path
 
-from sip_bench.core.records import Prompt, Variant
-from sip_bench.runs.options import RunOptions
-from sip_bench.runs.variants import unasked_changes
 from tests.fakes.models import completion, shape_of
 from tests.sums import by_skill, sum_in
 
@@ -41,13 +38,3 @@ def test_a_provider_and_parameters_are_part_of_the_variant(sums, models, run, cl
     checks = {check["subject"]: check["state"] for check in cli("doctor", "--json").json["checks"]}
     assert checks["gpu"] == "ok"
     assert 'sets "messages" itself' in run("gets-10", "--param", "messages=[]").err
-
-
-def test_a_run_notes_that_it_lacks_the_baselines_prompt_file():
-    before, after = (
-        Variant(target="prompt", prompts={"prompt": Prompt(name="prompt", text=s, source=s)})
-        for s in ("file", "built-in")
-    )
-    [note] = unasked_changes(after, RunOptions(), before)
-    assert "built-in text of prompt (the baseline's came from a file)" in note
-    assert unasked_changes(after, RunOptions(prompt_label="production"), before) == []

@@ -36,7 +36,7 @@ def channel(db):
         (["--baseline", "abc123"], 'no run "abc123"'),
         (["--baseline", "gone.json"], "gone.json cannot be read"),
         (["--repeats", 0], "repeats must be from 1 to 100"),
-        (["--temperature", "nan"], "temperature must be from 0 to 2"),
+        (["--temperature", "nan"], "Temperature must be from 0 to 2"),
         (["--pass-mark", 7], "must be from 0 to 1"),
         (["--max-cost", 0], "above 0 dollars"),
         (["--concurrency", 0], "concurrency must be from 1"),
@@ -48,7 +48,7 @@ def channel(db):
 )
 def test_what_cannot_work_is_refused_before_any_call(db, sums, models, run, flags, cause):
     Path("typo.txt").write_text("Answer {{qustion}}")
-    refused = run("gets-10", *flags)
+    refused = run(*flags[1:]) if flags[0] == "--model" else run("gets-10", *flags)
     assert (refused.status, refused.out) == (2, "")
     assert cause in refused.err
     assert (models.chats, runs.newest_first(db)) == ([], [])
@@ -82,7 +82,10 @@ def test_a_change_of_model_changes_neither_the_judge_nor_the_personas(
     cli("run", "--suite", "channel")
     monkeypatch.setenv("LLM_MODEL", "second")
     frozen = cli("run", "--suite", "channel", "--json").json["run"]
-    assert (frozen["variant"]["model"], frozen["variant"]["persona_model"]) == ("second", "first")
+    assert (frozen["variant"]["model"], frozen["variant"]["spec"]["options"]["persona_model"]) == (
+        "second",
+        "first",
+    )
     assert frozen["judge"]["name"] == "first"
 
 

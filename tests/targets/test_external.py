@@ -182,9 +182,12 @@ def test_only_names_are_offered_with_the_default_first():
     offered = {kind: offered_targets(each, load_settings()) for kind, each in DOMAINS.items()}
     assert list(offered["cases"]) == ["prompt", "mine"]
     assert "agent.js" not in str(offered["channel"])
-    assert variant_for(None, "channel").target == "idea-agent"
+    assert variant_for("idea-agent", "channel").agent is None
     mine = variant_for("mine", "channel")
-    assert (mine.definition, mine.own_personas) == ("command:node agent.js", True)
+    assert (mine.agent.definition, mine.agent.clusters_by_category) == (
+        "command:node agent.js",
+        True,
+    )
     assert (offered["channel"]["mine"].external, offered["channel"]["mine"].uses_model) == (
         True,
         False,

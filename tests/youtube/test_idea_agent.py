@@ -70,7 +70,7 @@ def test_personas_are_drawn_for_each_trial_unless_the_baselines_are_asked_for(db
     assert len(asked(models, "Audience")) == 2 + 4
 
     models.received.clear()
-    run(db, suite, target_options={"skip_persona_regen": True}, temperature=0.2)
+    run(db, suite, skip_persona_regen=True, temperature=0.2)
     assert asked(models, "Audience") == []
     shown = json.dumps(audience(25.0, 25.0, 50.0, name="First")["personas"])
     assert [shown in text_of(chat) for chat in asked(models, "AudienceResonance")] == [True] * 2

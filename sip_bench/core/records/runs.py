@@ -8,7 +8,7 @@ from pydantic import Field
 from sip_bench.core.records.base import Record, new_id, now
 from sip_bench.core.records.judges import Judge
 from sip_bench.core.records.metrics import Metric, Role, pass_score
-from sip_bench.core.records.variants import Variant
+from sip_bench.core.records.upgrades import StoredVariant
 
 
 class Status(StrEnum):
@@ -28,7 +28,7 @@ class Run(Record):
     suite_id: str
     suite_version: int = 1
     label: str
-    variant: Variant
+    variant: StoredVariant
     metrics: list[Metric]
     goal: str = "better"
     margin: float = 0.05

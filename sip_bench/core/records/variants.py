@@ -2,10 +2,12 @@
 
 from typing import Any, Literal
 
-from pydantic import model_validator
+from pydantic import Field
 
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records.base import Json, Record
+from sip_bench.core.records.model_settings import ModelSettings
+from sip_bench.core.records.targets import BuiltIn, OwnAgent, TargetSpec, parse_target
 
 DEFAULT_MAX_STEPS = 8
 DEFAULT_MAX_TURNS = 6
@@ -41,39 +43,48 @@ class SimulatedUser(Record):
     """Its text alone, since where the text was kept makes no other user."""
 
 
-class Variant(Record):
+class Variant(ModelSettings):
     """Everything that can change an answer, frozen when its run starts."""
 
     target: str
-    definition: str | None = None
-    """The URL, function or command behind a target that has a name."""
-    own_personas: bool = False
-    """It draws them once for each category, whose cases therefore form a cluster."""
-    model: str | None = None
+    """The name that a person knows it by."""
+    spec: TargetSpec = Field(default_factory=lambda fields: parse_target(fields["target"]))
     endpoint: str | None = None
-    """The address of its models. The first release did not record it."""
-    temperature: float | None = None
-    reasoning_effort: str | None = None
-    seed: int | None = None
-    max_tokens: int | None = None
-    params: Json = {}
-    """Further fields of each request."""
+    """The address of its models. A database of version 3 lacks it."""
     prompts: dict[str, Prompt] = {}
     tools: list[Json] = []
-    """Definitions, in OpenAI's chat format."""
+    """Their definitions, in OpenAI's chat format."""
     tools_column: str | None = None
-    """Holds each case's own definitions."""
+    """The column that holds each case's own definitions."""
     tool_handlers: dict[str, ToolHandler] = {}
     max_steps: int | None = None
     """How often the model may be asked in one turn."""
     user: SimulatedUser | None = None
-    options: Json = {}
-    """The target's own, which nothing else reads."""
+    environment: dict[str, str] = {}
+    """The settings that choose a model or a prompt, as they stood when it was frozen.
+
+    They change no answer by themselves. A candidate reads them to see which have changed since.
+    """
+
+    @property
+    def agent(self) -> OwnAgent | None:
+        """The team's own code, if that is the target."""
+        return self.spec if isinstance(self.spec, OwnAgent) else None
+
+    @property
+    def options(self) -> Json:
+        """A built-in target's own options."""
+        return self.spec.options if isinstance(self.spec, BuiltIn) else {}
 
     def settings(self) -> Json:
         """All that is set but its prompts, flat, so that two variants can be held side by side."""
-        nested = {"prompts", "options", "params", "tools", "tool_handlers", "user"}
-        found = self.model_dump(exclude=nested, exclude_defaults=True)
+        nested = {"spec", "prompts", "params", "tools", "tool_handlers", "user", "environment"}
+        found: Json = {"target": self.target}
+        if agent := self.agent:
+            found |= agent.model_dump(exclude={"mapping"}, exclude_defaults=True) | agent.mapping
+            if agent.definition == self.target:
+                del found["definition"]
+        found |= self.model_dump(exclude=nested, exclude_defaults=True)
         found |= {f"parameter {name}": as_text(value) for name, value in self.params.items()}
         for tool in self.tools:
             rest = dict(tool["function"])
@@ -85,9 +96,19 @@ class Variant(Record):
             found["simulated user"] = f"{self.user.model}, up to {self.user.max_turns} turns"
         return found | self.options
 
-    @model_validator(mode="before")
-    @classmethod
-    def _gather_options(cls, fields: Json) -> Json:
-        """The first release stored a target's options beside the other fields."""
-        beside = {n: value for n, value in fields.items() if value and n not in cls.model_fields}
-        return {"options": beside} | fields
+    def diff(self, before: "Variant") -> dict[str, tuple[Any, Any]]:
+        """Each setting that differs, with its old and its new value. None stands for unset.
+
+        A prompt whose text differs is listed as `prompt NAME`, with the two `Prompt`s.
+        """
+        old, new = before.settings(), self.settings()
+        found = {n: (old.get(n), new.get(n)) for n in old | new if old.get(n) != new.get(n)}
+        if not (before.endpoint and self.endpoint):
+            found.pop("endpoint", None)
+        # A built-in target shares no prompts with another, which the change of target says.
+        if before.target == self.target or (before.agent and self.agent):
+            for name in before.prompts | self.prompts:
+                theirs, ours = before.prompts.get(name), self.prompts.get(name)
+                if (theirs and theirs.text) != (ours and ours.text):
+                    found[f"prompt {name}"] = (theirs, ours)
+        return found

@@ -20,7 +20,7 @@ from sip_bench.runs.confirmation import plan_confirmation
 from sip_bench.runs.estimate import Estimate, estimate
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
-from sip_bench.runs.variant_options import options_of
+from sip_bench.runs.variant_prompts import asked_prompts
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import improvements, runs, suites
 from sip_bench.verdicts.differences import changes
@@ -88,14 +88,14 @@ def plan_search(
     """`chosen` are fields of `RunOptions`. What they leave open is as in the suite's baseline."""
     limits.check()
     baseline = runs.find(ws.db, suite.baseline_id) if suite.baseline_id else None
-    options = _options(ws, suite, baseline, chosen)
+    options = _options(baseline, chosen)
     start = plan_run(ws, suite, options, named_code_only=named_code_only).run
     if not start.variant.prompts:
         raise InputError(
             f"The target {start.variant.target} sends no prompt of ours, so there is none to "
             f"improve. Choose the target {ws.domain(suite).targets[0].name}."
         )
-    names = list(chosen.get("prompts") or reversed(start.variant.prompts))
+    names = list(asked_prompts(ws, ws.domain(suite), options)) or [*reversed(start.variant.prompts)]
     writer = asking.chosen_model(ws, writer, start)
     settled = start.model_dump(include={"suite_version", "variant", "metrics", "repeats", "margin"})
     key = fingerprint(settled, start.allowances, start.baseline_id, names, writer, options.seed)
@@ -181,17 +181,15 @@ def _rivals(ws: Workspace, start: Run, baseline: Run | None) -> list[Run]:
     return [start, baseline] if changes(baseline.variant, start.variant) else [baseline]
 
 
-def _options(ws: Workspace, suite: Suite, baseline: Run | None, chosen: Json) -> RunOptions:
+def _options(baseline: Run | None, chosen: Json) -> RunOptions:
     given = {name: value for name, value in chosen.items() if value not in (None, [], {})}
     if refused := [
         name for name in _NOT_FOR_A_SEARCH if given.get(name) not in (None, False, "better")
     ]:
         raise InputError(f"A search takes no {refused[0].replace('_', ' ')}.")
-    if not (baseline and ws.domain(suite).target(baseline.variant).uses_model):
-        return RunOptions.checked(**given)
-    prompts = baseline.variant.prompts | given.get("prompts", {})
-    inherited = options_of(baseline.variant) | {"pass_mark": baseline.pass_mark}
-    return RunOptions.checked(**inherited | given | {"prompts": prompts})
+    if baseline:
+        given.setdefault("pass_mark", baseline.pass_mark)
+    return RunOptions(**given)
 
 
 def _priced(ws: Workspace, suite: Suite, search: Search, *, is_new: bool) -> SearchPlan:

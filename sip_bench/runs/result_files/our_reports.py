@@ -22,13 +22,11 @@ from sip_bench.verdicts.results import Results
 
 FORMAT_NAME = "sip-bench-report"
 FORMAT_VERSION = 1
-_OPTIONS_OF_FIRST_RELEASE = {"persona_model": None, "skip_persona_regen": False}
 
 
 def stored_fields(results: Results) -> Json:
     """Trials are left for `trial_fields`, so that a large run is never in memory twice."""
     run = results.run.model_dump(mode="json")
-    run["variant"] |= _OPTIONS_OF_FIRST_RELEASE | results.run.variant.options
     judge = results.run.judge.model_dump(mode="json")
     return {
         "run": run | {"judge": judge, "surroundings": results.run.environment_hash},

@@ -11,6 +11,8 @@ from sip_bench.api.side_by_side import models as model_names
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Message, Prompt
+from sip_bench.core.records.model_settings import DEFAULT_TEMPERATURE, ModelSettings
+from sip_bench.core.validation import range_of
 from sip_bench.ui import notices, once, typed, url
 from sip_bench.ui.side_by_side.picker import MODELS, offer_catalogue
 from sip_bench.ui.variant_form import choose_tools, model_help
@@ -41,11 +43,12 @@ def compose(ws: Workspace) -> None:
             offered = [PLAIN.name, *prompts.SIDE_BY_SIDE]
             name = st.selectbox("Prompt", offered, width=240, **typed.kept("prompt"))
             phone = _phone(about)
+            low, high = map(float, range_of(ModelSettings.model_fields["temperature"]))
             temperature = st.number_input(
                 "Temperature",
-                0.0,
-                drafts.HIGHEST_TEMPERATURE,
-                drafts.DEFAULT_TEMPERATURE,
+                low,
+                high,
+                value=DEFAULT_TEMPERATURE,
                 step=0.1,
                 help="How freely a model words its answer. At 0 it says much the same every time.",
                 width=160,

@@ -86,7 +86,7 @@ IDEA_AGENT = Target(
     title="Idea agent (built-in)",
     answer=_answer,
     prompts=(personas.STEP, *_ANALYSES, "final-report"),
-    switches={personas.SKIP: "Use the baseline's personas, for a sharper comparison"},
+    switches=(personas.SKIP,),
     settle=personas.settle_options,
     steps=_steps,
 )

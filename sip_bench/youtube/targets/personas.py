@@ -15,8 +15,10 @@ from sip_bench.llm.structured import Percent
 from sip_bench.prompts.templates import fill
 
 STEP = "personas"
-MODEL, SKIP = "persona_model", "skip_persona_regen"
-"""The idea agent's own options."""
+SKIP = "skip_persona_regen"
+"""The switch that a person sets."""
+MODEL, REUSED = "persona_model", "personas_reused"
+"""The options that the idea agent's variant keeps."""
 TEMPERATURE = 0.7
 """Not the variant's, so that a change of temperature tests the agent alone."""
 
@@ -54,12 +56,12 @@ def settle_options(
             "The persona prompt or model is not the baseline's, and using the baseline's personas "
             "would leave that change untested. Run without --skip-persona-regen."
         )
-    skip = not changed and (chosen.get(SKIP) or chosen["reuse"])
-    return {MODEL: model} | ({SKIP: True} if skip else {})
+    skip = not changed and (chosen.get(SKIP) or chosen.get("reuse"))
+    return {MODEL: model} | ({REUSED: True} if skip else {})
 
 
 async def draw_personas(facts: Mapping[str, str], variant: Variant, caller: Caller) -> list[Json]:
-    audience = await caller.recall(STEP, Audience) if variant.options.get(SKIP) else None
+    audience = await caller.recall(STEP, Audience) if variant.options.get(REUSED) else None
     if audience is None:
         messages = fill(variant.prompts[STEP], facts)
         request = Request(model=variant.options[MODEL], messages=messages, temperature=TEMPERATURE)
