@@ -49,7 +49,10 @@ else:
     def __getattr__(name: str) -> object:
         for module, names in _MODULES.items():
             if name in names:
-                return getattr(import_module(module, __name__), name)
+                found = getattr(import_module(module, __name__), name)
+                if module.startswith(".api."):
+                    found = import_module(".api.keywords", __name__).naming_keywords(found)
+                return globals().setdefault(name, found)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -16,7 +16,6 @@ from sip_bench.reports.writers import write
 from sip_bench.tables.files import File
 from sip_bench.tables.reader import SUFFIXES
 from sip_bench.youtube import kept
-from sip_bench.youtube.errors import Unsuited
 from sip_bench.youtube.quick_test import (
     CASES_PER_TIER,
     FREE_CASES_PER_TIER,

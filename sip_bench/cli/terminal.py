@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.options import as_flags
 from sip_bench.core.text import printable
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def write_utf8() -> None:
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    print(printable(as_flags(message)), file=sys.stderr, flush=True)
 
 
 def show(result: str) -> None:

@@ -6,6 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
+_MOST_PROBLEMS = 4
+
 
 def range_of(field: FieldInfo) -> tuple[Any, Any]:
     """The least and the greatest value that a field takes. None stands for no limit."""
@@ -31,3 +33,17 @@ def first_problem(error: ValidationError, model: type[BaseModel]) -> str:
     return (
         f"{field.title or name} must be {kind}from {low:,} to {high:,}, not {problem['input']!r}."
     )
+
+
+def problems(error: ValidationError) -> str:
+    """List each problem with its place. No value is quoted, because it could be a key."""
+    found = []
+    for problem in error.errors():
+        said = problem["msg"].removeprefix("Value error, ").removesuffix(".")
+        if problem["type"] == "extra_forbidden":
+            said = "no such setting; check its spelling"
+        place = ".".join(map(str, problem["loc"]))
+        found.append(f"{place}: {said}" if place else said)
+    if (more := len(found) - _MOST_PROBLEMS) > 0:
+        found[_MOST_PROBLEMS:] = [f"and {more:,} more"]
+    return "; ".join(found)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sip_bench.core.json_values import as_text, parse_json
+from sip_bench.core.options import option
 from sip_bench.core.records import Check, Dimension, Scale, Score
 from sip_bench.core.text import trim
 from sip_bench.judges import choices, mathematics, patterns
@@ -71,7 +72,8 @@ def _fault_in(expected: str, check: str, options: Mapping[str, str]) -> str | No
             if (number := expected_number(expected)) is None:
                 return "holds no number"
             if number.in_expression or number.in_list or number.hedged:
-                return "is more than a number. The check math compares expressions (--judge math)"
+                hint = option("judge", "math")
+                return f"is more than a number. The check math compares expressions ({hint})"
         case "choice" if choices.expected_choice(expected, options) is None:
             return "is none of its options" if options else "is not a letter from A to J"
         case "math" if mathematics.final_expression(expected) is None:

@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 from functools import partial
 
 from sip_bench.core.errors import CallError, InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import (
     GOAL,
     Answer,
@@ -60,7 +61,7 @@ def validate(judge: Judge, cases: Sequence[Case]) -> None:
         if truth.checks and truth.rubric and not judge.model:
             raise InputError(
                 f'Case "{case.id}" has a rubric beside its checks, and {judge.name} cannot apply '
-                "it. Choose a model as the judge (--judge), or take the rubric out."
+                f"it. Choose a model as the judge ({option('judge')}), or take the rubric out."
             )
         if isinstance(judge, CaseChecks) and not listed:
             raise InputError(
@@ -73,7 +74,8 @@ def validate(judge: Judge, cases: Sequence[Case]) -> None:
         if others := len({case.id for case, _, _ in faults}) - 1:
             message += f" {count(others, 'other case')} cannot be scored either."
         raise InputError(
-            f"{message} Mend the case file, or choose another judge (--judge), such as a model."
+            f"{message} Mend the case file, or choose another judge "
+            f"({option('judge')}), such as a model."
         )
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
 from sip_bench.core.errors import BadReply
 from sip_bench.core.records import Json, Message
 from sip_bench.core.text import storable, trim
+from sip_bench.core.validation import problems
 from sip_bench.llm.requests import Request
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -93,11 +94,7 @@ def fit(value: Any, shape: type[Shape]) -> Shape:
     try:
         return shape.model_validate(value)
     except ValidationError as error:
-        problems = [
-            f"{'.'.join(map(str, problem['loc'])) or 'the reply'}: {problem['msg']}"
-            for problem in error.errors()[:4]
-        ]
-        raise BadReply(f"The reply does not fit its schema ({'; '.join(problems)}).") from None
+        raise BadReply(f"The reply does not fit its schema ({problems(error)}).") from None
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.project import JudgeEntry
 from sip_bench.core.records import (
     GOAL,
@@ -78,7 +79,7 @@ def goal_judge(
     if options.rubric and not (isinstance(judge, ModelJudge) and domain.judges.takes_rubric):
         raise InputError(
             "A rubric is for a model that judges a case file. "
-            "Name one with --judge, or leave the rubric out."
+            f"Name one with {option('judge')}, or leave the rubric out."
         )
     if isinstance(judge, ModelJudge):
         rubric = options.rubric or judge.rubric or (inherited.rubric if inherited else None)

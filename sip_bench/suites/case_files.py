@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import Case, Expectation, Json, Question
 from sip_bench.core.text import count, fingerprint
 from sip_bench.suites import case_layouts, promptfoo, promptfoo_files
@@ -91,7 +92,8 @@ def cases_in(
         if not cases:
             raise InputError(
                 f"{table.name} holds no cases: no row has an input. Its columns are "
-                f"{listed(table.headers)}. Choose the input's column (--column input=HEADER)."
+                f"{listed(table.headers)}. Choose the input's column "
+                f"({option('column', 'input=HEADER')})."
             )
     preview.notes += [*cautions(cases, table.headers, columns), *notes]
     preview.found = count(len(cases), "case")
@@ -107,7 +109,8 @@ def _check_header(table: Table, chosen: Mapping[str, str]) -> None:
             raise InputError(
                 f"{table.name} seems to have no header: it starts with {quoted(header)}. "
                 "Add a first row that names the columns, such as input and expected. "
-                "If that is the header, choose the input's column (--column input=HEADER)."
+                f"If that is the header, choose the input's column "
+                f"({option('column', 'input=HEADER')})."
             )
 
 

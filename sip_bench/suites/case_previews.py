@@ -2,6 +2,7 @@
 
 import re
 
+from sip_bench.core.options import option
 from sip_bench.core.records import Case, CaseSummary, Json
 from sip_bench.core.records.questions import OPTION_COLUMN
 from sip_bench.core.text import count
@@ -23,19 +24,23 @@ def cautions(cases: list[Case], headers: list[str], columns: CaseColumns) -> lis
         others = [header for header in others if not OPTION_COLUMN.fullmatch(header)]
     names = listed([*map(placeholder, others)])
     if not (columns.roles["input"] or columns.roles["turns"]):
-        user = " A simulated user (--user MODEL) needs none." * ("goal" in map(fold, others))
+        user = ""
+        if "goal" in map(fold, others):
+            user = f" A simulated user ({option('user', 'MODEL')}) needs none."
         notes.append(f"No column is the input, so a run needs a prompt that uses {names}.{user}")
     elif others:
         notes.append(f"A model sees the other columns only if the run's prompt uses them: {names}.")
     if columns.withheld:
         notes.append(
             f"Kept for judges, and not shown to any target: {listed(columns.withheld)}. "
-            "If a target needs one, choose it among the columns it is given (--show HEADER)."
+            f"If a target needs one, choose it among the columns it is given "
+            f"({option('show', 'HEADER')})."
         )
     if telling := [header for header in others if _holds_answers(header, cases)]:
         notes.append(
             f"Most cases have their expected answer in {listed(telling)}, which a target is given. "
-            "Unless that is a passage to answer from, keep it back (--withhold HEADER)."
+            f"Unless that is a passage to answer from, keep it back "
+            f"({option('withhold', 'HEADER')})."
         )
     used = {*columns.variables, *columns.withheld, *columns.roles.values()}
     if unread := [h for h in headers if h not in used and not promptfoo.is_assertion(h)]:
@@ -60,10 +65,11 @@ def _on_judging(cases: list[Case], *, has_others: bool) -> list[str]:
     notes = []
     bare = [case.id for case in cases if not case.truth.keys() - {"withheld"}]
     if len(bare) == len(cases):
-        notes.append(
-            "No case has an expected answer, so only a model or a function can judge them."
-            + has_others * " If a column holds the answers, choose it (--column expected=HEADER)."
-        )
+        note = "No case has an expected answer, so only a model or a function can judge them."
+        if has_others:
+            hint = option("column", "expected=HEADER")
+            note += f" If a column holds the answers, choose it ({hint})."
+        notes.append(note)
     elif bare:
         notes.append(f"Nothing is expected of {count(len(bare), 'case')}: {listed(bare, 5)}.")
     if both := [case.id for case in cases if {"checks", "rubric"} <= case.truth.keys()]:
@@ -79,7 +85,8 @@ def _on_judging(cases: list[Case], *, has_others: bool) -> list[str]:
         )
     if (judge := fitting_check(cases)) in ("choice", "math"):
         kind = "multiple choice" if judge == "choice" else "mathematics"
-        notes.append(f"These cases are {kind}, which the check {judge} scores (--judge {judge}).")
+        hint = option("judge", judge)
+        notes.append(f"These cases are {kind}, which the check {judge} scores ({hint}).")
     return notes
 
 

@@ -23,6 +23,7 @@ from sip_bench.core.records import (
 )
 from sip_bench.core.records.judges import RETRIEVAL_MEASURES
 from sip_bench.core.records.targets import Column
+from sip_bench.core.validation import problems
 from sip_bench.judges import retrieval, rubric
 from sip_bench.judges.protocol import BuiltInJudges
 from sip_bench.prompts.catalogue import BuiltInPrompt
@@ -177,8 +178,6 @@ def valid(shape: type[Record], content: Json, place: str) -> Any:
     try:
         return shape.model_validate(content)
     except ValidationError as error:
-        fault = error.errors()[0]
         raise InputError(
-            f"{place} is not valid at {'.'.join(map(str, fault['loc']))}: {fault['msg']}. "
-            "Correct it, or export the suite again."
+            f"{place} is not valid at {problems(error)}. Correct it, or export the suite again."
         ) from None

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import Check, Json
 from sip_bench.suites.assertions import SUPPORTED, Lacking, assertion_in_cell, translate
 from sip_bench.tables.rows import Table, cell_text, listed, quoted
@@ -112,7 +113,8 @@ def lacking_notes(table: Table, lacking: Mapping[str, list[int]], *, skip: bool)
     if not skip:
         raise InputError(
             f"{table.name} uses what Sip Bench lacks: {features}. It has {SUPPORTED}. Use those, "
-            "or skip what is unsupported (--skip-unsupported) and judge with a Python function."
+            f"or skip what is unsupported "
+            f"({option('skip_unsupported')}) and judge with a Python function."
         )
     return [f"Skipped as unsupported, so scores may differ from promptfoo's: {features}."]
 

@@ -12,6 +12,7 @@ from typing import Self
 import chardet
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.tables.limits import MAX_FILE_MB, check_limit
 
 GZIP_MARK = b"\x1f\x8b"
@@ -89,7 +90,7 @@ class File:
         except UnicodeError:
             raise InputError(
                 f"{self.name} is not text in {self.read_as}. "
-                "Save it as UTF-8, or name its encoding (--encoding NAME)."
+                f"Save it as UTF-8, or name its encoding ({option('encoding', 'NAME')})."
             ) from None
 
     def encoding_notes(self) -> list[str]:
@@ -98,5 +99,5 @@ class File:
             return []
         return [
             f"{self.name} is not UTF-8, and was read as {self.read_as}. "
-            "If its text looks wrong, name its encoding (--encoding NAME)."
+            f"If its text looks wrong, name its encoding ({option('encoding', 'NAME')})."
         ]

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.json_values import as_text
+from sip_bench.core.options import option
 from sip_bench.core.records import Answer, Case, Json, Message, Prompt, Variant
 from sip_bench.core.records.questions import OPTION_COLUMN, with_options
 from sip_bench.core.text import count
@@ -97,7 +98,7 @@ def check(variant: Variant, cases: Sequence[Case]) -> None:
     if not names and (mute := [case for case in cases if not own_opening(case.input)]):
         raise InputError(
             f'There is no message to send for {count(len(mute), "case")}, such as "{mute[0].id}". '
-            "Give a prompt (--prompt FILE) that uses the columns: "
+            f"Give a prompt ({option('prompt', 'FILE')}) that uses the columns: "
             f"{', '.join(map(templates.placeholder, columns))}."
         )
 

@@ -10,7 +10,6 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Suite
 from sip_bench.core.text import fingerprint
 from sip_bench.ui import once, tasks, typed
-from sip_bench.ui.channels.wording import naming_controls
 from sip_bench.ui.new_suite import NEW, choose_name
 from sip_bench.ui.uploads import keep_files, read_upload, refusal_of
 from sip_bench.ui.variant_form import model_help
@@ -47,8 +46,7 @@ def from_channels(ws: Workspace) -> None:
     def work(task: Task) -> Suite:
         if refusals or not sources:
             raise InputError(refusals[0] if refusals else "Paste a channel or drop a file first.")
-        with naming_controls():
-            suite = build_suite(ws, to, sources, recipe, task.progress)
+        suite = build_suite(ws, to, sources, recipe, task.progress)
         clear()
         return suite
 

@@ -1,12 +1,12 @@
 """What runs and suites are called on a page: never by their ids."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
 from sip_bench.api import runs, suites
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import one_line
+from sip_bench.ui.controls import as_controls
 
 
 def of_runs(ws: Workspace) -> dict[str, str]:
@@ -30,8 +30,8 @@ def _numbered(newest_first: Iterable[tuple[str, str, str]]) -> dict[str, str]:
 
 
 def reworded(ws: Workspace, message: str) -> str:
-    """A message that was written for the terminal too: runs by name, and no commands."""
-    message = re.sub(r" \(`sip-benchmark [^`]*`\)", "", message)
+    """Word a message for a page, which calls a run by its name."""
+    message = as_controls(message)
     for run_id, name in of_runs(ws).items():
         message = message.replace(f" ({run_id})", "").replace(run_id, f"“{name}”")
     return message

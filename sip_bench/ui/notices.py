@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from sip_bench.core.errors import SipBenchError
+from sip_bench.ui.controls import as_controls
 
 
 def problem(message: str) -> None:
@@ -36,4 +37,4 @@ def problems_shown() -> Iterator[None]:
 def _notice(icon: str, message: str) -> None:
     with st.container(border=True, horizontal=True, wrap=False):
         st.markdown(icon, width=20)
-        st.text(message, width="stretch")
+        st.text(as_controls(message), width="stretch")

@@ -1,7 +1,7 @@
 """Keeping and reading an upload, with a preview and a choice of columns. No path is ever typed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 import streamlit as st
@@ -11,7 +11,6 @@ from sip_bench.api.suites import CaseOptions, File, Misread, Preview
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import new_id
 from sip_bench.ui import browser
-from sip_bench.ui.flag_hints import without_flags
 from sip_bench.ui.notices import problem
 from sip_bench.ui.preview import show_preview
 
@@ -94,13 +93,13 @@ def read_upload(upload: UploadedFile, reader: Callable[..., Read]) -> Read | Non
         try:
             read = cast(Read, _read(upload.file_id, choices, upload, reader))
         except InputError as error:
-            st.session_state[f"refusal {upload.file_id}"] = without_flags(str(error))
+            st.session_state[f"refusal {upload.file_id}"] = str(error)
             problem(refusal_of(upload))
             preview = error.preview if isinstance(error, Misread) else None
         else:
             if not (preview := getattr(read, "preview", None)):
                 return read
-            show_preview(replace(preview, notes=[*map(without_flags, preview.notes)]))
+            show_preview(preview)
         _offer_choices(preview, choices, upload.file_id, failed=read is None)
     return read
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records.metrics import FAILURES
 from sip_bench.core.text import count
 from sip_bench.stats.decision import Verdict
@@ -24,9 +25,9 @@ def check_enough(gate: str | None, shared: Collection[str], clusters: Mapping[st
     """A gate that could never fail, or never pass, would only look like a safeguard."""
     if gate in ON_THE_VERDICT and (units := units_in(shared, clusters)) < FEWEST_UNITS:
         raise InputError(
-            f"--gate {gate} needs at least {FEWEST_UNITS} independent cases or clusters in both "
-            f"runs, and there are {units}: with fewer, no change can be told from chance. "
-            "Add cases, or use --gate cases."
+            f"{option('gate', gate)} needs at least {FEWEST_UNITS} independent cases or clusters "
+            f"in both runs, and there are {units}: with fewer, no change can be told from chance. "
+            f"Add cases, or use {option('gate', 'cases')}."
         )
 
 

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from sip_bench.core.errors import InputError
+from sip_bench.ui.controls import as_controls
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.suites import performance, sampling
 from tests.fakes.channels import START, changed, channel, video, videos
@@ -39,7 +40,7 @@ def test_too_few_videos_are_refused_with_a_size_that_works():
     uploads = [*videos(12), video(50, 0)]
     with pytest.raises(InputError, match=r"12 usable.*1 with no views.*--cases-per-tier 3") as no:
         select(uploads)
-    assert no.value.on_page.endswith('Set "Cases per tier" to 3, or use a larger channel.')
+    assert as_controls(str(no.value)).endswith("(“Cases per tier”: 3), or use a larger channel.")
     assert len(chosen(uploads, 3)) == 6
 
 

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Scale
 from sip_bench.core.text import storable
+from sip_bench.core.validation import problems
 from sip_bench.runs.result_files import hazel_runs, inspect_logs, promptfoo_results
 from sip_bench.runs.result_files.our_reports import FORMAT_NAME, read_report
 from sip_bench.runs.result_files.score_tables import read_scores
@@ -57,8 +58,7 @@ def read_all(
             return [as_results(file, Sheet(file.name, rows), scale or table_scale)]
         return [as_results(file, sheet, scale or TOOL_SCALE) for sheet in _sheets(file, content)]
     except ValidationError as error:
-        problem = error.errors()[0]
-        cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+        cause = problems(error)
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
         cause = f"its JSON is broken: {error}"
     except (KeyError, TypeError, AttributeError) as error:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.runs.result_files.sheets import Answer
 from sip_bench.tables.columns import Roles, name_key
 from sip_bench.tables.files import File
@@ -35,7 +36,7 @@ def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[An
             raise InputError(
                 f"{file.name} is not a run: it needs the columns id and score, both filled in, "
                 f"and has {listed(table.headers)}. If one of those is the {role}, choose it "
-                f"(--column {role}=HEADER)."
+                f"({option('column', f'{role}=HEADER')})."
             )
     scores, lengths = _numbers(table, found["score"]), _lengths(table, found["length"])
     rows: dict[str, Answer] = {}

@@ -14,7 +14,6 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run
 from sip_bench.core.text import fingerprint
 from sip_bench.ui import markup, names, once, paging, tasks, typed, url
-from sip_bench.ui.channels.wording import naming_controls
 from sip_bench.ui.notices import note
 from sip_bench.ui.uploads import keep_file, read_upload, refusal_of
 from sip_bench.ui.variant_form import model_help
@@ -58,10 +57,9 @@ def show_form(ws: Workspace) -> None:
         sources: Callable[[], list[str | Channel]], tiers: Tiers, *which: object
     ) -> once.Action:
         def work(task: Task) -> Run:
-            with naming_controls():
-                chosen = sources()
-                recipe = youtube.quick_recipe(chosen, model, tiers, per_tier)
-                run = youtube.quick_test(ws, chosen, recipe, task.progress, task.leave)
+            chosen = sources()
+            recipe = youtube.quick_recipe(chosen, model, tiers, per_tier)
+            run = youtube.quick_test(ws, chosen, recipe, task.progress, task.leave)
             clear()
             return run
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import Json
 from sip_bench.core.text import count, fingerprint, one_line
 from sip_bench.tables.dates import read_dates
@@ -73,7 +74,7 @@ def _check_columns(table: Table, preview: Preview) -> None:
             raise InputError(
                 f"{table.name} has no column that gives each video's {role}, or it is empty. "
                 f"Its columns are {listed(table.headers)}. Add a {role} column, or choose it "
-                f"(--column {role}=HEADER)."
+                f"({option('column', f'{role}=HEADER')})."
             )
 
 
@@ -225,9 +226,9 @@ def _describe(preview: Preview, channels: list[Channel], entries: list[_Entry]) 
             usable.append(video)
     if not dated:
         preview.notes.append(
-            "No column is known to hold the dates. If one does, choose it (--column "
-            "published=HEADER). Otherwise this file needs raw tiers (--tiers raw), and must list "
-            "the newest video first."
+            "No column is known to hold the dates. If one does, choose it "
+            f"({option('column', 'published=HEADER')}). Otherwise this file needs raw tiers "
+            f"({option('tiers', 'raw')}), and must list the newest video first."
         )
     preview.found = (
         f"{count(len(usable), 'usable video')} of {len(entries):,}, from "

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from statistics import median
 
+from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import now
 from sip_bench.core.text import count
 from sip_bench.stats.ranking import percentiles
-from sip_bench.youtube.errors import Unsuited
 from sip_bench.youtube.records import Tier, Tiers
 from sip_bench.youtube.sources.videos import Channel, Video
 
@@ -86,11 +87,10 @@ class Ranking:
 def rank(channel: Channel, tiers: Tiers) -> Ranking:
     dated = channel.dated
     if channel.videos and not dated and tiers == "relative":
-        raise Unsuited(
-            f"{channel.title} has no upload dates, which relative tiers need.",
-            by_flag="Name their column with --column published=HEADER, "
-            "or rank by plain views with --tiers raw.",
-            by_control='Pick their column under "Choose the columns", or rank by plain views.',
+        raise InputError(
+            f"{channel.title} has no upload dates, which relative tiers need. "
+            f"Name their column ({option('column', 'published=HEADER')}), "
+            f"or use raw tiers ({option('tiers', 'raw')})."
         )
     uploads, left_out = _usable(channel, dated)
     performance = measure(uploads, tiers)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.text import count, fingerprint
-from sip_bench.youtube.errors import Unsuited
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.sources.videos import Channel
 from sip_bench.youtube.suites.performance import WANTED_EARLIER, Ranking, Upload, rank
@@ -61,11 +61,8 @@ def _cases_per_tier(channel: Channel, ranking: Ranking, recipe: Recipe) -> int:
         cause = f"{has}: too few, or too alike in views, to have hits and flops."
         raise InputError(" ".join([cause, *ranking.left_out, "Use a larger channel."]))
     cause = f"{has}: enough for {count(most, 'case')} per tier, not {asked:,}."
-    raise Unsuited(
-        " ".join([cause, *ranking.left_out]),
-        by_flag=f"Ask for fewer, with --cases-per-tier {most}, or use a larger channel.",
-        by_control=f'Set "Cases per tier" to {most}, or use a larger channel.',
-    )
+    advice = f"Ask for fewer ({option('cases_per_tier', most)}), or use a larger channel."
+    raise InputError(" ".join([cause, *ranking.left_out, advice]))
 
 
 def _newest(tests: list[Upload], share: float | None) -> set[str]:

@@ -1,0 +1,55 @@
+import pytest
+from pydantic import BaseModel, Field, ValidationError
+
+import sip_bench
+from sip_bench.core.errors import InputError
+from sip_bench.core.options import as_flags, as_keys, as_keywords, command, option
+from sip_bench.core.validation import problems
+from sip_bench.ui.controls import as_controls
+
+MESSAGE = (
+    f"Choose a check ({option('judge', 'math')}), raise {option('max_cost')}, "
+    f"or pay less ({option('reuse')}). Name it ({option('column', 'id=HEADER')}), "
+    f"or judge it again ({command('rejudge')})."
+)
+
+
+def test_each_face_words_an_option_in_its_own_way():
+    assert as_flags(MESSAGE) == (
+        "Choose a check (--judge math), raise --max-cost, or pay less (--reuse). "
+        "Name it (--column id=HEADER), or judge it again (`sip-benchmark rejudge`)."
+    )
+    assert as_keywords(MESSAGE).startswith(
+        'Choose a check (judge="math"), raise max_cost=, or pay less (reuse=True).'
+    )
+    assert as_flags(as_keys(MESSAGE, ["judge", "max_cost"])).startswith(
+        'Choose a check (`judge = "math"`), raise `max_cost`, or pay less (--reuse).'
+    )
+    assert as_controls(MESSAGE) == (
+        "Choose a check (“Judge”: math), raise “Cap on cost”, or pay less. "
+        "Name it (“Choose the columns”), or judge it again."
+    )
+
+
+@pytest.mark.parametrize("word", [as_flags, as_keywords, as_controls])
+def test_the_flags_of_a_teams_own_command_are_left_alone(word):
+    message = "`python agent.py --model big` (--verbose) exited with 2."
+    assert word(message) == message
+
+
+def test_an_error_in_python_names_the_keyword(db):
+    cases = [{"input": "a", "expected": "a"}]
+    with pytest.raises(InputError, match="Name one with judge=, or"):
+        sip_bench.evaluate(cases, str, judge="exact", rubric="Be kind.")
+
+
+def test_a_refused_value_is_placed_and_never_quoted():
+    class Settings(BaseModel, extra="forbid"):
+        temperature: float = Field(0, le=2)
+
+    with pytest.raises(ValidationError) as refused:
+        Settings(temperature=3, temprature="sk-secret")
+    assert problems(refused.value) == (
+        "temperature: Input should be less than or equal to 2; "
+        "temprature: no such setting; check its spelling"
+    )
