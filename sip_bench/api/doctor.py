@@ -1,17 +1,19 @@
 """Checks of everything that Sip Bench connects to. None of them costs money."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from enum import StrEnum
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sip_bench.api.workspace import DOMAINS, Workspace
 from sip_bench.core.errors import InputError, SipBenchError
 from sip_bench.core.project import FILE, Project
 from sip_bench.core.records import Record
+from sip_bench.core.secrecy import own_keys, without_keys
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import count
 from sip_bench.llm.client import ModelClient
@@ -24,15 +26,19 @@ from sip_bench.llm.providers import (
     named_providers,
     usable_model,
 )
+from sip_bench.privacy.detector import find_within
 from sip_bench.processes.code_hash import load_function
 from sip_bench.prompts import langfuse
 from sip_bench.runs.environment import check_names
 from sip_bench.runs.workspace import catalogue_of
 from sip_bench.side_by_side import context
+from sip_bench.store import stored_texts
 from sip_bench.store.database import Database, open_database
 from sip_bench.targets.external import check_entry
 from sip_bench.targets.tool_loop import handlers_for
 from sip_bench.youtube.sources.data_api import Page, YouTubeApi
+
+_STORED = "Stored data"
 
 Check = Callable[[Settings], str | None]
 """Says what it found, gives None if there is nothing set up to check, or raises."""
@@ -42,6 +48,8 @@ class State(StrEnum):
     OK = "ok"
     UNSET = "unset"
     FAILED = "failed"
+    FOUND = "found"
+    """Nothing is broken, but there is something to look at."""
 
 
 class Finding(NamedTuple):
@@ -51,7 +59,34 @@ class Finding(NamedTuple):
 
 
 def examine(settings: Settings) -> list[Finding]:
-    return [_finding(settings, "Database", _database), *examine_services(settings)]
+    try:
+        with open_database(settings) as db:
+            ws = Workspace(db, settings, DOMAINS)
+            stored = [Finding("Database", State.OK, describe_database(ws)), examine_stored(ws)]
+    except SipBenchError as error:
+        stored = [Finding("Database", State.FAILED, settings.redact(str(error)))]
+    return [*stored, *examine_services(settings)]
+
+
+def examine_stored(ws: Workspace) -> Finding:
+    """Name the places that hold personal data or keys, with the kinds and never the values."""
+    keys, places = own_keys(ws.settings), defaultdict[str, set[str]](set)
+
+    def read(place: str, content: Any) -> None:
+        for finding in find_within(content):
+            places[place].add(finding.kind)
+        if keys and without_keys(content, keys) != content:
+            places[place].add("one of your own keys")
+
+    stored_texts.read_each(ws.db, read)
+    if not places:
+        return Finding(_STORED, State.OK, "no personal data or keys were found")
+    lines = [f"{place}: {', '.join(sorted(kinds))}" for place, kinds in sorted(places.items())]
+    advice = (
+        "these hold personal data or keys, as do their backups and their JSON and CSV files. "
+        "Delete a suite, with its runs, or a side-by-side to be rid of them."
+    )
+    return Finding(_STORED, State.FOUND, "\n".join([advice, *lines]))
 
 
 def examine_services(settings: Settings) -> list[Finding]:
@@ -88,11 +123,6 @@ def _finding(settings: Settings, subject: str, check: Check) -> Finding:
     return (
         Finding(subject, State.OK, found) if found else Finding(subject, State.UNSET, "not set up")
     )
-
-
-def _database(settings: Settings) -> str:
-    with open_database(settings) as db:
-        return describe_database(Workspace(db, settings, DOMAINS))
 
 
 def _provider(provider: Provider, settings: Settings) -> str | None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from sip_bench.core.secrecy import own_keys
 from sip_bench.core.settings import Settings
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store.database import Database, open_database
@@ -33,7 +34,9 @@ def opened() -> Iterator[Workspace]:
 
 def refreshed(ws: Workspace) -> Workspace:
     """With the settings as they are now, for a process that outlives a change to them."""
-    return Workspace(ws.db, load_settings(), ws.domains)
+    settings = load_settings()
+    ws.db.keys = own_keys(settings)
+    return Workspace(ws.db, settings, ws.domains)
 
 
 def on_database(

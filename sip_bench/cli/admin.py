@@ -20,7 +20,9 @@ def doctor(as_json: AsJson = False) -> None:
     if as_json:
         show_json({"ok": healthy, "checks": [finding._asdict() for finding in findings]})
     else:
-        show("\n".join(f"{f.state:7}{f.subject}: {f.detail}" for f in findings))
+        for finding in findings:
+            detail = finding.detail.replace("\n", "\n" + " " * 9)
+            show(f"{finding.state:7}{finding.subject}: {detail}")
     raise typer.Exit(0 if healthy else InputError.exit_status)
 
 

@@ -112,15 +112,21 @@ class Settings:
             message = message.replace(secret, "[hidden]")
         return message
 
+    def url_passwords(self) -> set[str]:
+        passwords: set[str] = set()
+        for values in self.layers.values():
+            for name, value in values.items():
+                if value and name.endswith("_URL"):
+                    found = _SECRET_IN_URL.findall(value)
+                    passwords.update(found, map(unquote, found))
+        return passwords
+
     def _secrets(self) -> set[str]:
-        secrets = set()
+        secrets = self.url_passwords()
         for values in self.layers.values():
             for name, value in values.items():
                 if value and _SECRET_NAME.search(name):
                     secrets.add(value.strip())
-                if value and name.endswith("_URL"):
-                    found = _SECRET_IN_URL.findall(value)
-                    secrets.update(found, map(unquote, found))
         return {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
 
 

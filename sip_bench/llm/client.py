@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from sip_bench.core.errors import Outage, Stopped
 from sip_bench.core.records import Adjustment, Json, Usage
+from sip_bench.core.secrecy import own_keys, without_keys
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint, trim
 from sip_bench.llm import responses_api
@@ -70,6 +71,7 @@ class ModelClient:
         self.slots = Slots(concurrency)
         self.halt_reason: str | None = None
         self._concurrency = concurrency
+        self._keys = own_keys(settings)
         self._models: dict[str, Model] = {}
         self._links: dict[Provider, _Link] = {}
         self._adjustments: dict[Model, set[Adjustment]] = defaultdict(set)
@@ -132,6 +134,7 @@ class ModelClient:
         account: Account = NO_ACCOUNT,
         request: Request | None = None,
     ) -> Reply:
+        body = without_keys(body, self._keys)  # A case may hold the key of another provider.
         health, this_call = self._link(model.provider).health, object()
 
         def worth_trying(error: ProviderError, retries: int) -> bool:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from sip_bench.privacy.findings import Finding, Kind
 from sip_bench.privacy.keys import find_keys
@@ -27,6 +29,29 @@ def find(text: str) -> list[Finding]:
             taken[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
             findings.append(finding)
     return sorted(findings, key=lambda finding: finding.start)
+
+
+def find_in_field(name: str, text: str) -> list[Finding]:
+    """Read a field's name with its value, since "password" or "ssn" says what that is."""
+    label = f"{name}: " if name else ""
+    return [
+        replace(finding, start=finding.start - len(label), end=finding.end - len(label))
+        for finding in find(label + text)
+        if finding.start >= len(label)
+    ]
+
+
+def find_within(value: Any, name: str = "") -> Iterator[Finding]:
+    """Search every text and whole number of a JSON value."""
+    match value:
+        case dict():
+            for key, item in value.items():
+                yield from find_within(item, key)
+        case list():
+            for item in value:
+                yield from find_within(item, name)
+        case str() | int():
+            yield from find_in_field(name, str(value))
 
 
 def plain(text: str) -> str:

@@ -3,7 +3,7 @@
 import json
 from typing import Any, TypeVar
 
-from sip_bench.privacy.detector import find
+from sip_bench.privacy.detector import find_in_field
 
 Value = TypeVar("Value")
 
@@ -28,12 +28,8 @@ def _masked(value: Any, name: str) -> Any:
 
 
 def _masked_text(text: str, name: str) -> str:
-    """A field's name is read with its value, since "password" or "ssn" says what that is."""
-    label = f"{name}: " if name else ""
-    whole = label + text
-    parts, position = [], len(label)
-    for finding in find(whole):
-        if finding.start >= len(label):
-            parts += [whole[position : finding.start], finding.kind.mask]
-            position = finding.end
-    return "".join([*parts, whole[position:]])
+    parts, position = [], 0
+    for finding in find_in_field(name, text):
+        parts += [text[position : finding.start], finding.kind.mask]
+        position = finding.end
+    return "".join([*parts, text[position:]])

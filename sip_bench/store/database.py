@@ -14,15 +14,20 @@ import psycopg
 import tenacity
 from procrastinate.exceptions import ConnectorException
 from psycopg import sql
+from psycopg.abc import Buffer
 from psycopg.rows import dict_row
 from psycopg.types.json import Json as JsonParameter
+from psycopg.types.json import JsonDumper
+from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import ConnectionPool
 from pydantic import BaseModel
 
 from sip_bench.core.errors import DatabaseDown, DatabaseLost, InputError
 from sip_bench.core.records import Json
+from sip_bench.core.secrecy import own_keys, without_keys
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import one_line, storable
+from sip_bench.store import poolers
 from sip_bench.store.embedded import embedded_server
 from sip_bench.store.migrate import USE_SCHEMA, migrate
 
@@ -42,18 +47,39 @@ class Database:
     def __init__(self, conninfo: Callable[[], str], *, embedded: bool = False) -> None:
         self.conninfo = conninfo
         self.embedded = embedded
+        self.keys: list[str] = []
+        """Our own keys, which are hidden in whatever is written."""
         self._current: ContextVar[Connection | None] = ContextVar("transaction", default=None)
         self._last_used: WeakKeyDictionary[Connection, float] = WeakKeyDictionary()
         self.pool: ConnectionPool[Connection] = ConnectionPool(
             conninfo,
             kwargs={"autocommit": True, "row_factory": dict_row, "client_encoding": "UTF8"},
-            configure=_use_schema,
+            configure=self._configure,
             check=self._check_if_idle,
             min_size=1,
             max_size=8,
             timeout=CONNECT_SECONDS,
             open=True,
         )
+
+    def _configure(self, connection: Connection) -> None:
+        """Keys are hidden by the connection's own adapters, so no query or copy can miss it."""
+        database = self
+
+        class TextWithoutKeys(StrDumperUnknown):
+            def dump(self, text: str) -> Buffer | None:
+                return super().dump(without_keys(text, database.keys))
+
+        class JsonWithoutKeys(JsonDumper):
+            def dump(self, value: Any) -> Buffer | None:
+                written = super().dump(value)
+                if written is None or not database.keys:
+                    return written
+                return str(without_keys(bytes(written).decode(), database.keys)).encode()
+
+        connection.adapters.register_dumper(str, TextWithoutKeys)
+        connection.adapters.register_dumper(JsonParameter, JsonWithoutKeys)
+        connection.execute(USE_SCHEMA)
 
     def _check_if_idle(self, connection: Connection) -> None:
         """A check costs a round trip, and one that was used a moment ago has not gone stale."""
@@ -71,7 +97,7 @@ class Database:
         """A connection of the caller's own, for holding a lock."""
         with lost_connection_stops():
             connection = _connect(self.conninfo())
-            _use_schema(connection)
+            self._configure(connection)
             return connection
 
     @contextmanager
@@ -128,6 +154,9 @@ def open_database(settings: Settings) -> Iterator[Database]:
         conninfo = partial(str, url) if url else stack.enter_context(embedded_server(settings.home))
         try:
             with _connect(conninfo()) as connection:
+                if url and poolers.is_pooled(connection):
+                    with _connect(url) as other:
+                        poolers.refuse_shared_sessions(connection, other)
                 migrate(connection)
         except psycopg.Error as error:
             cause = settings.redact(one_line(str(error).partition("\n")[0])).rstrip(".")
@@ -139,6 +168,7 @@ def open_database(settings: Settings) -> Iterator[Database]:
                 f"See {settings.home / 'postgres' / 'server.log'}."
             ) from None
         database = Database(conninfo, embedded=url is None)
+        database.keys = own_keys(settings)
         stack.callback(database.close)
         yield database
 
@@ -187,7 +217,3 @@ def _connect(conninfo: str) -> Connection:
     return psycopg.connect(
         conninfo, autocommit=True, row_factory=dict_row, connect_timeout=CONNECT_SECONDS
     )
-
-
-def _use_schema(connection: Connection) -> None:
-    connection.execute(USE_SCHEMA)

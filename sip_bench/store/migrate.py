@@ -14,7 +14,7 @@ LOCK_CLASS = 0x53697042
 """The first half of our advisory lock keys ("SipB"), which keeps them apart from a team's own."""
 _OLDEST_SERVER = 15
 _FIRST_QUEUE_SCRIPT = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
-"""The last of procrastinate's that our first release held, which kept no record of it."""
+"""The last of procrastinate's migrations in a database of schema 3, which does not list them."""
 
 
 def migrations() -> list[str]:
@@ -37,6 +37,8 @@ def migrate(connection: psycopg.Connection[Json]) -> None:
                 f"This database is from a newer Sip Bench (schema {applied}; this release knows "
                 f"{len(scripts)}). Upgrade Sip Bench. Nothing was changed."
             )
+        if 0 < applied < len(scripts):
+            _refuse_while_in_use(connection)
         _migrate_queue(connection, new=applied == 0)
         apply(connection, after=applied, up_to=len(scripts))
 
@@ -45,6 +47,31 @@ def apply(connection: psycopg.Connection[Json], *, after: int, up_to: int) -> No
     for number, script in enumerate(migrations()[after:up_to], start=after + 1):
         connection.execute(script)
         connection.execute("insert into migrations (number) values (%s)", [number])
+
+
+def _refuse_while_in_use(connection: psycopg.Connection[Json]) -> None:
+    """Only an older release can be at work on an older schema, and a migration would crash it."""
+    locks = connection.execute(
+        """select from pg_locks where locktype = 'advisory' and classid in (%s, %s) and objid <> 0
+           and database = (select oid from pg_database where datname = current_database())""",
+        [LOCK_CLASS, LOCK_CLASS + 1],  # those of runs, and those of searches
+    )
+    if locks.rowcount:
+        raise InputError(
+            "An older Sip Bench has a run in flight on this database, and the upgrade would break "
+            "it. Nothing was changed. Wait for its end, or cancel it with that release."
+        )
+    workers = connection.execute(
+        """select application_name from pg_stat_activity
+           where datname = current_database()
+           and starts_with(application_name, 'sip-bench worker')"""
+    )
+    if worker := workers.fetchone():
+        raise InputError(
+            "A dashboard or worker of an older Sip Bench is using this database "
+            f"({worker['application_name']}), and the upgrade would break it. "
+            "Nothing was changed. Stop it first."
+        )
 
 
 def _applied(connection: psycopg.Connection[Json]) -> int:
