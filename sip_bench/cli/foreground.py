@@ -52,8 +52,9 @@ def conclude(
     comparison = report.comparison
     if comparison and report.run.confirms:
         unfinished |= comparison.baseline.run.status != "complete"
-    elif comparison and "many_tries" in api.reports.wording.cautions(comparison):
-        say(f"To confirm it: sip-benchmark confirm --run-id {run_id}")
+    elif comparison and (next_step := comparison.next_step) and next_step.command:
+        if next_step.action != "resume" or next_step.run_id != run_id:
+            say(f"To settle it: {next_step.command}")
     if report.verdict in ("REJECT", "INCONCLUSIVE"):
         for step in api.improve.next_steps(ws, report):
             say(step)

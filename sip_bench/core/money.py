@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 
 
 def total_cost(costs: Iterable[float | None]) -> float | None:
@@ -19,3 +20,11 @@ def dollars(value: float | None) -> str:
     places = 0 if size >= 1000 else 2 if size >= 0.1 else 3 if size >= 0.01 else 4
     amount = re.sub(r"(\.\d\d\d*?)0+$", r"\1", f"{size:,.{places}f}")
     return f"{'-' * (value < 0)}${amount}"
+
+
+def unit_cost(value: float | None) -> str:
+    """Write the cost of one trial, which is often too small for `dollars` to show."""
+    if value is None or not 1e-9 < abs(value) < 0.001:
+        return dollars(value and round(value, 8))
+    sign = "-" if value < 0 else ""
+    return f"{sign}${Decimal(f'{abs(value):.2g}'):f}"

@@ -1,57 +1,17 @@
-"""The scorecard in words and in rows: what blocked a change, and what it saves."""
+"""The scorecard in words and in rows: what a change saves, and each metric's finding."""
 
 from collections.abc import Callable
 
 from sip_bench.core.document import Table
 from sip_bench.core.records import CHECK_NAMES, GOAL, Role
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
-from sip_bench.reports.cells import DASH, listed, number, unit_cost
+from sip_bench.reports.cells import DASH
 from sip_bench.stats.decision import Goal, Verdict
 from sip_bench.stats.guards import Finding, State
-from sip_bench.verdicts.comparison import OWN_CASES, Comparison
-from sip_bench.verdicts.scorecard import Line
+from sip_bench.verdicts.comparison import Comparison
+from sip_bench.verdicts.scorecard import Line, amount
 
-_FORMS: dict[str, Callable[[float], str]] = {
-    COST: unit_cost,
-    LATENCY: lambda milliseconds: f"{milliseconds / 1000:.3g} s",
-    FAILURES: "{:.1%}".format,
-}
 _NO_SAVING = 0.005
-
-
-def blocks(comparison: Comparison) -> list[tuple[str, str]]:
-    """Each name in `blocked_by`, with a clause that says why."""
-    lines = comparison.safeguards.items()
-    found = [
-        (n, _block(comparison, n, line)) for n, line in lines if line.finding.state is State.BLOCKS
-    ]
-    found += [
-        (name, f'the category "{name}" fell by {-(harm.delta or 0):.2f} points')
-        for name, harm in comparison.harms.items()
-    ]
-    found.append((OWN_CASES, "it is worse on the cases that no model wrote"))
-    return [(name, why) for name, why in found if name in comparison.decision.blocked_by]
-
-
-def _block(comparison: Comparison, name: str, line: Line) -> str:
-    found = line.finding
-    if line.role is Role.MUST:
-        return f'the must "{name}" newly fails in {listed(found.cases)}'
-    change = f"from {_shown(name, found.baseline)} to {_shown(name, found.candidate)}"
-    if name == FAILURES:
-        return "every trial failed" if comparison.candidate.broken else f"failures rose {change}"
-    if (allowance := comparison.candidate.run.allowances.get(name)) is not None:
-        return f"{name} went {change} a trial, beyond the {allowance:+.0%} allowed"
-    return f'the guard "{name}" fell {change}'
-
-
-def unchecked(comparison: Comparison) -> list[str]:
-    return [
-        f'the {line.role} "{name}" could not be checked'
-        + (f" in {listed(line.finding.cases)}" if line.finding.cases else "")
-        for name, line in comparison.safeguards.items()
-        if line.finding.state is State.UNCHECKED
-    ]
 
 
 def saving(comparison: Comparison) -> str:
@@ -61,14 +21,14 @@ def saving(comparison: Comparison) -> str:
     saved = []
     if cost and ratio is not None and ratio < 1 - _NO_SAVING:
         before, after = (
-            _shown(COST, side) for side in (cost.finding.baseline, cost.finding.candidate)
+            amount(COST, side) for side in (cost.finding.baseline, cost.finding.candidate)
         )
         saved.append(f"costs {1 - ratio:.0%} less ({after} a trial, against {before})")
     if time and time.finding.interval and time.finding.interval[1] < 0 and time.finding.ratio:
         saved.append(f"takes {1 - time.finding.ratio:.0%} less time")
     if cost and ratio is not None and ratio > 1 + _NO_SAVING:
-        dearer = f"costs {ratio - 1:.0%} more"
-        return f"it {saved[0]} but {dearer}" if saved else f"there is no saving, as it {dearer}"
+        costlier = f"costs {ratio - 1:.0%} more"
+        return f"it {saved[0]} but {costlier}" if saved else f"there is no saving, as it {costlier}"
     if saved:
         return f"it {' and '.join(saved)}"
     return "there is no saving" if cost else "no saving is known, as its cost is unknown"
@@ -106,7 +66,7 @@ def table(comparison: Comparison) -> Table:
 
 
 def _urgency(line: Line) -> int:
-    order = (State.BLOCKS, State.UNCHECKED, State.UNPROVEN, State.SAFE)
+    order = (State.BLOCKS, State.UNCHECKED, State.SUSPECT, State.UNPROVEN, State.SAFE)
     return order.index(line.finding.state) if line.role else len(order)
 
 
@@ -114,12 +74,8 @@ def _row(name: str, role: str, found: Finding, said: str | None) -> list[str]:
     unit = "" if role == "category" else name
 
     def signed(value: float | None) -> str:
-        return "+" * bool(value and value > 0) + _shown(unit, value)
+        return f"+{amount(unit, value)}" if value and value > 0 else amount(unit, value)
 
-    sides = [_shown(unit, found.baseline), _shown(unit, found.candidate), signed(found.delta)]
+    sides = [amount(unit, found.baseline), amount(unit, found.candidate), signed(found.delta)]
     reach = " to ".join(map(signed, found.interval)) if found.interval else DASH
     return [name, str(role), *sides, reach, str(said or DASH)]
-
-
-def _shown(name: str, value: float | None) -> str:
-    return DASH if value is None else _FORMS.get(name, number)(value + 0.0)

@@ -7,18 +7,10 @@ from enum import StrEnum
 from sip_bench.core.errors import InputError
 from sip_bench.core.records.decisions import MARGIN as MARGIN
 from sip_bench.core.records.decisions import Goal as Goal
-from sip_bench.stats import lopsided, power
+from sip_bench.core.records.decisions import Verdict as Verdict
+from sip_bench.stats import power, skew
 from sip_bench.stats.distributions import t_quantile
-from sip_bench.stats.paired import Difference
-
-
-class Verdict(StrEnum):
-    INCOMPLETE = "INCOMPLETE"
-    BASELINE = "BASELINE"
-    REJECT = "REJECT"
-    DEPLOY = "DEPLOY"
-    EQUIVALENT = "EQUIVALENT"
-    INCONCLUSIVE = "INCONCLUSIVE"
+from sip_bench.stats.paired import Difference, t_test
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +34,11 @@ class Decision:
     goal: Goal = Goal.BETTER
     blocked_by: list[str] = field(default_factory=list)
     """The metrics and categories that gave REJECT, whatever the goal's own result."""
+    held_by: list[str] = field(default_factory=list)
+    """The rules and metrics that made the verdict INCONCLUSIVE or INCOMPLETE."""
     added: list[str] = field(default_factory=list)
     """Those of the missing cases that only the candidate has. They cost no verdict."""
-    lopsided: bool = False
+    skewed: bool = False
     """The t-test alone would have decided, and a test for skew or for clusters overruled it."""
     lost_in_worst_case: bool = False
     """The goal was met, but not if all that the candidate left unscored had the lowest score."""
@@ -52,6 +46,10 @@ class Decision:
     @property
     def bar(self) -> float:
         return self.goal.bar(self.margin)
+
+    @property
+    def unit(self) -> str:
+        return "cluster" if self.units < self.paired else "case"
 
 
 def decide(
@@ -92,13 +90,13 @@ def decide(
     reach = _half_width(difference, mean, p_value, alpha)
     low, high = plain = max(-span, mean - reach), min(span, mean + reach)
     for null in (0, bar) if bar else (0,):
-        if not low <= null <= high and (p := lopsided.strictest_p(difference, null)) >= alpha:
+        if not low <= null <= high and (p := skew.strictest_p(difference, null)) >= alpha:
             limit = -span if null < low else span
-            end = lopsided.furthest_plausible(difference, null, limit, alpha)
+            end = skew.furthest_plausible(difference, null, limit, alpha)
             low, high, reach = min(low, end), max(high, end), abs(mean - end)
             p_value = p_value if null else p
     decision = replace(
-        decision, interval=(low, high), p_value=p_value, lopsided=(low, high) != plain
+        decision, interval=(low, high), p_value=p_value, skewed=(low, high) != plain
     )
     if not blind_judge:
         decision = replace(decision, detectable=power.detectable_in(difference, reach, alpha))
@@ -116,11 +114,21 @@ def decide(
         return replace(decision, verdict=Verdict.DEPLOY)
     if goal is Goal.BETTER and max(-low, high) <= margin:
         return replace(decision, verdict=Verdict.EQUIVALENT)
-    if decision.lopsided:  # more cases have to narrow the wider interval, not the t-test's
-        error = reach / t_quantile(difference.units - 1, 1 - alpha / 2)
-        difference = replace(difference, standard_error=error)
-    needed = power.units_needed(difference, margin, alpha, bar)
-    return replace(decision, verdict=Verdict.INCONCLUSIVE, units_needed=needed)
+    return replace(decision, verdict=Verdict.INCONCLUSIVE)
+
+
+def p_of_loss(difference: Difference, bar: float = 0) -> float:
+    """Give the one-sided p that the true difference is below zero, and below a lower bar."""
+    mean, p_value = difference.mean, difference.p_value
+    if mean is None or p_value is None or mean >= bar:
+        return 1.0
+    one_sided = [p_value / 2, skew.strictest_p(difference) / 2]
+    if bar and difference.binary:
+        one_sided.append(1 - skew.tango(difference, bar))
+    elif bar:
+        one_sided.append(t_test(mean - bar, difference.standard_error, difference.units - 1) / 2)
+        one_sided.append(skew.strictest_p(difference, bar) / 2)
+    return max(one_sided)
 
 
 def check_margin(share: float | None) -> None:
@@ -130,22 +138,22 @@ def check_margin(share: float | None) -> None:
         )
 
 
-def holm(differences: Sequence[Difference], alpha: float = power.ALPHA) -> list[float]:
-    """The alpha at which to decide each of several candidates against one baseline (Holm, 1979).
+def holm(differences: Sequence[Difference], alpha: float = power.ALPHA) -> list[int]:
+    """Give each of m candidates its step s, at which its level is alpha / (m - s + 1) (Holm, 1979).
 
-    From the first that is not significant, the rest keep its alpha, and so are not either.
+    From the first that is not significant, the rest keep its step, and so are not either.
     """
     # An incomplete run's p may be small through what it lacks, so it must not ease the others'.
     p_values = [
-        1.0 if d.p_value is None or d.incomplete else max(d.p_value, lopsided.strictest_p(d))
+        1.0 if d.p_value is None or d.incomplete else max(d.p_value, skew.strictest_p(d))
         for d in differences
     ]
-    alphas: dict[float, float] = {}
-    remaining = len(p_values)
+    steps: dict[float, int] = {}
+    step = 1
     for p_value in sorted(p_values):
-        if p_value < alphas.setdefault(p_value, alpha / remaining):
-            remaining -= 1
-    return [alphas[p_value] for p_value in p_values]
+        if p_value < alpha / (len(p_values) - steps.setdefault(p_value, step) + 1):
+            step += 1
+    return [steps[p_value] for p_value in p_values]
 
 
 def _half_width(difference: Difference, mean: float, p_value: float, alpha: float) -> float:

@@ -9,17 +9,20 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from sip_bench.core.records import Scale
-from sip_bench.stats.decision import MARGIN, Decision, Goal, Verdict, decide
+from sip_bench.stats.decision import MARGIN, Decision, Goal, Verdict, decide, p_of_loss
 from sip_bench.stats.paired import Clusters, Difference, Scores, measure, pair, t_test
 from sip_bench.stats.power import ALPHA, FEWEST_UNITS
 from sip_bench.stats.summary import mean
 
 FEWEST_CLUSTERS_IN_CATEGORY = 3
+_SUSPICION = 0.10
+_SUSPICION_IN_NOISE = 0.04
 
 
 class State(StrEnum):
     SAFE = "safe"
     UNPROVEN = "not shown to be safe"
+    SUSPECT = "looks broken"
     BLOCKS = "blocks"
     UNCHECKED = "could not be checked"
 
@@ -67,6 +70,8 @@ def guard(
         state = State.UNCHECKED
     elif decision.interval[1] < 0:
         state = State.BLOCKS
+    elif _looks_broken(difference, decision.margin, among):
+        state = State.SUSPECT
     else:
         state = State.SAFE if decision.verdict is Verdict.DEPLOY else State.UNPROVEN
     return _finding(state, baseline, candidate, decision)
@@ -80,7 +85,7 @@ def failure_guard(
     among: int = 1,
     margin: float = MARGIN,
 ) -> Finding:
-    """From the share of each case's trials that failed, which may not rise."""
+    """From the share of each case's trials that failed, which may not rise at one-sided 0.05."""
     before, after = (
         {case: None if share is None else -share for case, share in side.items()}
         for side in (baseline, candidate)
@@ -90,7 +95,11 @@ def failure_guard(
         return found
     # However few the cases, no failure at all is safe, and nothing but failures is not.
     shares = {share for share in candidate.values() if share is not None}
-    state = State.SAFE if shares == {0} else State.BLOCKS if shares == {1} else found.state
+    state = found.state
+    if shares == {0}:
+        state = State.SAFE
+    elif shares == {1} or p_of_loss(measure(before, after, (-1, 0), clusters)) < ALPHA:
+        state = State.BLOCKS
     low, high = found.interval
     turned = replace(found, state=state, delta=0 - found.delta, interval=(-high, -low))
     return _with_means(turned, baseline, candidate)
@@ -120,6 +129,8 @@ def ratio_guard(
         state = State.UNCHECKED
     elif room.interval and room.interval[1] < 0:
         state = State.BLOCKS
+    elif _looks_broken(spare, 0, among):
+        state = State.SUSPECT
     else:
         within = room.verdict is Verdict.DEPLOY or not spare.changed_units
         state = State.SAFE if within else State.UNPROVEN
@@ -136,7 +147,9 @@ def must(baseline: Mapping[str, bool | None], candidate: Mapping[str, bool | Non
         case for case, passes in candidate.items() if not passes and baseline.get(case) is not False
     ]
     broken = [case for case in suspects if candidate[case] is False and baseline.get(case, True)]
-    state = State.BLOCKS if broken else State.UNCHECKED if suspects else State.SAFE
+    state = State.UNCHECKED if suspects else State.SAFE
+    if broken:
+        state = State.BLOCKS
     found = Finding(state=state, cases=broken or suspects)
     if not pair(baseline, candidate):
         return found
@@ -176,16 +189,16 @@ def harmed(
     return {name: found for name, (p, found) in worst_first if p < ALPHA / len(tested)}
 
 
-def overall(goal: Decision, findings: Sequence[tuple[str, Finding]]) -> Decision:
-    """The goal's decision, unless one of these named findings overrules it."""
-    if goal.verdict is Verdict.INCOMPLETE and not goal.lost_in_worst_case:
-        return goal
-    if blocks := [name for name, found in findings if found.state is State.BLOCKS]:
-        return replace(goal, verdict=Verdict.REJECT, blocked_by=blocks, units_needed=None)
-    unchecked = any(found.state is State.UNCHECKED for _, found in findings)
-    if unchecked and goal.verdict is not Verdict.REJECT:
-        return replace(goal, verdict=Verdict.INCOMPLETE, units_needed=None)
-    return goal
+def _looks_broken(difference: Difference, margin: float, among: int) -> bool:
+    """Say whether a loss is beyond the margin, and unlikely enough to hold a verdict back.
+
+    Several noisy guards that shared 0.10 would hold back nearly one good change in ten. Noise
+    seldom gives losses with no gain at all, so those keep the wider share.
+    """
+    noisy = among > 1 and any(total > 0 for total, _ in difference.totals)
+    level = _SUSPICION_IN_NOISE if noisy else _SUSPICION
+    beyond = round((difference.mean or 0) + margin, 12) < 0
+    return beyond and p_of_loss(difference) < level / among
 
 
 def _p_of_harm(difference: Difference, margin: float) -> float:

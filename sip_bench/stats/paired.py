@@ -35,6 +35,7 @@ class Difference:
     pass_fail: bool
     """Every paired score is at one end of the scale."""
     mean: float | None
+    candidate_mean: float | None
     standard_error: float | None
     p_value: float | None
     worst_case: float | None
@@ -119,6 +120,7 @@ def measure(
         changed_units=changed,
         pass_fail=pass_fail,
         mean=mean,
+        candidate_mean=fmean(after for _, after in pairs.values()) if pairs else None,
         standard_error=error,
         p_value=p_value,
         worst_case=worst_case,

@@ -1,14 +1,18 @@
 """What size of change so many cases can detect, and how many would settle a comparison."""
 
 import math
+from statistics import NormalDist
 
+from sip_bench.core.records.decisions import LEVEL, Goal
 from sip_bench.stats.distributions import poisson_mean_to_reach, t_quantile
 from sip_bench.stats.paired import Difference
 
-ALPHA = 0.05
+ALPHA = LEVEL
 POWER = 0.8
 FEWEST_UNITS = 6
 """Below this, even a clean sweep has a sign-flip p above 0.05."""
+_HIGHEST_HIDDEN_RATE = 1 / 15
+_MOST_UNITS = 10**7
 TYPICAL_SPREAD = math.sqrt(2)
 """The SD of per-case differences when each run's 1-10 scores carry a point of noise."""
 
@@ -41,30 +45,52 @@ def detectable_in(difference: Difference, half_width: float, alpha: float) -> fl
     return min(change, difference.span) or None
 
 
-def hidden_rate(units: int) -> float:
-    """The rule of three: a failure this rare may well not occur once in so many units."""
-    return min(1.0, 3 / units)
+def hidden_loss(difference: Difference, units: float) -> float:
+    """Give what the candidate would lose to disasters too rare to show in so many units.
 
-
-def units_needed(difference: Difference, margin: float, alpha: float, bar: float) -> int | None:
-    """Units in all that would tell the change seen from the bar: zero, or minus the margin.
-
-    A change that lies very near the bar could take any number, so a least distance is assumed.
+    A disaster has the lowest score, and its rate follows the rule of three.
     """
-    seen = abs((difference.mean or 0) - bar)
-    effect, room = (max(seen, margin / 2), seen) if bar else (max(seen, margin), margin - seen)
-    if effect == 0:
-        return None
-    spread = (difference.standard_error or 0) * math.sqrt(difference.units)
-    # The normal approximation, with Guenther's (1981) correction of z²/2 for the t-test.
-    z_alpha, z_power = t_quantile(math.inf, 1 - alpha / 2), t_quantile(math.inf, POWER)
-    needed = max(
-        fewest_units(alpha),
-        difference.units + 1,
-        ((z_alpha + z_power) * spread / effect) ** 2 + z_alpha**2 / 2,
-        _units_to_pass_the_exact_bounds(difference, room, fewest_units(alpha)),
-    )
-    return math.ceil(needed)
+    floor = difference.scale[0]
+    mean = floor if difference.candidate_mean is None else difference.candidate_mean
+    return min(3 / (units + 3), _HIGHEST_HIDDEN_RATE) * (mean - floor)
+
+
+def units_needed(
+    difference: Difference, *, margin: float, goal: Goal, alpha: float, alpha_to_deploy: float
+) -> int | None:
+    """Give the number of units, in all, that would end in a verdict at least four times in five.
+
+    The change seen is itself uncertain. So the number must do on average over the true changes
+    that fit it, and for the hardest of them: none at all, and half of the margin either way.
+    """
+    seen, mean, bar = difference.units, difference.mean or 0, goal.bar(margin)
+    doubt = difference.standard_error or 0
+    # The spread is an estimate too, so it is taken one standard error higher.
+    spread = doubt * math.sqrt(seen) * (1 + 1 / math.sqrt(2 * max(seen - 1, 1)))
+    hardest = [0.0] if bar else [0.0, margin / 2, -margin / 2]
+    truths = [(mean, doubt)]
+    truths += [(truth, 0) for truth in hardest if margin and abs(truth - mean) < 3 * doubt]
+
+    def chance_of_verdict(units: float, truth: float, uncertainty: float) -> float:
+        new = 1 - seen / units
+        noise = math.hypot(new * uncertainty, spread * math.sqrt(new / units))
+        below = NormalDist(mean + new * (truth - mean), noise or 1e-12).cdf
+        reach, reach_to_deploy = (
+            t_quantile(units - 1, 1 - level / 2) * spread / math.sqrt(units)
+            for level in (alpha, alpha_to_deploy)
+        )
+        win = bar + max(reach_to_deploy, hidden_loss(difference, units))
+        alike = 0 if bar else max(0, min(reach, margin - reach))
+        return 1 - below(win) + below(bar - reach) + below(alike) - below(-alike)
+
+    room = abs(mean - bar) if bar else margin - abs(mean)
+    fewest = fewest_units(alpha_to_deploy)
+    units = max(fewest, seen + 1, _units_to_pass_the_exact_bounds(difference, room, fewest))
+    while units < _MOST_UNITS:
+        if all(chance_of_verdict(units, *truth) >= POWER for truth in truths):
+            return math.ceil(units)
+        units = max(units + 1, units * 1.05)
+    return None
 
 
 def _units_to_pass_the_exact_bounds(difference: Difference, room: float, fewest: int) -> float:

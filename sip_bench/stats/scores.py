@@ -1,10 +1,12 @@
 """The verdict on two plain mappings of scores."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sip_bench.core.records import Scale
-from sip_bench.stats.decision import Decision, Goal, decide
-from sip_bench.stats.guards import harmed, overall
+from sip_bench.stats.decision import Decision, Goal, Verdict
+from sip_bench.stats.goal import decide_goal
+from sip_bench.stats.guards import harmed
 from sip_bench.stats.paired import Clusters, Scores, measure
 from sip_bench.stats.power import ALPHA
 
@@ -19,13 +21,18 @@ def compare_scores(
     goal: str = Goal.BETTER,
     margin: float | None = None,
     alpha: float = ALPHA,
+    attempt: int = 1,
 ) -> Decision:
     """Should the candidate ship? Both map a case's id to its score, or to None if it has none.
 
     `clusters` maps the ids of cases that share randomness to a common name, and `categories` maps
     ids to groups that may not be harmed. `goal` is "better" or "no-worse". `margin` is in points.
+    `attempt` says which try on these cases this is.
     """
     difference = measure(baseline, candidate, scale, clusters)
-    decision = decide(difference, goal=Goal.named(goal), margin=margin, alpha=alpha)
+    decision = decide_goal(difference, goal=Goal.named(goal), margin=margin, alpha=alpha, attempt=attempt)
     harms = harmed(baseline, candidate, scale, categories or {}, clusters, decision.margin)
-    return overall(decision, list(harms.items()))
+    if not harms or difference.incomplete:
+        return decision
+    blocked = replace(decision, verdict=Verdict.REJECT, blocked_by=list(harms))
+    return replace(blocked, held_by=[], units_needed=None)

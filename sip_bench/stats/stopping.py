@@ -7,12 +7,13 @@ from sip_bench.core.records import Scale
 from sip_bench.stats.decision import Goal, Verdict
 from sip_bench.stats.guards import Finding, State, by_category
 from sip_bench.stats.paired import Clusters, Scores, pair
-from sip_bench.stats.power import FEWEST_UNITS, fewest_units
+from sip_bench.stats.power import ALPHA, FEWEST_UNITS, fewest_units
 from sip_bench.stats.scores import compare_scores
 
 # Six looks and the end together keep the chance of a false verdict near the usual 0.05.
 INTERIM_ALPHA = 0.003
 FINAL_ALPHA = 0.042
+INTERIM_SHARE, FINAL_SHARE = INTERIM_ALPHA / ALPHA, FINAL_ALPHA / ALPHA
 _LOOKS_AT_PERCENT = (15, 25, 35, 45, 55, 70)
 _SEEN_OF_EACH_CATEGORY = 3
 

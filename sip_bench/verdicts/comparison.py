@@ -1,31 +1,32 @@
 """A candidate against a baseline: the verdict, and everything that explains it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sip_bench import hazel
 from sip_bench.core.errors import InputError
-from sip_bench.core.money import total_cost
-from sip_bench.core.records import CallRole, DecisionRule, Trial
-from sip_bench.stats import power, stopping, summary
-from sip_bench.stats.decision import Decision, Goal, Verdict, decide, holm
-from sip_bench.stats.guards import Finding, State, harmed, overall
-from sip_bench.stats.paired import Difference, Scores, measure, pair
+from sip_bench.core.records import ConfirmationResult, DecisionRule, Goal, Verdict
+from sip_bench.core.records.decisions import level_of_try
+from sip_bench.stats import summary
+from sip_bench.stats.decision import Decision, decide, holm
+from sip_bench.stats.guards import State
+from sip_bench.stats.paired import Scores, measure, pair
+from sip_bench.verdicts import steps
 from sip_bench.verdicts.comparable import Mismatch
+from sip_bench.verdicts.deciding import gather, share_after_looks, weigh
 from sip_bench.verdicts.differences import Change, changes
+from sip_bench.verdicts.evidence import Evidence, Objection
 from sip_bench.verdicts.pairing import Pairing, left_out
 from sip_bench.verdicts.results import Results
-from sip_bench.verdicts.scorecard import Line, safeguards, unguarded
+from sip_bench.verdicts.rules import RULES
+from sip_bench.verdicts.scorecard import Line, unguarded, within_margin
 from sip_bench.verdicts.summary import Summary
 
 THRESHOLD = 0.05
 MOST_SLICES = 30
-OWN_CASES = "own cases"
-"""Blocks a change that only the cases written by a model speak for."""
 
 
 @dataclass(frozen=True)
@@ -38,23 +39,30 @@ class Slice:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Comparison:
-    baseline: Results
-    candidate: Results
+class Comparison(Evidence):
     decision: Decision
-    pairs: dict[str, tuple[float, float]]
-    mismatches: dict[str, Mismatch]
-    """By case. All but an unknown judge leave their case out, which then counts as missing."""
-    clusters: dict[str, str]
+    objections: list[Objection]
+    """Those that the decision rests on."""
+    waived: list[Objection]
+    """Those that a person set aside."""
     threshold: float
-    rule: DecisionRule
-    on_goal: Decision
-    """What the goal alone says."""
-    safeguards: dict[str, Line]
-    harms: dict[str, Finding]
-    """By category."""
-    without_model_written: Decision | None
-    pairing: Pairing
+
+    @cached_property
+    def next_step(self) -> steps.Step | None:
+        """The one step that would settle a verdict that is INCONCLUSIVE or INCOMPLETE."""
+        if self.objections:
+            return self.objections[0].step
+        if self.decision.verdict is Verdict.INCONCLUSIVE:
+            return steps.add_cases(self.pairing, self.decision)
+        return None
+
+    @cached_property
+    def pairs(self) -> dict[str, tuple[float, float]]:
+        return pair(self.pairing.before, self.pairing.after)
+
+    @property
+    def mismatches(self) -> dict[str, Mismatch]:
+        return self.pairing.mismatches
 
     @cached_property
     def scorecard(self) -> dict[str, Line]:
@@ -65,14 +73,14 @@ class Comparison:
     def broken_musts(self) -> dict[str, list[str]]:
         """By case, those that it newly fails."""
         broken = defaultdict(list)
-        for name, line in self.safeguards.items():
-            for case in line.finding.cases if line.finding.state is State.BLOCKS else []:
-                broken[case].append(name)
+        for objection in self.objections:
+            for case in objection.cases:
+                broken[case].append(objection.name)
         return dict(broken)
 
     @cached_property
     def summaries(self) -> tuple[Summary, Summary]:
-        """Of the paired cases alone, so that their means differ by the decision's delta."""
+        """Each side's figures on the paired cases alone."""
         return Summary.of(self.baseline, self.pairs), Summary.of(self.candidate, self.pairs)
 
     @cached_property
@@ -126,17 +134,9 @@ class Comparison:
     @property
     def more_needed(self) -> tuple[int, float | None] | None:
         """How many more cases or clusters would settle it, and what both runs would pay."""
-        decision = self.decision
-        if decision.units_needed is None:
+        if (needed := self.decision.units_needed) is None:
             return None
-        more = decision.units_needed - decision.units
-        cases = math.ceil(more * decision.paired / decision.units)
-        before, after = map(_full_cost_per_case, (self.baseline, self.candidate))
-        return more, None if before is None or after is None else cases * (before + after)
-
-    @property
-    def short_on_own_cases(self) -> bool:
-        return _falls_short(self.without_model_written)
+        return needed - self.decision.units, steps.add_cases(self.pairing, self.decision).cost_usd
 
     @property
     def added(self) -> list[str]:
@@ -147,9 +147,19 @@ class Comparison:
     def left_out(self) -> dict[str, Mismatch]:
         return left_out(self.mismatches)
 
-    @cached_property
-    def judge_is_blind(self) -> bool:
-        return _judge_is_blind(self.baseline, self.candidate, self.decision.goal)
+    def as_confirmation(self) -> ConfirmationResult:
+        """Sum up a comparison of a confirmation's two sides, for the run that it confirms."""
+        decision, run = self.decision, self.candidate.run
+        return ConfirmationResult(
+            run_id=run.id,
+            baseline_id=self.baseline.run.confirms or self.baseline.run.id,
+            unseen=run.unseen,
+            verdict=decision.verdict,
+            interval=decision.interval,
+            blocked_by=tuple(decision.blocked_by),
+            held_by=tuple(decision.held_by),
+            cleared=tuple(within_margin(self.pairing, self.safeguards, self.rule.margin)),
+        )
 
     def _side(self, index: int) -> dict[str, float]:
         return {case: scores[index] for case, scores in self.pairs.items()}
@@ -176,120 +186,53 @@ def compare_all(
     *,
     threshold: float = THRESHOLD,
 ) -> list[Comparison]:
-    """Compare each candidate with the baseline. With no rule, the first candidate's own is used."""
-    rule = rule or candidates[0].rule
+    """Compare each candidate with the baseline, by this rule or else by its own.
+
+    A run that was made against this baseline has paid for its tries and its rivals already, and
+    keeps its one verdict. Any others are rivals here, and share the level by Holm's procedure.
+    """
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold is a share of the scale, from 0 to 1, not {threshold}.")
     for side in (baseline, *candidates):
         if side.run.status.active:
             raise InputError(f"Run {side.name} has not ended yet, so there is no verdict.")
     pairings = [Pairing.of(baseline, candidate) for candidate in candidates]
-    differences = [_difference(pairing) for pairing in pairings]
-    # Looking early and having rivals each take their share of the same chance of a false alarm.
-    shares = [_alpha(baseline, candidate, rule) / power.ALPHA for candidate in candidates]
-    rivals = max(rule.rivals, len(candidates))
-    plain = set(shares) == {1} and rule.goal is Goal.BETTER and rivals == len(candidates)
-    alphas = holm(differences) if plain else [power.ALPHA / rivals] * len(candidates)
-
-    comparisons = []
-    for n, pairing in enumerate(pairings):
-        baseline, candidate, before, after, mismatches, clusters = pairing
-        share = rule.margin
-        points = share * differences[n].span
-        decided = partial(
-            decide,
-            goal=rule.goal,
-            margin=points,
-            alpha=alphas[n] * shares[n],
-            blind_judge=_judge_is_blind(baseline, candidate, rule.goal),
-        )
-        on_goal = decided(differences[n])
-        if baseline.incomplete or candidate.incomplete_on(before):
-            on_goal = replace(
-                on_goal, verdict=Verdict.INCOMPLETE, units_needed=None, lost_in_worst_case=False
-            )
-        guarded = safeguards(pairing, share)
-        harmed_by = partial(
-            harmed,
-            before,
-            scale=baseline.scale,
-            categories=pairing.categories,
-            clusters=clusters,
-            margin=points,
-        )
-        harms, worst = harmed_by(after), _at_worst(pairing)
-        if on_goal.verdict is Verdict.DEPLOY and worst != after and not harms and harmed_by(worst):
-            on_goal = replace(on_goal, verdict=Verdict.INCOMPLETE, lost_in_worst_case=True)
-        findings = [*((name, line.finding) for name, line in guarded.items()), *harms.items()]
-        own = pairing.within(case for case in after if not candidate.cases[case].model_written)
-        without = decided(_difference(own)) if 0 < len(own.after) < len(after) else None
-        if without and without.verdict is Verdict.REJECT and on_goal.verdict is not Verdict.REJECT:
-            findings.append((OWN_CASES, Finding(state=State.BLOCKS)))
-        if on_goal.verdict is Verdict.DEPLOY and _falls_short(without):
-            on_goal = replace(on_goal, verdict=Verdict.INCONCLUSIVE)
-        comparisons.append(
-            Comparison(
-                baseline=baseline,
-                candidate=candidate,
-                decision=overall(on_goal, findings),
-                pairs=pair(before, after),
-                mismatches=mismatches,
-                clusters=clusters,
-                threshold=threshold,
-                rule=rule.model_copy(update={"rivals": rivals}),
-                on_goal=on_goal,
-                safeguards=guarded,
-                harms=harms,
-                without_model_written=without,
-                pairing=pairing,
-            )
-        )
-    return comparisons
+    rules = [rule or candidate.rule for candidate in candidates]
+    found = []
+    for pairing, own, step in zip(pairings, rules, _holm_steps(pairings, rules), strict=True):
+        counted = rule is None and pairing.candidate.run.baseline_id == baseline.run.id
+        if counted or own.rivals > len(candidates):
+            found.append(_compared(pairing, own, threshold))
+        else:
+            among = own.model_copy(update={"rivals": len(candidates), "step": step})
+            found.append(_compared(pairing, among, threshold))
+    return found
 
 
-def _falls_short(own: Decision | None) -> bool:
-    """A model's cases may settle a gain on the team's own, but may not stand in for one."""
-    return own is not None and (own.delta or 0) < own.bar
+def holm_steps(baseline: Results, candidates: Sequence[Results]) -> list[int]:
+    """Give each of an experiment's candidates its `step` of Holm's procedure."""
+    pairings = [Pairing.of(baseline, candidate) for candidate in candidates]
+    return _holm_steps(pairings, [candidate.rule for candidate in candidates])
 
 
-def _difference(pairing: Pairing) -> Difference:
-    scale = pairing.baseline.scale
-    return measure(pairing.before, pairing.after, scale, pairing.clusters, _at_worst(pairing))
+def _holm_steps(pairings: Sequence[Pairing], rules: Sequence[DecisionRule]) -> list[int]:
+    """Holm's steps assume one level and one null, so other tests all stay at the first."""
+    levels = {level_of_try(rule.level, rule.attempt) for rule in rules}
+    plain = all(rule.goal is Goal.BETTER and rule.rivals <= len(rules) for rule in rules)
+    looked = any(share_after_looks(pairing) < 1 for pairing in pairings)
+    if len(pairings) > 1 and len(levels) == 1 and plain and not looked:
+        return holm([pairing.difference for pairing in pairings], levels.pop())
+    return [1] * len(pairings)
 
 
-def _at_worst(pairing: Pairing) -> Scores:
-    """The candidate's scores, with the lowest for each case or repeat that has none."""
-    scale = pairing.baseline.scale
-
-    def lowered(trial: Trial) -> float:
-        return scale[0] if (points := trial.points(scale)) is None else points
-
-    worst = pairing.candidate.per_case(lowered)
-    scored = {case: worst[case] for case, score in pairing.after.items() if score is not None}
-    return dict.fromkeys(pairing.before, scale[0]) | scored
-
-
-def _alpha(baseline: Results, candidate: Results, rule: DecisionRule) -> float:
-    """A run that looked at its result on the way is held to its plan in later comparisons too."""
-    looked = [candidate.run, *([baseline.run] * (baseline.run.baseline_id == candidate.run.id))]
-    if any(run.stopped_early for run in looked):
-        return stopping.INTERIM_ALPHA
-    if any(run.looks for run in looked):
-        return stopping.FINAL_ALPHA
-    return rule.level_to_deploy
-
-
-def _judge_is_blind(baseline: Results, candidate: Results, goal: Goal) -> bool:
-    trials = [*baseline.trials, *candidate.trials]
-    given = {trial.points(candidate.scale) for trial in trials if trial.score}
-    if goal is Goal.NO_WORSE and given <= {candidate.scale[0]}:
-        return True  # nothing can be worse than a baseline that gets nothing right
-    return candidate.run.judge.model is not None and len(given) == 1
-
-
-def _full_cost_per_case(results: Results) -> float | None:
-    """New cases have nothing to reuse, so reused calls count at the price that they had."""
-    costs = [t.cost_usd for t in results.trials]
-    costs += [part.full_cost_usd for part in results.spend if part.role is CallRole.JUDGE]
-    total = total_cost(costs)
-    return total and total / len(results.scores)
+def _compared(pairing: Pairing, rule: DecisionRule, threshold: float) -> Comparison:
+    evidence = gather(pairing, rule)
+    raised = [objection for check in RULES for objection in check(evidence)]
+    decision, objections = weigh(evidence, [o for o in raised if o.waiver not in rule.allow])
+    return Comparison(
+        **vars(evidence),
+        decision=decision,
+        objections=objections,
+        waived=[objection for objection in raised if objection.waiver in rule.allow],
+        threshold=threshold,
+    )

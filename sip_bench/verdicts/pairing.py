@@ -2,31 +2,43 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
+from typing import Self
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import CaseSummary, Judge, Run, Variant
+from sip_bench.core.records import CaseSummary, Judge, Metric, Run, Trial, Variant
+from sip_bench.core.records.metrics import COST
+from sip_bench.core.text import one_line
+from sip_bench.stats.paired import Difference, Scores, measure, pair
 from sip_bench.core.records.judges import UNNAMED_JUDGE
-from sip_bench.stats.paired import Scores
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch
 from sip_bench.verdicts.results import Results
+
+_SHORTEST_QUOTE = 30
 
 
 class NeedsJudging(InputError):
     """One of the runs has to be judged again before they can be compared."""
 
 
-class Pairing(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Pairing:
     baseline: Results
     candidate: Results
     before: Scores
     after: Scores
     """Without the cases that the candidate adds, and with None for those that are left out."""
     mismatches: dict[str, Mismatch]
+    """By case. All but an unknown judge leave their case out, which then counts as missing."""
     clusters: dict[str, str]
+    baseline_metrics: list[Metric]
+    """What the baseline was held to in its own run, before any of it was judged again."""
 
     @classmethod
     def of(cls, baseline: Results, candidate: Results) -> Self:
+        its_own = baseline.run.metrics
         baseline, candidate = baseline.as_judged_in(candidate), candidate.as_judged_in(baseline)
         # The cases after an early stop were never meant to be run, so they are not missing.
         # Nor are those beyond a try-out, or those that have been held out since.
@@ -49,7 +61,7 @@ class Pairing(NamedTuple):
         after = {c.id: None if c.id in unlike else candidate.scores[c.id] for c in shared}
         every_case = [*baseline.cases.values(), *candidate.cases.values()]
         clusters = clusters_of(every_case, baseline.run.variant, candidate.run.variant)
-        return cls(baseline, candidate, before, after, found, clusters)
+        return cls(baseline, candidate, before, after, found, clusters, its_own)
 
     @property
     def categories(self) -> dict[str, str]:
@@ -60,7 +72,59 @@ class Pairing(NamedTuple):
     def within(self, cases: Iterable[str]) -> Self:
         kept = [case for case in cases if case in self.after]
         before, after = ({case: side[case] for case in kept} for side in (self.before, self.after))
-        return self._replace(before=before, after=after)
+        return replace(self, before=before, after=after)
+
+    @cached_property
+    def quoted(self) -> list[str]:
+        """The cases that gained, and that only the candidate's prompts quote."""
+        old, new = (_told(side.run.variant) for side in (self.baseline, self.candidate))
+        if old == new:
+            return []
+        gained = (case for case, (a, b) in pair(self.before, self.after).items() if b > a)
+        texts = {case: one_line(self.candidate.cases[case].text) for case in gained}
+        keys = {case: _bare(text) for case, text in texts.items() if len(text) >= _SHORTEST_QUOTE}
+        return [case for case, key in keys.items() if key in new and key not in old]
+
+    @cached_property
+    def counted(self) -> Scores:
+        """The candidate's scores as the verdict counts them: a quoted case has gained nothing."""
+        return {**self.after, **{case: self.before[case] for case in self.quoted}}
+
+    @cached_property
+    def at_worst(self) -> Scores:
+        """The counted scores, with the lowest for each case or repeat that has none."""
+        scale = self.baseline.scale
+
+        def lowered(trial: Trial) -> float:
+            return scale[0] if (points := trial.points(scale)) is None else points
+
+        worst = self.candidate.per_case(lowered)
+        scored = {case: min(both) for case, both in pair(worst, self.counted).items()}
+        return dict.fromkeys(self.before, scale[0]) | scored
+
+    @cached_property
+    def difference(self) -> Difference:
+        return measure(self.before, self.counted, self.baseline.scale, self.clusters, self.at_worst)
+
+    @property
+    def allowances(self) -> dict[str, float]:
+        return self.candidate.run.allowances
+
+    @cached_property
+    def cost_per_thousand(self) -> tuple[float, float] | None:
+        """What each side's own calls cost for 1,000 cases, on those where both are known."""
+        costs = pair(self.baseline.spent(COST), self.candidate.spent(COST))
+        if not (known := [both for case, both in costs.items() if case in self.after]):
+            return None
+        return 1000 * fmean(old for old, _ in known), 1000 * fmean(new for _, new in known)
+
+
+def _told(variant: Variant) -> str:
+    return _bare("".join(prompt.text for prompt in variant.prompts.values()))
+
+
+def _bare(text: str) -> str:
+    return "".join(text.casefold().split())
 
 
 def _cut_short(results: Results) -> bool:

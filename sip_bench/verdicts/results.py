@@ -12,6 +12,7 @@ from sip_bench.core.records import (
     GOAL,
     Adjustment,
     CaseSummary,
+    ConfirmationResult,
     Counts,
     DecisionRule,
     Goal,
@@ -54,6 +55,7 @@ class Results:
     """From another tool's file, which tells nothing of its variant or its judge."""
     held_out: frozenset[str] = frozenset()
     """The veiled ids of the cases that its suite keeps from it."""
+    confirmation: ConfirmationResult | None = None
     tries: int = 1
     """How many candidates its baseline has had. For a confirmation, the uses of its cases."""
 

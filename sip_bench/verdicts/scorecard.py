@@ -1,27 +1,39 @@
 """Every metric of a comparison but its goal, and what each says about the change."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
+from sip_bench.core.document import DASH
+from sip_bench.core.money import unit_cost
 from sip_bench.core.records import GOAL, CaseChecks, Metric, Outcome, Role, Scale, Trial
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.stats import guards
 from sip_bench.stats.guards import Finding, State
 from sip_bench.stats.paired import Scores, pair
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch
-from sip_bench.verdicts.pairing import Pairing
+from sip_bench.verdicts.pairing import Pairing, left_out
 from sip_bench.verdicts.results import Results
 
 _STARTED_TOGETHER = timedelta(minutes=1)
+_FORMS: dict[str, Callable[[float], str]] = {
+    COST: unit_cost,
+    LATENCY: lambda milliseconds: f"{milliseconds / 1000:.3g} s",
+    FAILURES: "{:z.1%}".format,
+}
 
 
 class Line(NamedTuple):
     role: Role | None
     finding: Finding
-    excused: bool = False
-    """It would block, but the runs were not made at the same time."""
+    timed_apart: bool = False
+    """The line is of latency, and the runs were not made at the same time."""
+
+
+def amount(name: str, value: float | None) -> str:
+    """Write a value of the metric that has this name."""
+    return DASH if value is None else _FORMS.get(name, "{:z.2f}".format)(value + 0.0)
 
 
 def safeguards(pairing: Pairing, margin: float) -> dict[str, Line]:
@@ -29,8 +41,7 @@ def safeguards(pairing: Pairing, margin: float) -> dict[str, Line]:
     baseline, candidate, clusters = pairing.baseline, pairing.candidate, pairing.clusters
     run, cases = candidate.run, _compared(pairing)
     guarded = [metric for metric in run.metrics if metric.role is Role.GUARD]
-    # With no failure, that guard cannot block, and so takes no share of the chance of doing so.
-    among = max(1, len(guarded) + len(run.allowances) + bool(candidate.counts.failed))
+    among = len(guarded) + len(pairing.allowances)
     lines = {
         metric.name: Line(Role.MUST, _must(pairing, metric, cases))
         for metric in run.metrics
@@ -38,17 +49,32 @@ def safeguards(pairing: Pairing, margin: float) -> dict[str, Line]:
     }
     for metric in guarded:
         lines[metric.name] = Line(Role.GUARD, _guard(pairing, metric, cases, among, margin))
-    for name, allowance in run.allowances.items():
+    for name, allowance in pairing.allowances.items():
         spent = _both(baseline.spent(name), candidate.spent(name), _answered(pairing, cases))
         found = guards.ratio_guard(*spent, allowance, clusters, among=among)
         # A provider's speed drifts, so only runs made side by side are held to their times.
-        excused = name == LATENCY and found.state is State.BLOCKS and not _at_once(pairing)
-        found = replace(found, state=State.UNPROVEN) if excused else found
-        lines[name] = Line(Role.GUARD, found, excused)
+        apart = name == LATENCY and not _at_once(pairing)
+        if apart and found.state is State.BLOCKS:
+            found = replace(found, state=State.SUSPECT)
+        lines[name] = Line(Role.GUARD, found, apart)
     failing = baseline.per_case(_failed), candidate.per_case(_failed)
     ended = [case for case in cases if all(side[case] is not None for side in failing)]
-    found = guards.failure_guard(*_both(*failing, ended), clusters, among=among, margin=margin)
+    found = guards.failure_guard(*_both(*failing, ended), clusters, among=among + 1, margin=margin)
     return lines | {FAILURES: Line(Role.GUARD, found)}
+
+
+def within_margin(pairing: Pairing, lines: Mapping[str, Line], margin: float) -> list[str]:
+    """Name the guards whose loss, if any, is no more than their margin or allowance."""
+    spans = {m.name: m.judge.scale[1] - m.judge.scale[0] for m in pairing.candidate.run.metrics}
+
+    def within(name: str, found: Finding) -> bool:
+        if found.delta is None or found.state not in (State.SAFE, State.UNPROVEN):
+            return False
+        if name in pairing.allowances:
+            return found.delta <= pairing.allowances[name] * (found.baseline or 0)
+        return found.delta <= margin if name == FAILURES else -found.delta <= margin * spans[name]
+
+    return [n for n, line in lines.items() if line.role is Role.GUARD and within(n, line.finding)]
 
 
 def unguarded(pairing: Pairing, guarded: Collection[str]) -> dict[str, Line]:
@@ -85,13 +111,16 @@ def _must(pairing: Pairing, metric: Metric, cases: list[str]) -> Finding:
         before = dict.fromkeys([*cases, *unreached])
     else:  # a score that the baseline has and the candidate lacks is not a pass
         after |= dict.fromkeys(c for c in before if c not in after and _has_answer(candidate, c))
+    # The baseline has no say on a case that it lacks, so any failure there is a new one.
+    after |= passes(candidate, must, mark, _unpaired(pairing))
     if not after and any(_has_answer(candidate, case) for case in cases):
         return Finding(state=State.UNCHECKED)
     found = guards.must(before, after)
     if not isinstance(metric.judge, CaseChecks):
         return found
     # A case that failed one of its checks before can still newly fail another.
-    broken = found.cases * (found.state is State.BLOCKS) + [
+    broken = list(found.cases) if found.state is State.BLOCKS else []
+    broken += [
         case
         for case in cases
         if before.get(case) is False
@@ -139,11 +168,24 @@ def _guard(
     return guards.guard(*sides, scale, pairing.clusters, among=among, margin=margin)
 
 
+def measured_alike(one: Metric, other: Metric) -> bool:
+    """A metric that is redefined under its name is another metric."""
+    same_judge = judge_mismatch(one.judge, other.judge) is not Mismatch.OTHER_JUDGE
+    return same_judge and one.part == other.part
+
+
 def _scored_alike(pairing: Pairing, metric: Metric) -> bool:
     for theirs in pairing.baseline.run.metrics:
         if (theirs.name, theirs.part) == (metric.name, metric.part):
             return judge_mismatch(theirs.judge, metric.judge) in (None, Mismatch.UNKNOWN_JUDGE)
     return False
+
+
+def _unpaired(pairing: Pairing) -> list[str]:
+    """The candidate's cases that the baseline lacks, or has in another form."""
+    changed = left_out(pairing.mismatches)
+    ran = pairing.candidate.by_case
+    return [case for case in ran if case in changed or case not in pairing.baseline.cases]
 
 
 def _compared(pairing: Pairing) -> list[str]:

@@ -197,7 +197,7 @@ def test_swapping_the_sides_mirrors_the_result(comparison):
     back = compare_scores(candidate, baseline, **options)
     verdict = {"DEPLOY": "REJECT", "REJECT": "DEPLOY"}.get(there.verdict, there.verdict)
     interval = (-there.interval[1], -there.interval[0])
-    assume(not there.lopsided and not back.lopsided)  # skew is held against a gain alone
+    assume(not there.skewed and not back.skewed)  # skew is held against a gain alone
     assert back == replace(there, verdict=verdict, delta=-there.delta, interval=interval)
 
 

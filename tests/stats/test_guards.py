@@ -7,7 +7,7 @@ from scipy import optimize, stats
 
 from sip_bench import compare_scores
 from sip_bench.core.errors import InputError
-from sip_bench.stats import guards, length, lopsided
+from sip_bench.stats import guards, length, skew
 from sip_bench.stats.confusion import Confusion
 from sip_bench.stats.holdout import is_held_out
 from sip_bench.stats.paired import measure
@@ -49,7 +49,7 @@ def test_a_gain_with_a_long_tail_of_losses_needs_more_than_the_t_test():
     deltas = [0.5, 0.6] * 24 + [-4] * 2
     assert stats.ttest_1samp(deltas, 0).pvalue < 0.01
     gain = compare_scores(*runs(deltas))
-    assert (gain.verdict, gain.lopsided) == ("INCONCLUSIVE", True)
+    assert (gain.verdict, gain.skewed) == ("INCONCLUSIVE", True)
     assert gain.interval[0] < 0 < gain.p_value - 0.05
     assert gain.units_needed > 60
     assert compare_scores(*reversed(runs(deltas))).verdict == "REJECT"
@@ -58,7 +58,7 @@ def test_a_gain_with_a_long_tail_of_losses_needs_more_than_the_t_test():
 def test_halls_test_keeps_its_level_on_skewed_differences():
     samples = 1 - np.random.default_rng(0).exponential(1, (1000, 30))
     plain = stats.ttest_1samp(samples, 0, axis=1, alternative="greater").pvalue
-    corrected = [lopsided.hall(measure(*runs(s, 0), (-20, 20)), 0) for s in samples]
+    corrected = [skew.hall(measure(*runs(s, 0), (-20, 20)), 0) for s in samples]
     assert np.mean(plain < 0.025) > 0.05
     assert np.mean(np.array(corrected) < 0.025) < 0.04
 
@@ -73,7 +73,7 @@ def test_tangos_test_uses_the_likeliest_share_of_losses(won, lost):
     ).x
     z = (won - lost + 5) / np.sqrt(100 * (2 * losing - 0.05 - 0.05**2))
     sides = by_id([0] * won + [1] * (lost + same)), by_id([1] * won + [0] * lost + [1] * same)
-    found = lopsided.tango(measure(*sides, (0, 1)), -0.05)
+    found = skew.tango(measure(*sides, (0, 1)), -0.05)
     assert found == pytest.approx(stats.norm.sf(z), rel=1e-4)
 
 
@@ -83,7 +83,7 @@ def test_sign_flips_give_scipys_exact_permutation_test(clusters, tolerance):
     exact = stats.permutation_test(
         [totals], np.sum, permutation_type="samples", n_resamples=np.inf, alternative="greater"
     )
-    assert lopsided.sign_flips(totals.tolist()) == pytest.approx(exact.pvalue, abs=tolerance)
+    assert skew.sign_flips(totals.tolist()) == pytest.approx(exact.pvalue, abs=tolerance)
 
 
 def test_a_gain_must_outlast_the_lowest_score_for_what_the_candidate_left_out():

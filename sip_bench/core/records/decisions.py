@@ -29,6 +29,15 @@ class Goal(StrEnum):
         return -margin if self is Goal.NO_WORSE else 0.0
 
 
+class Verdict(StrEnum):
+    INCOMPLETE = "INCOMPLETE"
+    BASELINE = "BASELINE"
+    REJECT = "REJECT"
+    DEPLOY = "DEPLOY"
+    EQUIVALENT = "EQUIVALENT"
+    INCONCLUSIVE = "INCONCLUSIVE"
+
+
 class Waiver(StrEnum):
     """A rule that a person may switch off. The report then says so."""
 
@@ -54,11 +63,41 @@ class DecisionRule(Record):
     """The two-sided level of the test for a lone candidate at its first try."""
     rivals: int = Field(default=1, ge=1)
     """How many candidates face the baseline at once, including any that were dropped."""
+    step: int = Field(default=1, ge=1)
+    """This candidate's place in Holm's procedure among its rivals, counted from 1."""
     attempt: int = Field(default=1, ge=1)
     """Which try this is on these cases, counted from 1. Later tries face a stricter test."""
     allow: tuple[Waiver, ...] = ()
+    dropped: tuple[str, ...] = ()
+    """The names of the baseline's guards and musts that a person removed."""
+
+    @property
+    def first_try_level(self) -> float:
+        """This candidate's share of the level, among its rivals."""
+        return self.level / max(1, self.rivals - self.step + 1)
 
     @property
     def level_to_deploy(self) -> float:
-        """The inverse squares sum to 1.64, which bounds the chance of any false win."""
-        return self.level / self.attempt**2
+        return level_of_try(self.first_try_level, self.attempt)
+
+
+def level_of_try(level: float, attempt: int) -> float:
+    """The inverse squares sum to 1.64, which bounds the chance of any false win."""
+    return level / attempt**2
+
+
+class ConfirmationResult(Record):
+    """What came of running a candidate and its baseline afresh."""
+
+    run_id: str
+    """The candidate's side of the confirmation."""
+    baseline_id: str
+    """The baseline that was run afresh. Against any other, this result says nothing."""
+    unseen: bool
+    """It ran on cases that no try had seen."""
+    verdict: Verdict
+    interval: tuple[float, float] | None = None
+    blocked_by: tuple[str, ...] = ()
+    held_by: tuple[str, ...] = ()
+    cleared: tuple[str, ...] = ()
+    """The guards that it showed to be safe, or in which it found no loss beyond their margin."""

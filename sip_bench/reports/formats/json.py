@@ -93,6 +93,8 @@ def comparison_fields(report: Report) -> Json:
         **asdict(comparison.decision),
         "reason": wording.headline(report),
         "cautions": [{"kind": k, "text": text} for k, text in wording.cautions(comparison).items()],
+        "attempt": comparison.rule.attempt,
+        "next_step": comparison.next_step and asdict(comparison.next_step),
         "metrics": _metrics(comparison),
         "harmed_categories": {name: asdict(harm) for name, harm in comparison.harms.items()},
         "without_model_written": own and {"verdict": own.verdict, **_tested(own)},

@@ -47,7 +47,7 @@ def write(report: Report) -> str:
 
 def _add_scorecard(suite: Element, comparison: Comparison) -> None:
     """Failures and categories are tests only where they block, since nobody asked for them."""
-    blocks = dict(scorecard.blocks(comparison))
+    blocks = {o.name: o.reason for o in comparison.objections if comparison.decision.blocked_by}
     asked = {name: line for name, line in comparison.safeguards.items() if name != FAILURES}
     for name in asked | blocks:
         test = _test(suite, "scorecard", name)

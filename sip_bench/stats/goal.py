@@ -1,0 +1,67 @@
+"""The verdict on the goal: the plain test, and the rules that make it safe to ship on."""
+
+from dataclasses import replace
+from functools import partial
+
+from sip_bench.core.records.decisions import LEVEL, Goal, Verdict, level_of_try
+from sip_bench.stats import power
+from sip_bench.stats.decision import Decision, decide, p_of_loss
+from sip_bench.stats.distributions import t_quantile
+from sip_bench.stats.paired import Difference
+
+TRIES, DISASTERS = "tries", "unseen disasters"
+"""The names of the rules that can hold a win back here."""
+
+
+def decide_goal(
+    difference: Difference,
+    *,
+    goal: Goal = Goal.BETTER,
+    margin: float | None = None,
+    alpha: float = LEVEL,
+    attempt: int = 1,
+    blind_judge: bool = False,
+) -> Decision:
+    """`alpha` is the level of a first try. A later try needs less to win, and the same to lose."""
+    test = partial(decide, difference, goal=goal, margin=margin, blind_judge=blind_judge)
+    decision = test(alpha=alpha)
+    if decision.verdict is Verdict.INCONCLUSIVE and _lost_beyond_margin(difference, decision):
+        # The interval that belongs to a one-sided test is the two-sided one at twice its level.
+        return replace(test(alpha=min(2 * alpha, 0.99)), verdict=Verdict.REJECT)
+    if decision.verdict is Verdict.DEPLOY and attempt > 1:
+        decision = test(alpha=level_of_try(alpha, attempt))
+        if decision.verdict is not Verdict.DEPLOY:
+            decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[TRIES])
+    if decision.verdict is Verdict.DEPLOY and _disasters_could_undo(difference, decision):
+        decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[DISASTERS])
+    if decision.verdict is not Verdict.INCONCLUSIVE or blind_judge:
+        return decision
+    # Running again with more cases is a further try.
+    needed = power.units_needed(
+        _as_wide_as_its_interval(difference, decision),
+        margin=decision.margin,
+        goal=goal,
+        alpha=alpha,
+        alpha_to_deploy=level_of_try(alpha, attempt + 1),
+    )
+    return replace(decision, units_needed=needed)
+
+
+def _lost_beyond_margin(difference: Difference, decision: Decision) -> bool:
+    """A false REJECT costs little, so a loss that matters needs only a one-sided test."""
+    beyond = round((decision.delta or 0) + decision.margin, 12) < 0
+    return beyond and p_of_loss(difference, decision.bar) < decision.alpha
+
+
+def _disasters_could_undo(difference: Difference, decision: Decision) -> bool:
+    lead = (decision.delta or 0) - decision.bar
+    return round(lead - power.hidden_loss(difference, difference.units), 12) <= 0
+
+
+def _as_wide_as_its_interval(difference: Difference, decision: Decision) -> Difference:
+    """Where a test for skew widened the interval, more cases have to narrow that one."""
+    if not (decision.skewed and decision.interval and difference.mean is not None):
+        return difference
+    reach = max(abs(end - difference.mean) for end in decision.interval)
+    error = reach / t_quantile(difference.units - 1, 1 - decision.alpha / 2)
+    return replace(difference, standard_error=error)

@@ -1,0 +1,73 @@
+"""What was measured of a candidate against its baseline. The rules read this, and object to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sip_bench.core.records import ConfirmationResult, DecisionRule, Verdict, Waiver
+from sip_bench.stats.decision import Decision
+from sip_bench.stats.guards import Finding
+from sip_bench.verdicts.pairing import Pairing
+from sip_bench.verdicts.results import Results
+from sip_bench.verdicts.scorecard import Line
+from sip_bench.verdicts.steps import Step
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Evidence:
+    pairing: Pairing
+    rule: DecisionRule
+    on_goal: Decision
+    """What the goal alone says."""
+    judge_is_blind: bool
+    safeguards: dict[str, Line]
+    harms: dict[str, Finding]
+    """The categories that were harmed, by name."""
+    without_model_written: Decision | None
+    """What the goal says on the team's own cases, if a model wrote others."""
+
+    @property
+    def baseline(self) -> Results:
+        return self.pairing.baseline
+
+    @property
+    def candidate(self) -> Results:
+        return self.pairing.candidate
+
+    @property
+    def clusters(self) -> dict[str, str]:
+        return self.pairing.clusters
+
+    @property
+    def confirmation(self) -> ConfirmationResult | None:
+        found = self.candidate.confirmation
+        return found if found and found.baseline_id == self.baseline.run.id else None
+
+    @property
+    def wins(self) -> bool:
+        """Whether the goal's plain test was passed, so that there is a win to hold back."""
+        return self.on_goal.verdict is Verdict.DEPLOY or bool(self.on_goal.held_by)
+
+    @property
+    def short_on_own_cases(self) -> bool:
+        """A model's cases may settle a gain on the team's own, but may not stand in for one."""
+        own = self.without_model_written
+        return own is not None and (own.delta or 0) < own.bar
+
+
+@dataclass(frozen=True)
+class Objection:
+    """What one rule has against a change."""
+
+    name: str
+    """The rule's name or the metric's, as `blocked_by` and `held_by` list it."""
+    verdict: Verdict
+    """REJECT blocks the change, INCOMPLETE lacks evidence, and INCONCLUSIVE holds a win back."""
+    reason: str
+    """A clause that can follow "because"."""
+    step: Step | None = None
+    cases: Sequence[str] = ()
+    """The cases that break a must."""
+    waiver: Waiver | None = None
+    """What a person can allow to set this objection aside."""
+    voids_loss: bool = False
+    """The sides were not measured alike, so a loss on the goal shows nothing either."""

@@ -1,0 +1,28 @@
+"""The rules of the verdict. Each is a function from the evidence to its objections, if it has any.
+
+Their order is that of a verdict's sentence, and the first objection gives the next step.
+"""
+
+from collections.abc import Callable, Iterable
+
+from sip_bench.verdicts.evidence import Evidence, Objection
+from sip_bench.verdicts.rules import cases, completeness, judging, luck, safeguards, spending
+
+RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
+    completeness.unfinished_runs,
+    completeness.unscored_may_be_worst,
+    safeguards.broken_musts,
+    safeguards.broken_guards,
+    spending.runaway_cost,
+    cases.harmed_categories,
+    cases.own_cases,
+    safeguards.unchecked,
+    safeguards.not_held_to,
+    luck.try_out,
+    safeguards.suspect_guards,
+    judging.blind_judge,
+    judging.longer_answers,
+    cases.quoted_cases,
+    luck.tries,
+    luck.unseen_disasters,
+)

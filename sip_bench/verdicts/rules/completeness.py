@@ -1,0 +1,42 @@
+"""What has no score may be the worst, so too much of it leaves no verdict."""
+
+from collections.abc import Iterator
+
+from sip_bench.core.records import Verdict
+from sip_bench.core.text import count
+from sip_bench.stats.guards import harmed
+from sip_bench.verdicts import steps
+from sip_bench.verdicts.evidence import Evidence, Objection
+
+UNFINISHED, UNSCORED = "unfinished", "unscored cases"
+
+
+def unfinished_runs(evidence: Evidence) -> Iterator[Objection]:
+    goal, baseline, candidate = evidence.on_goal, evidence.baseline, evidence.candidate
+    if goal.verdict is not Verdict.INCOMPLETE or goal.lost_in_worst_case:
+        return
+    if candidate.incomplete_on(evidence.pairing.before):
+        reason, step = f"the run is unfinished ({candidate.counts})", steps.resume(candidate)
+    elif baseline.incomplete:
+        reason = f"the baseline is unfinished ({baseline.counts})"
+        step = steps.resume(baseline, "resume it, or choose another")
+    else:
+        total = count(goal.paired + len(goal.missing), "case")
+        reason = f"only {goal.paired:,} of {total} have a score in both runs that can be compared"
+        step = steps.run_again(baseline, "run both on the same cases")
+    yield Objection(UNFINISHED, Verdict.INCOMPLETE, reason, step)
+
+
+def unscored_may_be_worst(evidence: Evidence) -> Iterator[Objection]:
+    if evidence.on_goal.lost_in_worst_case or (evidence.wins and _harms_at_worst(evidence)):
+        reason = "the win would not hold if what the candidate left unscored had the lowest score"
+        step = steps.resume(evidence.candidate, "resume the run to score that")
+        yield Objection(UNSCORED, Verdict.INCOMPLETE, reason, step)
+
+
+def _harms_at_worst(evidence: Evidence) -> bool:
+    pairing, margin = evidence.pairing, evidence.on_goal.margin
+    if (worst := pairing.at_worst) == pairing.counted:
+        return False
+    scale = pairing.baseline.scale
+    return bool(harmed(pairing.before, worst, scale, pairing.categories, pairing.clusters, margin))

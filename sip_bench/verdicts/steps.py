@@ -1,0 +1,166 @@
+"""The one step that would settle a verdict: what to do, its command and its price."""
+
+import math
+import shlex
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from sip_bench.core.money import dollars, total_cost
+from sip_bench.core.records import CallRole
+from sip_bench.core.text import count
+from sip_bench.stats.decision import Decision
+from sip_bench.stats.power import FEWEST_UNITS
+from sip_bench.verdicts.pairing import Pairing
+from sip_bench.verdicts.results import Results
+
+
+class Action(StrEnum):
+    ADD_CASES = "add_cases"
+    CONFIRM = "confirm"
+    LABEL = "label"
+    REJUDGE = "rejudge"
+    RESUME = "resume"
+    RUN_AGAIN = "run_again"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    action: Action
+    text: str
+    """A clause that can end a sentence, such as "confirm it on the held-out cases"."""
+    run_id: str | None = None
+    """The run to act on. Another tool's file has none, and so no command."""
+    command: str | None = None
+    cost_usd: float | None = None
+    cases: int | None = None
+    """How many cases it adds, runs or labels."""
+
+    def __str__(self) -> str:
+        return self.text + _price(self.cost_usd)
+
+
+def add_cases(pairing: Pairing, decision: Decision, text: str | None = None) -> Step:
+    """Without a text, the step says how many more cases would settle the decision."""
+    candidate, cases = pairing.candidate, None
+    if text is None and decision.units_needed:
+        more = decision.units_needed - decision.units
+        cases = math.ceil(more * decision.paired / decision.units)
+        text = f"about {count(more, f'more {decision.unit}')} would settle it"
+    return _step(
+        Action.ADD_CASES,
+        text or "add cases before you decide",
+        candidate,
+        f"setup --name {shlex.quote(candidate.suite.name)} --cases FILE_WITH_MORE_CASES",
+        cost_usd=cases and _cost(cases, pairing.baseline, candidate),
+        cases=cases,
+    )
+
+
+def confirm(pairing: Pairing, text: str) -> Step:
+    """Both sides run afresh at the same time, on the held-out cases if there are any."""
+    candidate = pairing.candidate
+    cases = len(candidate.held_out or candidate.scores)
+    cost = _cost(cases, pairing.baseline, candidate)
+    command = f"confirm --run-id {candidate.run.id}"
+    return _step(Action.CONFIRM, text, candidate, command, cost_usd=cost, cases=cases)
+
+
+def confirm_on_unseen_cases(pairing: Pairing, decision: Decision) -> Step:
+    candidate = pairing.candidate
+    if len(candidate.held_out) >= FEWEST_UNITS and candidate.confirmation is None:
+        return confirm(pairing, f"confirm it on the {len(candidate.held_out):,} held-out cases")
+    cases = 2 * decision.paired
+    return _step(
+        Action.CONFIRM,
+        f"add about {count(cases, 'case')} that no try has seen, and confirm it on them",
+        candidate,
+        f"confirm --run-id {candidate.run.confirms or candidate.run.id}",
+        cost_usd=_cost(cases, pairing.baseline, candidate),
+        cases=cases,
+    )
+
+
+def label(pairing: Pairing, cases: int = 40) -> Step:
+    candidate, cases = pairing.candidate, min(cases, len(pairing.after))
+    text = f"have people label both answers to {count(cases, 'case')}"
+    command = f"labels --run-id {candidate.run.id} --export labels.csv --count {cases}"
+    return _step(Action.LABEL, text, candidate, command, cost_usd=0, cases=cases)
+
+
+def rejudge(pairing: Pairing, text: str = "judge it again against this baseline") -> Step:
+    baseline, candidate = pairing.baseline, pairing.candidate
+    command = f"rejudge --run-id {candidate.run.id} --baseline {baseline.run.id}"
+    cost = total_cost(_judging_cost(side) for side in (baseline, candidate))
+    return _step(Action.REJUDGE, text, candidate, command, cost_usd=cost)
+
+
+def resume(results: Results, text: str = "resume the run, which pays for nothing twice") -> Step:
+    cases = sum(score is None for score in results.scores.values())
+    cost = _cost(cases, results) if cases else None
+    command = f"resume --run-id {results.run.id}"
+    return _step(Action.RESUME, text, results, command, cost_usd=cost, cases=cases)
+
+
+def run_again(results: Results, text: str, flags: str = "") -> Step:
+    """A candidate inherits all from its baseline, so a run against this one repeats its variant."""
+    cases = results.suite.case_count - len(results.held_out)
+    command = f"run --suite {results.suite.id} --baseline {results.run.id} {flags}".strip()
+    cost = _cost(cases, results)
+    return _step(Action.RUN_AGAIN, text, results, command, cost_usd=cost, cases=cases)
+
+
+def run_in_full(pairing: Pairing) -> Step:
+    """A try-out can be no baseline, so no new command can inherit its variant."""
+    step = run_again(pairing.candidate, "run the whole suite")
+    return replace(step, command=None)
+
+
+def resume_confirmation(run_id: str) -> Step:
+    command = f"sip-benchmark resume --run-id {run_id}"
+    return Step(action=Action.RESUME, text="resume that run", run_id=run_id, command=command)
+
+
+def _step(
+    action: Action,
+    text: str,
+    results: Results,
+    command: str,
+    *,
+    cost_usd: float | None,
+    cases: int | None = None,
+) -> Step:
+    if results.scores_only:
+        return Step(action=action, text=text, cost_usd=cost_usd, cases=cases)
+    return Step(
+        action=action,
+        text=text,
+        run_id=results.run.id,
+        command=f"sip-benchmark {command}",
+        cost_usd=cost_usd,
+        cases=cases,
+    )
+
+
+def _cost(cases: int, *sides: Results) -> float | None:
+    """New cases have nothing to reuse, so reused calls count at the price that they had."""
+    per_case = []
+    for side in sides:
+        ended = [trial for trial in side.trials if trial.points(side.scale) is not None]
+        paid = total_cost([*(trial.cost_usd for trial in ended), _judging_cost(side)])
+        scored = len({trial.case_id for trial in ended})
+        per_case.append(paid / scored if scored and paid is not None else None)
+    total = total_cost(per_case)
+    return total and total * cases
+
+
+def _judging_cost(results: Results) -> float | None:
+    return total_cost(part.full_cost_usd for part in results.spend if part.role is CallRole.JUDGE)
+
+
+def _price(cost: float | None) -> str:
+    if cost is None:
+        return ""
+    if cost == 0:
+        return ", at no cost"
+    amount = dollars(cost)
+    return f", for about {amount}" if amount.startswith("$") else f", for {amount}"
