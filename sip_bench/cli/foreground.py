@@ -52,13 +52,14 @@ def conclude(
     comparison = report.comparison
     if comparison and report.run.confirms:
         unfinished |= comparison.baseline.run.status != "complete"
-    elif comparison and (next_step := comparison.next_step) and next_step.command:
-        if next_step.action != "resume" or next_step.run_id != run_id:
-            say(f"To settle it: {next_step.command}")
+    resumable = report.results.resumable or unfinished
+    next_step = comparison.next_step if comparison else None
+    if next_step and next_step.command and not (next_step.action == "resume" and resumable):
+        say(f"To settle it: {next_step.command}")
     if report.verdict in ("REJECT", "INCONCLUSIVE"):
         for step in api.improve.next_steps(ws, report):
             say(step)
-    if report.results.resumable or unfinished:
+    if resumable:
         gating = f" --gate {gate} --threshold {threshold:g}" if gate else ""
         say(f"To go on: sip-benchmark resume --run-id {run_id}{gating}")
     if not unfinished and (why := report.gate_failure(gate)):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from sip_bench.core.records import GOAL, Outcome, Verdict
+from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.core.records.metrics import FAILURES
 from sip_bench.core.text import count, listed_cases
 from sip_bench.stats.guards import State
-from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.verdicts.comparable import Mismatch
 from sip_bench.verdicts.comparison import Comparison
 

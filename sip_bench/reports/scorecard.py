@@ -1,10 +1,8 @@
 """The scorecard in words and in rows: what a change saves, and each metric's finding."""
 
-from collections.abc import Callable
-
 from sip_bench.core.document import Table
 from sip_bench.core.records import CHECK_NAMES, GOAL, Role
-from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
+from sip_bench.core.records.metrics import COST, LATENCY
 from sip_bench.reports.cells import DASH
 from sip_bench.stats.decision import Goal, Verdict
 from sip_bench.stats.guards import Finding, State

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records.decisions import MARGIN as MARGIN
@@ -95,9 +94,7 @@ def decide(
             end = skew.furthest_plausible(difference, null, limit, alpha)
             low, high, reach = min(low, end), max(high, end), abs(mean - end)
             p_value = p_value if null else p
-    decision = replace(
-        decision, interval=(low, high), p_value=p_value, skewed=(low, high) != plain
-    )
+    decision = replace(decision, interval=(low, high), p_value=p_value, skewed=(low, high) != plain)
     if not blind_judge:
         decision = replace(decision, detectable=power.detectable_in(difference, reach, alpha))
 

@@ -4,7 +4,7 @@ The roles follow Schultzberg, Ankargren and Frånberg (2024), arXiv 2402.11609.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 

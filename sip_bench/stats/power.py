@@ -64,7 +64,10 @@ def units_needed(
     that fit it, and for the hardest of them: none at all, and half of the margin either way.
     """
     seen, mean, bar = difference.units, difference.mean or 0, goal.bar(margin)
-    doubt = difference.standard_error or 0
+    error = difference.standard_error
+    if error is None:
+        error = difference.span / 6  # One unit shows no spread, so a usual one is assumed.
+    doubt = max(error, 1e-9 * difference.span)
     # The spread is an estimate too, so it is taken one standard error higher.
     spread = doubt * math.sqrt(seen) * (1 + 1 / math.sqrt(2 * max(seen - 1, 1)))
     hardest = [0.0] if bar else [0.0, margin / 2, -margin / 2]
@@ -74,7 +77,7 @@ def units_needed(
     def chance_of_verdict(units: float, truth: float, uncertainty: float) -> float:
         new = 1 - seen / units
         noise = math.hypot(new * uncertainty, spread * math.sqrt(new / units))
-        below = NormalDist(mean + new * (truth - mean), noise or 1e-12).cdf
+        below = NormalDist(mean + new * (truth - mean), noise).cdf
         reach, reach_to_deploy = (
             t_quantile(units - 1, 1 - level / 2) * spread / math.sqrt(units)
             for level in (alpha, alpha_to_deploy)

@@ -30,7 +30,9 @@ def compare_scores(
     `attempt` says which try on these cases this is.
     """
     difference = measure(baseline, candidate, scale, clusters)
-    decision = decide_goal(difference, goal=Goal.named(goal), margin=margin, alpha=alpha, attempt=attempt)
+    decision = decide_goal(
+        difference, goal=Goal.named(goal), margin=margin, alpha=alpha, attempt=attempt
+    )
     harms = harmed(baseline, candidate, scale, categories or {}, clusters, decision.margin)
     if not harms or difference.incomplete:
         return decision

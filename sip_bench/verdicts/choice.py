@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import quantiles
 
-from sip_bench.core.records import DecisionRule, Outcome, Role
+from sip_bench.core.records import DecisionRule, Outcome
 from sip_bench.stats.decision import Decision, Goal, Verdict
-from sip_bench.stats.goal import decide_goal
 from sip_bench.stats.distributions import t_quantile
+from sip_bench.stats.goal import decide_goal
 from sip_bench.stats.paired import Difference, measure
 from sip_bench.stats.power import ALPHA
 from sip_bench.verdicts.comparison import Comparison, compare_all
@@ -130,7 +130,9 @@ def _no_worse(one: Results, other: Results, alpha: float) -> Decision:
     alike = len({*pairing.before.values(), *pairing.after.values()} - {None}) == 1
     blind = alike and (one.run.judge.model is not None or one.scale[0] in pairing.after.values())
     margin = one.run.margin * difference.span
-    return decide_goal(difference, goal=Goal.NO_WORSE, margin=margin, alpha=alpha, blind_judge=blind)
+    return decide_goal(
+        difference, goal=Goal.NO_WORSE, margin=margin, alpha=alpha, blind_judge=blind
+    )
 
 
 def _measured(results: Results, cases: Collection[str], barred: Sequence[str]) -> Contender:

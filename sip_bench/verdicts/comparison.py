@@ -12,7 +12,6 @@ from sip_bench.core.records import ConfirmationResult, DecisionRule, Goal, Verdi
 from sip_bench.core.records.decisions import level_of_try
 from sip_bench.stats import summary
 from sip_bench.stats.decision import Decision, decide, holm
-from sip_bench.stats.guards import State
 from sip_bench.stats.paired import Scores, measure, pair
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.comparable import Mismatch

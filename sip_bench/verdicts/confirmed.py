@@ -1,7 +1,5 @@
 """What a confirmation makes of the verdict that it was run to confirm."""
 
-from dataclasses import replace
-
 from sip_bench.core.records import ConfirmationResult, Verdict
 from sip_bench.core.records.metrics import LATENCY
 from sip_bench.stats.goal import DISASTERS, TRIES

@@ -9,10 +9,10 @@ from typing import Self
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import CaseSummary, Judge, Metric, Run, Trial, Variant
+from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.core.records.metrics import COST
 from sip_bench.core.text import one_line
 from sip_bench.stats.paired import Difference, Scores, measure, pair
-from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch
 from sip_bench.verdicts.results import Results
 

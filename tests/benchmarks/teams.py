@@ -153,4 +153,5 @@ def length_caution(dice, real, per_length):
     growth = dice.normal(200, 200, 100)
     baseline, candidate = two_runs(dice, 100, real + per_length * growth / 200)
     gains = {case: candidate[case] - baseline[case] for case in baseline}
-    return length.may_be_length(gains, by_id(growth), length.at_equal_length(gains, by_id(growth)))
+    logs = by_id(np.log1p(growth.clip(-500) / 600))
+    return length.may_be_length(gains, logs, length.fit_length(gains, logs))

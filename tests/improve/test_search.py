@@ -166,7 +166,7 @@ def test_a_useless_rewrite_wins_neither_by_its_model_nor_by_trying_again(db, sui
     assert cli("promote", "--run-id", first.json["run_id"]).status == 2
     assert "95% interval" in first.json["reason"]
     assert "98.8% interval" in second.json["reason"]
-    assert "1 prompt from earlier searches failed on these cases" in second.err
+    assert "This is try 2 on these cases" in second.err
 
 
 @pytest.mark.parametrize(

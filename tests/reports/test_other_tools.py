@@ -128,12 +128,12 @@ def test_promptfoos_columns_are_variants(cli):
 def test_json_lines_with_lengths_and_ids_under_another_name(cli):
     for name, growth in (("a.jsonl", 0), ("b.jsonl", 1)):
         rows = [
-            {"ref": n, "score": 3 + growth * (1 + n % 4), "length": 50 + growth * (1 + n % 4)}
+            {"ref": n, "score": 3 + growth * (1 + n % 4), "length": 50 << growth * (1 + n % 4)}
             for n in range(12)
         ]
         Path(name).write_text("\n".join(map(json.dumps, rows)))
     found = cli("compare", "a.jsonl", "b.jsonl", "--column", "id=ref", "--json").json
-    assert (found["verdict"], found["cautions"][0]["kind"]) == ("DEPLOY", "length")
+    assert (found["verdict"], found["held_by"]) == ("INCONCLUSIVE", ["length"])
 
 
 def test_a_worse_log_is_called_worse_and_an_unknown_cost_is_no_guard(cli):

@@ -92,8 +92,8 @@ def test_latency_blocks_only_runs_that_were_made_side_by_side(setup, models, run
     models.answer = answer
     run("gets-1")
     apart = run("slow", "--guard", "latency").json
-    assert apart["verdict"] == "DEPLOY"
-    assert "latency" in [caution["kind"] for caution in apart["comparison"]["cautions"]]
+    assert (apart["verdict"], apart["comparison"]["held_by"]) == ("INCONCLUSIVE", ["latency"])
+    assert apart["comparison"]["next_step"]["action"] == "confirm"
     together = cli("confirm", "--run-id", apart["run_id"], "--json").json
     assert together["comparison"]["blocked_by"] == ["latency"]
 

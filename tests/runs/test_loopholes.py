@@ -69,7 +69,7 @@ def test_a_category_cannot_hide_its_harm_among_the_unscored(cli):
 
 def test_python_tries_two_callables_out_on_a_sample_but_gates_nothing_on_it(db):
     result = evaluate(numbers(12), says(leaky), judge=is_good, baseline=says(str), sample=8)
-    assert (result.verdict, "try_out" in result.cautions) == ("DEPLOY", True)
+    assert (result.verdict, "try_out" in result.cautions) == ("INCONCLUSIVE", True)
     with pytest.raises(AssertionError, match="try-out"):
         result.check()
 

@@ -220,7 +220,7 @@ def test_harm_to_a_category_blocks_a_gain_and_added_cases_cost_no_verdict(db):
     result = evaluate(cases, says(lambda n: "bad" if n < 8 else "good"), judge=is_good, name="s")
     assert (result.verdict, result.blocked_by) == ("REJECT", ["refunds"])
     assert len(json.loads(result.report("json"))["comparison"]["added"]) == 10
-    assert "no part of the verdict: 10 cases" in result.report("comment")
+    assert "held to the musts alone: 10 cases" in result.report("comment")
 
 
 def test_two_runs_that_get_nothing_right_are_not_shown_to_be_no_worse(db):
@@ -229,7 +229,7 @@ def test_two_runs_that_get_nothing_right_are_not_shown_to_be_no_worse(db):
     assert result.verdict == "INCONCLUSIVE"
 
 
-def test_a_gain_from_length_alone_and_the_third_try_are_cautioned(sums, models, run):
+def test_a_gain_from_length_alone_is_held_back(sums, models, run):
     def answer(body):
         if shape_of(body):
             return {"reason": "Read.", "score": 3 + text_of(body).count("§")}
@@ -237,12 +237,12 @@ def test_a_gain_from_length_alone_and_the_third_try_are_cautioned(sums, models, 
 
     models.answer = answer
     run("plain", "--judge", "judge")
-    reports = [run("wordy", "--judge", "judge").json for _ in range(2)]
-    third = run("wordy", "--judge", "judge")
-    assert (reports[1]["verdict"], kinds(reports[1])) == ("DEPLOY", ["length", "rare_failures"])
-    assert "is +3.00, but at equal length it is +0.00" in third.err
-    assert "3 candidates have been tried" in third.err
-    assert f"confirm --run-id {third.json['run_id']}" in third.err
+    wordy = run("wordy", "--judge", "judge")
+    comparison = wordy.json["comparison"]
+    assert (comparison["verdict"], comparison["held_by"]) == ("INCONCLUSIVE", ["length"])
+    assert "+3.00 points" in wordy.err
+    assert "held back, because its answers are longer" in wordy.err
+    assert f"To settle it: sip-benchmark labels --run-id {wordy.json['run_id']}" in wordy.err
 
 
 def test_labels_get_precision_recall_and_a_confusion_table(db):

@@ -50,7 +50,7 @@ def test_an_inconclusive_verdict_says_what_would_settle_it(sums, run):
     comparison = run("x/gets-9").json["comparison"]
     more = comparison["more_units_needed"]
     assert comparison["cost_to_settle_usd"] == pytest.approx(more * 0.002)
-    assert f"about {more} more cases would settle it, for about $" in comparison["reason"]
+    assert f"about {more:,} more cases would settle it, for about $" in comparison["reason"]
 
 
 def test_a_judge_that_gives_one_score_to_all_never_finds_them_equivalent(db, models, run):

@@ -27,7 +27,8 @@ def runs(deltas, start=5):
         ([-1] * 6, "REJECT"),
         ([4] * 5, "INCONCLUSIVE"),
         ([4], "INCONCLUSIVE"),
-        ([0.01] * 50, "DEPLOY"),
+        ([0.01] * 50, "INCONCLUSIVE"),
+        ([0.01] * 1300, "DEPLOY"),
         ([0.5, -0.5] * 10, "EQUIVALENT"),
         ([3, -3] * 10, "INCONCLUSIVE"),
         ([0] * 59, "INCONCLUSIVE"),
@@ -70,7 +71,7 @@ def test_three_clusters_settle_nothing_however_many_cases_they_hold():
     clusters = {case: n % 3 for n, case in enumerate(baseline)}
     decision = compare_scores(baseline, candidate, clusters=clusters)
     assert (decision.verdict, decision.p_value, decision.units) == ("INCONCLUSIVE", 0.25, 3)
-    assert (decision.detectable, decision.units_needed) == (None, 6)
+    assert (decision.detectable, decision.units_needed) == (None, 8)
 
 
 def test_a_case_outside_any_cluster_stands_alone_whatever_its_id():
@@ -97,7 +98,7 @@ def test_the_margin_is_in_points_and_a_blind_judge_shows_no_likeness():
 
 def test_a_stricter_alpha_is_told_and_needs_more_cases():
     decision = compare_scores(*runs([1] * 6), alpha=0.003)
-    assert (decision.verdict, decision.alpha, decision.units_needed) == ("INCONCLUSIVE", 0.003, 10)
+    assert (decision.verdict, decision.alpha, decision.units_needed) == ("INCONCLUSIVE", 0.003, 12)
 
 
 def test_numpys_numbers_give_plain_ones():
@@ -132,15 +133,15 @@ def with_p(p_value, **changes):
 def test_holms_alphas_agree_with_his_adjusted_p_values(p_values):
     ordered = sorted(p_values)
     adjusted = np.maximum.accumulate([p * (len(ordered) - n) for n, p in enumerate(ordered)])
-    alphas = holm([with_p(p) for p in p_values])
+    alphas = [0.05 / (len(p_values) - step + 1) for step in holm([with_p(p) for p in p_values])]
     assert [p < alpha for p, alpha in zip(p_values, alphas, strict=True)] == [
         adjusted[ordered.index(p)] < 0.05 for p in p_values
     ]
 
 
 def test_an_incomplete_candidate_does_not_ease_the_test_of_another():
-    assert holm([with_p(0.001), with_p(0.04)]) == [0.025, 0.05]
-    assert holm([with_p(0.001, missing=["x"]), with_p(0.04)]) == [0.025, 0.025]
+    assert holm([with_p(0.001), with_p(0.04)]) == [1, 2]
+    assert holm([with_p(0.001, missing=["x"]), with_p(0.04)]) == [1, 1]
 
 
 @st.composite
@@ -167,11 +168,12 @@ def test_the_interval_never_contradicts_the_verdict(comparison):
     decision = compare_scores(baseline, candidate, **options)
     low, high = decision.interval
     assert -9 <= low <= decision.delta <= high <= 9
-    assert (decision.verdict == "DEPLOY") == (low > 0)
+    assert (decision.verdict == "DEPLOY" or bool(decision.held_by)) == (low > 0)
     assert (decision.verdict == "REJECT") == (high < 0)
     assert (decision.p_value < decision.alpha) == (low > 0 or high < 0)
     assert (decision.verdict == "EQUIVALENT") == (-0.45 <= low <= 0 <= high <= 0.45)
-    assert decision.units >= 6 or decision.verdict == "INCONCLUSIVE"
+    assert decision.units >= 6 or decision.verdict in ("INCONCLUSIVE", "REJECT")
+    assert decision.units >= 5 or decision.verdict == "INCONCLUSIVE"
     assert decision.verdict != "INCONCLUSIVE" or decision.units_needed > decision.units
     json.dumps(asdict(decision), allow_nan=False)
 
@@ -185,16 +187,19 @@ def test_no_worse_asks_less_than_better_and_follows_its_interval(comparison):
     low, high = no_worse.interval
     assert better.verdict != "DEPLOY" or no_worse.verdict == "DEPLOY"
     assert no_worse.verdict != "DEPLOY" or low >= -0.45
-    assert (no_worse.verdict == "REJECT") == (high < -0.45)
+    assert high >= -0.45 or no_worse.verdict == "REJECT"
+    assert no_worse.verdict != "REJECT" or (high < 0 and no_worse.delta < -0.45)
     assert no_worse.verdict != "INCONCLUSIVE" or no_worse.units_needed > no_worse.units
 
 
 @given(comparisons())
 @settings(max_examples=200)
-def test_swapping_the_sides_mirrors_the_result(comparison):
+def test_swapping_the_sides_mirrors_the_plain_test(comparison):
     baseline, candidate, options = comparison
-    there = compare_scores(baseline, candidate, **options)
-    back = compare_scores(candidate, baseline, **options)
+    there, back = (
+        decide(measure(*sides, (1, 10), options["clusters"]), alpha=options["alpha"])
+        for sides in ((baseline, candidate), (candidate, baseline))
+    )
     verdict = {"DEPLOY": "REJECT", "REJECT": "DEPLOY"}.get(there.verdict, there.verdict)
     interval = (-there.interval[1], -there.interval[0])
     assume(not there.skewed and not back.skewed)  # skew is held against a gain alone

@@ -87,12 +87,15 @@ def test_sign_flips_give_scipys_exact_permutation_test(clusters, tolerance):
 
 
 def test_a_gain_must_outlast_the_lowest_score_for_what_the_candidate_left_out():
-    baseline, candidate = runs([0.1, 0.2] * 12 + [None])
+    baseline, candidate = runs([0.1, 0.2] * 48 + [None] * 4)
     dropped = {case: score for case, score in candidate.items() if score}
     for side in (candidate, dropped):
         decision = compare_scores(baseline, side)
         assert (decision.verdict, decision.lost_in_worst_case) == ("INCOMPLETE", True)
-    assert compare_scores(baseline | {"24": None}, candidate).verdict == "DEPLOY"
+    assert (
+        compare_scores(baseline | dict.fromkeys(["96", "97", "98", "99"]), candidate).verdict
+        == "DEPLOY"
+    )
 
 
 def test_added_cases_cost_no_verdict():
@@ -189,20 +192,21 @@ def test_a_must_may_not_newly_fail(baseline, passes, state):
     assert (found.state, found.cases) == (state, [] if state == "safe" else ["a"])
 
 
-def test_the_gain_at_equal_length_is_the_intercept_with_its_sandwich_error():
+def test_the_fit_on_length_has_sandwich_errors():
     dice = np.random.default_rng(0)
-    growth = dice.normal(200, 150, 40)
-    gains = growth / 300 + dice.normal(0, 0.5, 40)
+    growth = dice.normal(0.3, 0.3, 40)
+    gains = 2 * growth + dice.normal(0, 0.5, 40)
     design = np.column_stack([np.ones(40), growth])
     bread = np.linalg.pinv(design)
     fitted = bread @ gains
-    error = np.sqrt((bread[0] ** 2 @ (gains - design @ fitted) ** 2) * 40 / 38)
-    found = length.at_equal_length(by_id(gains), by_id(growth))
-    assert found.interval == pytest.approx(stats.t.interval(0.95, 38, fitted[0], error))
+    error = np.sqrt((bread**2 @ (gains - design @ fitted) ** 2) * 40 / 38)
+    found = length.fit_length(by_id(gains), by_id(growth))
+    assert found.interval == pytest.approx(stats.t.interval(0.95, 38, fitted[0], error[0]))
+    assert found.slope_interval == pytest.approx(stats.t.interval(0.95, 38, fitted[1], error[1]))
     assert length.may_be_length(by_id(gains), by_id(growth), found)
     for real, grown in ((gains + 2, growth), (gains, -growth), (gains, 0 * growth)):
         both = by_id(real), by_id(grown)
-        assert not length.may_be_length(*both, length.at_equal_length(*both))
+        assert not length.may_be_length(*both, length.fit_length(*both))
 
 
 def test_a_case_is_held_out_by_its_cluster_or_else_its_id():

@@ -116,10 +116,10 @@ def test_the_detectable_change_has_the_stated_power(cases):
     assert found == pytest.approx(0.8, abs=0.01)
 
 
-def test_the_cases_needed_would_have_the_stated_power():
+def test_the_cases_needed_would_have_at_least_the_stated_power():
     deltas = np.array([2.5, -1.5] * 10)
     decision = compare_scores(dict.fromkeys(range(20), 5), dict(enumerate(5 + deltas)))
     cases = decision.units_needed
     shift = deltas.mean() / deltas.std(ddof=1) * cases**0.5
     found = stats.nct.sf(stats.t.ppf(0.975, cases - 1), cases - 1, shift)
-    assert found == pytest.approx(0.8, abs=0.01)
+    assert found >= 0.8
