@@ -7,14 +7,13 @@ from sip_bench.core.money import dollars
 from sip_bench.core.records import Status
 from sip_bench.core.text import count, listed_cases, one_line, trim
 from sip_bench.privacy.masking import masked
-from sip_bench.reports import scorecard
 from sip_bench.reports.cautions import cautions as cautions
 from sip_bench.reports.report import Report
 from sip_bench.reports.sentence import difference as difference
 from sip_bench.reports.sentence import level as level
 from sip_bench.reports.sentence import sentence
-from sip_bench.stats.decision import Decision, Goal, Verdict
-from sip_bench.stats.power import ALPHA, FEWEST_UNITS
+from sip_bench.stats.decision import Verdict
+from sip_bench.stats.power import FEWEST_UNITS
 from sip_bench.verdicts.comparison import Comparison
 from sip_bench.verdicts.deciding import share_after_looks
 from sip_bench.verdicts.differences import SAME_REQUESTS, same_requests

@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from sip_bench.api.workspace import DOMAINS
-from sip_bench.core.money import dollars
+from sip_bench.core.money import dollars, unit_cost
 from sip_bench.core.text import one_line, printable
-from sip_bench.core.money import unit_cost
 from sip_bench.reports.formats import FORMATS
 from sip_bench.reports.report import Report
 from sip_bench.reports.writers.markdown import fenced, inline

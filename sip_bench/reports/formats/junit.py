@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from sip_bench.core.records.metrics import FAILURES
 from sip_bench.core.text import printable
 from sip_bench.privacy.masking import masked
-from sip_bench.reports import answers, scorecard, wording
+from sip_bench.reports import answers, wording
 from sip_bench.reports.report import Report
 from sip_bench.stats.guards import State
 from sip_bench.verdicts.comparison import Comparison
