@@ -4,6 +4,7 @@ from collections import Counter
 from statistics import fmean
 
 from sip_bench.core.money import dollars
+from sip_bench.core.options import command, option
 from sip_bench.core.records import Status
 from sip_bench.core.text import count, listed_cases, one_line, trim
 from sip_bench.privacy.masking import masked
@@ -161,12 +162,12 @@ def _ways_out(comparison: Comparison) -> str | None:
     """Name what a person can do who knows better than the rule."""
     if not (comparison.objections and comparison.wins):
         return None
-    ways = [f"--allow {each.waiver}" for each in comparison.objections if each.waiver]
+    ways = [option("allow", each.waiver) for each in comparison.objections if each.waiver]
     for each in comparison.objections:
         if each.name in comparison.pairing.allowances:
-            ways.append(f"a wider --guard {each.name}")
+            ways.append(f"a wider {option('guard', each.name)}")
     if not comparison.candidate.scores_only and not comparison.candidate.run.partial:
-        ways.append(f"`sip-benchmark baseline --run-id {comparison.candidate.run.id}`")
+        ways.append(command(f"baseline --run-id {comparison.candidate.run.id}"))
     if not ways or comparison.decision.verdict is Verdict.INCOMPLETE:
         return None
     return f"To take the change all the same, use {', or '.join(dict.fromkeys(ways))}."

@@ -71,7 +71,7 @@ def units_needed(
     # The spread is an estimate too, so it is taken one standard error higher.
     spread = doubt * math.sqrt(seen) * (1 + 1 / math.sqrt(2 * max(seen - 1, 1)))
     hardest = [0.0] if bar else [0.0, margin / 2, -margin / 2]
-    truths = [(mean, doubt)]
+    truths = [(mean, error)]
     truths += [(truth, 0) for truth in hardest if margin and abs(truth - mean) < 3 * doubt]
 
     def chance_of_verdict(units: float, truth: float, uncertainty: float) -> float:
