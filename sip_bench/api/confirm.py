@@ -36,8 +36,7 @@ def plan(
 
 def submit(ws: Workspace, confirmation: Confirmation) -> Run:
     """Gives the candidate's run."""
-    with ws.db.transaction():
-        return [runs.submit(ws, side) for side in confirmation][-1]
+    return runs.submit_together(ws, confirmation, confirmation.candidate.run.label)[-1]
 
 
 def work(

@@ -202,7 +202,7 @@ class _Runner:
 
     def resume(self, reference: str, max_cost: float | None) -> Evaluation:
         run = runs.find(self.ws, reference)
-        if left := runs.reopen_all(self.ws, run, max_cost):
+        if left := runs.reopen_job(self.ws, run.job_id, max_cost):
             self._work(left)
         return self._result(run.id)
 

@@ -3,7 +3,7 @@
 import threading
 
 from sip_bench.api import reports, runs
-from sip_bench.api.workspace import Workspace, on_database
+from sip_bench.api.workspace import Workspace
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Progress, Suite
 from sip_bench.improve import explain, grow
@@ -21,10 +21,13 @@ from sip_bench.improve.search.plan import Search, plan_search, searches
 from sip_bench.reports.report import Report
 from sip_bench.runs.estimate import Estimate
 from sip_bench.stats.decision import Verdict
-from sip_bench.store import improvements
+from sip_bench.store import jobs
 from sip_bench.verdicts.comparison import compare
 
-is_under_way = on_database(improvements.is_under_way)
+
+def is_under_way(ws: Workspace, search_id: str) -> bool:
+    job = jobs.get(ws.db, search_id)
+    return job is not None and job.status.active
 
 
 def failures_of(ws: Workspace, run_id: str, baseline_id: str | None = None) -> Failures:
@@ -43,7 +46,7 @@ def search(
     def work(run_ids: list[str]) -> None:
         runs.work_together(ws, run_ids, leave, lambda _, *counts: progress("Trials", *counts))
 
-    return Improvement.of(ws, searcher.carry_out(ws, planned, work, progress))
+    return Improvement.of(ws, searcher.carry_out(ws, planned, work, progress, leave))
 
 
 def watched(progress: Progress, leave: threading.Event) -> Progress:

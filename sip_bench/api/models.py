@@ -36,14 +36,7 @@ def plan(
         plans.append(runs.plan_run(ws, suite, options.model_copy(update=own), **how))
         if (variant := plans[-1].run.variant).model is None:
             raise InputError(f"The target {variant.target} takes no model, so none can be picked.")
-    if options.max_cost is None:
-        return plans
-    costs = [each.estimate.cost_usd for each in plans]
-    weights = [cost or 1 for cost in costs] if all(costs) else [1] * len(plans)
-    return [
-        _with(each, max_cost=options.max_cost * weight / sum(weights))
-        for each, weight in zip(plans, weights, strict=True)
-    ]
+    return plans
 
 
 def submit(ws: Workspace, plans: Sequence[Plan]) -> list[Run]:
@@ -51,8 +44,7 @@ def submit(ws: Workspace, plans: Sequence[Plan]) -> list[Run]:
     first, *others = plans
     if not (first.run.baseline_id or first.baseline_file):
         others = [_with(each, baseline_id=first.run.id) for each in others]
-    with ws.db.transaction():
-        return [runs.submit(ws, each) for each in (first, *others)]
+    return runs.submit_together(ws, [first, *others], f"A pick of {len(plans)} models")
 
 
 def rank(ws: Workspace, run_ids: Sequence[str], threshold: float = reports.THRESHOLD) -> Ranking:

@@ -9,14 +9,13 @@ from pathlib import Path
 from sip_bench.api import background
 from sip_bench.api.workspace import Workspace, on_database, refreshed
 from sip_bench.core.errors import InputError, Stopped
-from sip_bench.core.money import dollars
 from sip_bench.core.records import Progress, Run, Suite
 from sip_bench.llm.providers import default_model
-from sip_bench.runs import baselines, budget, helper, worker
+from sip_bench.runs import baselines, helper, jobs, worker
 from sip_bench.runs import history as histories
 from sip_bench.runs.environment import code_of, refuse_unnamed_code
 from sip_bench.runs.history import Entry, trend
-from sip_bench.runs.lifecycle import cancel, reopen, submit
+from sip_bench.runs.lifecycle import cancel, reopen_job, submit, submit_together
 from sip_bench.runs.metrics import offered_judges
 from sip_bench.runs.options import MOST_CONCURRENCY, MOST_REPEATS, RunOptions
 from sip_bench.runs.plan import Plan, plan_rejudging, plan_run
@@ -25,6 +24,7 @@ from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.runs.variants import offered_targets
 from sip_bench.stats.decision import Verdict
 from sip_bench.store import calls, runs, suites, trials
+from sip_bench.store import jobs as stored_jobs
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import Comparison, compare
 
@@ -76,19 +76,6 @@ def work_together(
     return None
 
 
-def reopen_all(ws: Workspace, run: Run, max_cost: float | None) -> list[str]:
-    """Gives the runs with work left. A confirmation's two sides go on together, under one cap."""
-    sides = [run.id]
-    if run.confirms and run.baseline_id:
-        sides.insert(0, run.baseline_id)
-    if max_cost is None or len(sides) == 1:
-        return [side for side in sides if reopen(ws, side, max_cost)]
-    spent = {side: runs.spent(ws.db, side) for side in sides}
-    if (left := max_cost - sum(spent.values())) <= 0:
-        raise InputError(f"That cap is spent. Raise it to more than {dollars(max_cost - left)}.")
-    return [side for side in sides if reopen(ws, side, spent[side] + left / 2)]
-
-
 def help_others(ws: Workspace, leave: threading.Event, tell: Callable[[str], None]) -> None:
     helper.serve(lambda: refreshed(ws), leave, tell)
 
@@ -114,19 +101,16 @@ def start_in_background(ws: Workspace, plans: list[Plan]) -> list[Run]:
 
 
 def cap_to_offer(ws: Workspace, run: Run) -> float | None:
-    """Its own, unless that is spent: then about what the whole run would cost."""
-    if run.max_cost is None or run.max_cost >= (least := budget.least_cap(ws.db, run.id)):
-        return run.max_cost
-    so_far = counts(ws, run.id, active=True)
-    return float(f"{1.1 * least * so_far.total / (so_far.ended + 1):.2g}")
+    return jobs.cap_to_offer(ws.db, stored_jobs.find(ws.db, run.job_id))
 
 
 def resume_in_background(ws: Workspace, run: Run, max_cost: float | None) -> None:
-    refuse_unnamed_code(code_of(run))
-    if (cap := max_cost or run.max_cost) and cap < (least := budget.least_cap(ws.db, run.id)):
-        raise InputError(f"That cap is spent. Raise it to more than {dollars(least)}.")
-    for side in reopen_all(ws, run, max_cost):
-        work_in_background(ws, runs.find(ws.db, side))
+    job = stored_jobs.find(ws.db, run.job_id)
+    for each in job.run_ids:
+        refuse_unnamed_code(code_of(runs.find(ws.db, each)))
+    jobs.refuse_spent_cap(ws.db, job, max_cost)
+    for each in reopen_job(ws, job.id, max_cost):
+        work_in_background(ws, runs.find(ws.db, each))
 
 
 def check_gate(ws: Workspace, run: Run, gate: str) -> None:
@@ -194,7 +178,7 @@ def _verdict_of(ws: Workspace, run: Run) -> Verdict | None:
 
 
 def _dedupe_key(run: Run) -> str:
-    return run.model_dump_json(exclude={"id", "status", "created_at", "baseline_id"})
+    return run.model_dump_json(exclude={"id", "status", "created_at", "baseline_id", "job_id"})
 
 
 def work_in_background(ws: Workspace, run: Run) -> None:

@@ -115,7 +115,7 @@ def resume(
         found = api.runs.find(ws, run_id)
         if gate:
             api.runs.check_gate(ws, found, gate)
-        if left := api.runs.reopen_all(ws, found, max_cost):
+        if left := api.runs.reopen_job(ws, found.job_id, max_cost):
             foreground.work_on(ws, *left, verbose=verbose)
         raise typer.Exit(foreground.conclude(ws, found.id, gate, threshold, as_json=as_json))
 

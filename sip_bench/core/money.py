@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
+ROUNDING = 1e-9
+"""The slack for comparing sums of floats with a cap."""
+
 
 def total_cost(costs: Iterable[float | None]) -> float | None:
     """A total with an unknown part is unknown."""

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.money import dollars, total_cost
+from sip_bench.core.money import ROUNDING, dollars, total_cost
 from sip_bench.core.records import Call, Prompt, Run, Usage
-from sip_bench.llm.client import LeastCost, ModelClient
+from sip_bench.llm.client import ModelClient, Quoter
 from sip_bench.llm.pricing import BYTES_PER_TOKEN, context_tokens, price
 from sip_bench.llm.providers import Model, default_model, usable_model
 from sip_bench.llm.requests import Request
@@ -16,7 +16,6 @@ from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.ledger import Ledger
 from sip_bench.runs.options import check_cap
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store.leases import ROUNDING
 
 Result = TypeVar("Result")
 CALLS_AT_ONCE = 8
@@ -83,17 +82,17 @@ class CappedLedger(Ledger):
         """Of the calls that were paid for here, and not replayed."""
         self._counted: list[float] = []
         """Towards the cap: with what is assumed for a reply that gave no counts."""
-        self._cap = cap
+        self._max_cost = cap
         self._in_flight = 0
         self._changed = asyncio.Condition()
 
     @asynccontextmanager
-    async def paying(self, step: str, model: str, least: LeastCost) -> AsyncIterator[None]:
+    async def paying(self, step: str, model: str, quote: Quoter) -> AsyncIterator[None]:
         async with self._changed:
             await self._changed.wait_for(lambda: self._has_room() or not self._in_flight)
             if not self._has_room():
                 self.client.halt(
-                    f"Going on could pass the cap of {dollars(self._cap)}. Start it again, "
+                    f"Going on could pass the cap of {dollars(self._max_cost)}. Start it again, "
                     "with a higher cap: no finished call is paid for twice."
                 )
             self.client.raise_if_halted()
@@ -111,11 +110,11 @@ class CappedLedger(Ledger):
         self._counted.append(call.cost_usd or call.assumed_usd or 0)
 
     def _has_room(self) -> bool:
-        if self._cap is None:
+        if self._max_cost is None:
             return self._in_flight < CALLS_AT_ONCE
         if not (known := self._counted):
             return not self._in_flight
-        return sum(known) + (self._in_flight + 1) * max(known) <= self._cap + ROUNDING
+        return sum(known) + (self._in_flight + 1) * max(known) <= self._max_cost + ROUNDING
 
 
 def paid_for(

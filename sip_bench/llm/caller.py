@@ -13,7 +13,8 @@ from sip_bench.core.errors import BadReply, Outage
 from sip_bench.core.records import Call, CallOrigin, CallRole, Message
 from sip_bench.core.text import fingerprint
 from sip_bench.llm import structured
-from sip_bench.llm.client import Account, LeastCost, ModelClient
+from sip_bench.llm.client import Account, ModelClient, Quoter
+from sip_bench.llm.quotes import FREE, Quote
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import Shape
@@ -26,9 +27,7 @@ Vectors = RootModel[list[list[float]]]
 class CallStore(Protocol):
     """What a caller needs of the ledger."""
 
-    def paying(
-        self, step: str, model: str, least: LeastCost
-    ) -> AbstractAsyncContextManager[None]: ...
+    def paying(self, step: str, model: str, quote: Quoter) -> AbstractAsyncContextManager[None]: ...
     async def replay(self, caller: "Caller", key: str, *, reusable: bool) -> list[Call]: ...
     async def recall(self, origin: CallOrigin, step: str) -> Call | None: ...
     async def store(self, call: Call) -> None: ...
@@ -90,7 +89,13 @@ class Caller:
         return read(_valid(call).reply)
 
     async def external(
-        self, step: str, name: str, key: str, perform: Callable[[], Awaitable[Reply]], read: Read
+        self,
+        step: str,
+        name: str,
+        key: str,
+        perform: Callable[[], Awaitable[Reply]],
+        read: Read,
+        quote: Quote = FREE,
     ) -> Call:
         """Call a team's own code, in one of the run's slots.
 
@@ -98,7 +103,7 @@ class Caller:
         """
 
         async def send(account: Account) -> None:
-            async with account.paying(lambda: 0), self.client.slot():
+            async with self.client.slot(), account.paying(lambda: quote):
                 await account.keep(await perform())
 
         earlier = await self.ledger.replay(self, key, reusable=False)

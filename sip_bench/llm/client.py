@@ -16,15 +16,15 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from sip_bench.core.errors import Outage, Stopped
-from sip_bench.core.records import Adjustment, Json, Usage
+from sip_bench.core.records import Adjustment, Json
 from sip_bench.core.secrecy import own_keys, without_keys
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint, trim
 from sip_bench.llm import responses_api
 from sip_bench.llm.health import Health
-from sip_bench.llm.pricing import billed_bytes, price
 from sip_bench.llm.provider_errors import Endless, ProviderError
 from sip_bench.llm.providers import Model, Provider
+from sip_bench.llm.quotes import Quote, quote
 from sip_bench.llm.replies import Reply, read_completion, read_embeddings, settled, unanswered
 from sip_bench.llm.requests import Request, adjust, refused_parameter, remedy
 from sip_bench.llm.retries import LONGEST_PAUSE_SECONDS, retrying
@@ -37,18 +37,17 @@ DEFAULT_CONCURRENCY = 100
 RETRIES = 3
 RATE_LIMIT_RETRIES = 10
 _HEAD_START_SECONDS = 0.5
-_MOST_BYTES_PER_TOKEN = 4
 
 Attempt = Callable[["Endpoint", Json], Awaitable[Reply]]
 """Sends a body once, and raises a `ProviderError` if it gets no answer."""
-LeastCost = Callable[[], float]
-"""What a request will cost before any reply. Only a cap needs to know."""
+Quoter = Callable[[], Quote]
+"""Prices a request. It is called only when a cap needs to know."""
 
 
 class Account(NamedTuple):
     """Each try at a call is paid for by itself, since one that fails may be billed too."""
 
-    paying: Callable[[LeastCost], AbstractAsyncContextManager[None]]
+    paying: Callable[[Quoter], AbstractAsyncContextManager[None]]
     keep: Callable[[Reply], Awaitable[object]]
     """Stores a reply. Until it has, the call is in flight, and so holds its slot."""
 
@@ -156,12 +155,13 @@ class ModelClient:
         self, model: Model, body: Json, attempt: Attempt, account: Account, *its_own: Adjustment
     ) -> Reply:
         link = self._link(model.provider)
-        least = partial(_price_of_prompt, model, body)
-        async with account.paying(least), AsyncExitStack() as in_flight:
+        async with AsyncExitStack() as in_flight:
             try:
                 async with link.throttle.slot():
                     await in_flight.enter_async_context(self.slot())
                     sent, adjustments = adjust(body, self._adjustments[model].union(its_own))
+                    paying = account.paying(partial(quote, model, sent))
+                    await in_flight.enter_async_context(paying)
                     reply = await attempt(link.endpoint, sent)
             except ProviderError as error:
                 if error.billed or isinstance(error, Endless):
@@ -228,11 +228,6 @@ async def chat(model: Model, endpoint: "Endpoint", body: Json) -> Reply:
     if "messages" in body:
         return await _post("/chat/completions", partial(read_completion, model), endpoint, body)
     return await _post("/responses", read_response, endpoint, body)
-
-
-def _price_of_prompt(model: Model, body: Json) -> float:
-    tokens = billed_bytes(body.get("messages")) // _MOST_BYTES_PER_TOKEN
-    return price(model, Usage(prompt_tokens=tokens, completion_tokens=0)) or 0
 
 
 async def _post(

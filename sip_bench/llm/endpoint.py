@@ -114,7 +114,9 @@ class Endpoint:
             failure = ProviderError.read(error.status_code, error.body, error.response.headers)
         except TimeoutError:
             failure = ProviderError(
-                status=None, message=f"gave no answer within {self.timeout:g} s"
+                status=None,
+                message=f"gave no answer within {self.timeout:g} s",
+                possibly_billed=True,
             )
         except (openai.APIConnectionError, httpx2.RequestError) as error:
             # Among them the SDK's timeouts, which is what it calls a refused connection too.

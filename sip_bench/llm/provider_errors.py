@@ -39,6 +39,8 @@ class ProviderError(Exception):
     """Gemini's name for the quota that was exceeded."""
     billed: Any = None
     """The `usage` that came with it, if it was charged for all the same."""
+    possibly_billed: bool = False
+    """The request was sent and its answer never came, so the provider may have served it."""
 
     @classmethod
     def read(cls, status: int, error: Any, headers: Mapping[str, str]) -> Self:

@@ -57,21 +57,10 @@ def plan_confirmation(
     def plan(of: Run, **own: object) -> Plan:
         fields = of.model_dump(include=_FROM_EACH) | shared | own
         run = Run(**fields, label=f"{of.label}, to confirm", confirms=of.id)
-        return settled_plan(ws, run, cases)
+        return settled_plan(ws, run, cases, max_cost=max_cost)
 
     first = plan(baseline)
-    both = Confirmation(first, plan(candidate, baseline_id=first.run.id, notes=list(notes)))
-    if max_cost is None:
-        return both
-    # One cap for both, shared as their costs are likely to be.
-    mine, whole = first.estimate.cost_usd, both.estimate.cost_usd
-    share = min(max(mine / whole, 0.05), 0.95) if mine is not None and whole else 0.5
-    return Confirmation(
-        settled_plan(ws, first.run.model_copy(update={"max_cost": max_cost * share}), cases),
-        plan(
-            candidate, baseline_id=first.run.id, notes=list(notes), max_cost=max_cost * (1 - share)
-        ),
-    )
+    return Confirmation(first, plan(candidate, baseline_id=first.run.id, notes=list(notes)))
 
 
 def _check_enough(cases: list[Case], baseline: Run, candidate: Run, *, held_out: bool) -> None:

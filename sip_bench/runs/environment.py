@@ -91,8 +91,6 @@ def code_of(run: Run) -> list[str | None]:
 
 def can_serve(ws: Workspace, run: Run) -> bool:
     """Whether this process would give the run's trials what its owner gives them."""
-    if run.max_calls is not None:  # only its owner counts them
-        return False
     try:
         refuse_unnamed_code(code_of(run))
         check_target(ws, run)

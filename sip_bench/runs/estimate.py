@@ -32,6 +32,7 @@ class Estimate:
     calls: int
     """With loops of unknown length, the most that there can be. So too the cost and the time."""
     cost_usd: float | None
+    tokens: int = 0
     seconds: float | None = None
     fewest_calls: int | None = None
     """If every loop ends at once. None where there is no loop."""
@@ -50,6 +51,7 @@ class Estimate:
         return Estimate(
             calls=self.calls + other.calls,
             cost_usd=total_cost(each.cost_usd for each in both),
+            tokens=self.tokens + other.tokens,
             fewest_calls=sum(each.fewest_calls or each.calls for each in both) if loops else None,
             least_cost_usd=total_cost(least) if loops else None,
             measured=self.measured and other.measured,
@@ -76,7 +78,11 @@ class Estimate:
 
 
 def estimate(
-    ws: Workspace, run: Run, cases: Sequence[Case], to_rescore: Sequence[Trial]
+    ws: Workspace,
+    run: Run,
+    cases: Sequence[Case],
+    to_rescore: Sequence[Trial],
+    max_cost: float | None = None,
 ) -> Estimate:
     domain, settings, variant = ws.domain(run), ws.settings, run.variant
     target = domain.target(variant)
@@ -92,7 +98,7 @@ def estimate(
             each = guessed_cost(step, fmean(sizes), settings)
         costs[step] = None if each is None else each * number
         seconds[step] = usual.latency_ms / 1000 if usual else _CALL_SECONDS
-        if each is None and run.max_cost is not None:
+        if each is None and max_cost is not None:
             warnings.append(
                 f"The price of {step.model or variant.target} is unknown, so the cap cannot be "
                 "promised: only calls that report their cost count towards it."
@@ -104,6 +110,7 @@ def estimate(
     return Estimate(
         calls=steps.total(),
         cost_usd=total_cost(costs.values()),
+        tokens=sum(n * (_tokens(s, fmean(sizes)) + _REPLY_TOKENS) for s, n in steps.items()),
         seconds=_seconds(run, steps, seconds, settings),
         fewest_calls=sum(steps[step] for step in certain) if loops else None,
         least_cost_usd=total_cost(costs[step] for step in certain) if loops else None,

@@ -9,9 +9,8 @@ from uuid import uuid4
 from sip_bench.core.errors import Stopped
 from sip_bench.core.records import Call, CallOrigin, CallRole, Run
 from sip_bench.llm.caller import Caller
-from sip_bench.llm.client import LeastCost, ModelClient
-from sip_bench.runs.budget import Budget
-from sip_bench.runs.call_limit import CallLimit
+from sip_bench.llm.client import ModelClient, Quoter
+from sip_bench.runs.cap import Cap
 from sip_bench.store import calls
 from sip_bench.store.batches import Batcher
 from sip_bench.store.database import Database
@@ -27,25 +26,22 @@ class Ledger:
         db: Database,
         client: ModelClient,
         run: Run | None = None,
-        budget: Budget | None = None,
+        cap: Cap | None = None,
     ) -> None:
         self.client = client
         self.setup_keys: list[str] = []
         """Of the calls that a setup made or replayed, for its suite to adopt."""
-        self._db, self._run, self._budget = db, run, budget
+        self._db, self._run, self._cap = db, run, cap
         self._writer = Batcher[Call](lambda new: calls.add(db, new))
-        self._limit = None
-        if run and run.max_calls is not None:
-            self._limit = CallLimit(client, run.max_calls - calls.paid_by(db, run.id))
 
     def caller(self, role: CallRole, *, fresh: bool = False, **origin: Any) -> Caller:
-        run_id = self._run.id if self._run else None
-        return Caller(self.client, self, CallOrigin(role=role, run_id=run_id, **origin), fresh)
+        origin["run_id"] = self._run.id if self._run else None
+        origin["job_id"] = self._cap.job_id if self._cap else None
+        return Caller(self.client, self, CallOrigin(role=role, **origin), fresh)
 
-    def paying(self, step: str, model: str, least: LeastCost) -> AbstractAsyncContextManager[None]:
-        """Surrounds one try at a call, and its storing."""
-        paying = self._budget.reserve(step, model, least()) if self._budget else nullcontext()
-        return self._limit.around(paying) if self._limit else paying
+    def paying(self, step: str, model: str, quote: Quoter) -> AbstractAsyncContextManager[None]:
+        """Surround one try at a call, and its storing."""
+        return self._cap.paying(step, model, quote) if self._cap else nullcontext()
 
     async def replay(self, caller: Caller, key: str, *, reusable: bool) -> list[Call]:
         origin = caller.origin
@@ -73,10 +69,8 @@ class Ledger:
         except Stopped as error:
             self.client.halt(str(error))  # before its slot goes to another call, also to be lost
             raise
-        if self._budget and not call.reused:
-            self._budget.learn(call)
-        if self._limit and not call.reused:
-            self._limit.left -= 1
+        if self._cap and not call.reused:
+            self._cap.learn(call)
         log.info(
             "%s %s %s: %.0f ms, %s + %s tokens, %s",
             *(call.case_id, call.step, call.model, call.latency_ms),

@@ -1,23 +1,55 @@
-"""Storing, resuming and cancelling a run."""
+"""Storing, resuming and cancelling runs, and the jobs that they belong to."""
+
+from collections.abc import Sequence
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run, Status
+from sip_bench.core.records.jobs import JobKind
 from sip_bench.runs import safeguards
 from sip_bench.runs.baselines import answers_to_rescore
 from sip_bench.runs.environment import check_target, environment_hash
+from sip_bench.runs.jobs import new_job, renew_token_cap
 from sip_bench.runs.metrics import frozen
 from sip_bench.runs.options import check_cap
 from sip_bench.runs.plan import Plan
 from sip_bench.runs.results import baseline_of
 from sip_bench.runs.variants import located
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store import calls, leases, runs, suites, trials
+from sip_bench.store import calls, jobs, leases, runs, suites, trials
 
 _MIXED = "It was resumed with other addresses or code, so its trials may not all be alike."
 
 
 def submit(ws: Workspace, plan: Plan) -> Run:
-    db, run, scale = ws.db, plan.run, plan.run.judge.scale
+    """Store a run. It joins the job that it names, or else gets one of its own."""
+    if plan.run.job_id is None:
+        return submit_together(ws, [plan], plan.run.label)[0]
+    expected = plan.estimate
+    with ws.db.transaction():
+        jobs.expect_more(ws.db, plan.run.job_id, expected.calls, expected.cost_usd, expected.tokens)
+        return _store(ws, plan, plan.run.job_id)
+
+
+def submit_together(
+    ws: Workspace, plans: Sequence[Plan], title: str, subject_id: str | None = None
+) -> list[Run]:
+    """Store runs as one job. The last plan's cap is for all of them together."""
+    last, expected = plans[-1], sum((plan.estimate for plan in plans[1:]), plans[0].estimate)
+    job = new_job(
+        JobKind.RUNS,
+        title,
+        expected,
+        suite_id=last.run.suite_id,
+        subject_id=subject_id,
+        max_cost=last.max_cost,
+    )
+    with ws.db.transaction():
+        jobs.add(ws.db, job)
+        return [_store(ws, plan, job.id) for plan in plans]
+
+
+def _store(ws: Workspace, plan: Plan, job_id: str) -> Run:
+    db, run, scale = ws.db, plan.run.model_copy(update={"job_id": job_id}), plan.run.judge.scale
     with db.transaction():
         runs.add(db, run, plan.case_ids)
         if not run.confirms:
@@ -33,9 +65,22 @@ def submit(ws: Workspace, plan: Plan) -> Run:
     return run
 
 
-def reopen(ws: Workspace, run_id: str, max_cost: float | None = None) -> bool:
-    """Make a run ready to be worked again. False if it has nothing left to do."""
+def reopen_job(ws: Workspace, job_id: str | None, max_cost: float | None = None) -> list[str]:
+    """Make a job's runs ready to be worked again, and give those that have work left."""
     check_cap(max_cost)
+    with ws.db.transaction():
+        job = jobs.find(ws.db, job_id)
+        if job.kind is not JobKind.RUNS:
+            raise InputError("This run is part of a search. Start that search again to go on.")
+        if max_cost is not None and job.status is Status.RUNNING:
+            raise InputError(f"{job.title} is under way. Cancel it before changing its cap.")
+        jobs.set_caps(ws.db, job.id, max_cost or job.max_cost, job.max_calls)
+        renew_token_cap(ws.db, job)
+        return [run_id for run_id in job.run_ids if reopen(ws, run_id)]
+
+
+def reopen(ws: Workspace, run_id: str) -> bool:
+    """Make a run ready to be worked again. False if it has nothing left to do."""
     with ws.db.transaction():
         leases.lock_run(ws.db, run_id)
         run = runs.find(ws.db, run_id)
@@ -43,21 +88,17 @@ def reopen(ws: Workspace, run_id: str, max_cost: float | None = None) -> bool:
             return False
         check_target(ws, run)
         if run.status is not Status.RUNNING:
-            _bring_up_to_date(ws, run, max_cost or run.max_cost)
-        elif max_cost is not None:
-            raise InputError(f"Run {run.id} is under way. Cancel it before changing its cap.")
-        elif run.max_calls is not None:
-            raise InputError(f"Run {run.id} is under way, and only its search may work on it.")
+            _bring_up_to_date(ws, run)
     return True
 
 
-def _bring_up_to_date(ws: Workspace, before: Run, max_cost: float | None) -> None:
+def _bring_up_to_date(ws: Workspace, before: Run) -> None:
     """No change is refused: a wrong address or a crashing judge may be the very thing mended.
 
     A judge that has changed scores every answer again, the baseline's too, so that all are alike.
     """
     db, metrics, environment = ws.db, frozen(ws, before.metrics), environment_hash(ws, before)
-    run = before.model_copy(update={"metrics": metrics, "max_cost": max_cost})
+    run = before.model_copy(update={"metrics": metrics})
     answered = trials.counts(db, run.id, active=True).scored
     mixed = [_MIXED] if answered and environment != before.environment_hash else []
     trials.reopen(db, run.id, scored_too=metrics != before.metrics)
@@ -75,7 +116,15 @@ def _bring_up_to_date(ws: Workspace, before: Run, max_cost: float | None) -> Non
 
 
 def cancel(ws: Workspace, run: Run) -> None:
-    """Workers start no more calls, and store those in flight if they arrive."""
-    if not runs.end(ws.db, run.id, Status.CANCELLED):
+    """Cancel the run's whole job, so that no other side goes on paying."""
+    if not cancel_job(ws, run.job_id):
         status = runs.find(ws.db, run.id).status
         raise InputError(f"Run {run.id} is {status}, so it was left as it is.")
+
+
+def cancel_job(ws: Workspace, job_id: str | None) -> bool:
+    """Stop a job of any kind, and say whether it was under way. Calls in flight are stored."""
+    job = jobs.find(ws.db, job_id)
+    jobs.ask_to_stop(ws.db, job.id)
+    ended = [runs.end(ws.db, run_id, Status.CANCELLED) for run_id in job.run_ids]
+    return job.status.active or any(ended)

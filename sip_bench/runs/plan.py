@@ -48,6 +48,8 @@ class Plan:
     """The baseline's trials that must be judged again."""
     removed: Sequence[str] = ()
     """The names of the suite's guards and musts that the run was told to remove."""
+    max_cost: float | None = None
+    """The cap of the job that it is submitted in."""
 
 
 def plan_run(
@@ -94,7 +96,6 @@ def plan_run(
         repeats=options.repeats,
         concurrency=options.concurrency or usual_concurrency,
         pass_mark=options.pass_mark,
-        max_cost=options.max_cost,
         reuse=options.reuse,
         baseline_id=baseline.run.id if baseline and baseline_id else None,
         notes=notes + (unasked_changes(variant, options, known.variant) if known else []),
@@ -113,7 +114,9 @@ def plan_run(
         check_guards(baseline, run)
     if stored and answers_to_rescore(baseline, run, cases):  # judges read the transcripts too
         baseline = load_results(ws.db, stored)
-    return _removing(kept, settled_plan(ws, run, cases, baseline, warnings, baseline_file))
+    return _removing(
+        kept, settled_plan(ws, run, cases, baseline, warnings, baseline_file, options.max_cost)
+    )
 
 
 def plan_rejudging(
@@ -161,7 +164,6 @@ def plan_rejudging(
         label=options.label or f"{source.label}, judged by {metrics[0].judge.name}",
         metrics=frozen(ws, metrics, cases),
         concurrency=options.concurrency or source.concurrency,
-        max_cost=options.max_cost,
         looks=source.looks,
         stopped_early=source.stopped_early,
         outputs_from=source.id,
@@ -184,7 +186,7 @@ def plan_rejudging(
     if baseline:
         check_guards(baseline, run)
     file = File(*kept) if kept else None
-    return _removing(held, settled_plan(ws, run, cases, baseline, warnings, file))
+    return _removing(held, settled_plan(ws, run, cases, baseline, warnings, file, options.max_cost))
 
 
 def _removing(kept: Safeguards, plan: Plan) -> Plan:
@@ -237,9 +239,10 @@ def settled_plan(
     baseline: Results | None = None,
     warnings: Sequence[str] = (),
     file: File | None = None,
+    max_cost: float | None = None,
 ) -> Plan:
     to_rescore = answers_to_rescore(baseline, run, cases)
-    expected = estimate(ws, run, cases, to_rescore)
+    expected = estimate(ws, run, cases, to_rescore, max_cost)
     notes = list(dict.fromkeys(run.notes + expected.warnings))
     if to_rescore:
         answers = count(len(to_rescore), "answer")
@@ -261,4 +264,5 @@ def settled_plan(
         warnings=[*warnings, *notes],
         baseline_file=file,
         to_rescore=to_rescore,
+        max_cost=max_cost,
     )

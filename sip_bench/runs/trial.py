@@ -22,7 +22,7 @@ from sip_bench.judges.protocol import Scorer
 from sip_bench.judges.scoring import broken_on_the_way, open_scorer
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.client import ModelClient
-from sip_bench.runs.budget import Budget
+from sip_bench.runs.cap import Cap
 from sip_bench.runs.ledger import Ledger
 from sip_bench.runs.metrics import frozen
 from sip_bench.runs.workspace import Workspace
@@ -45,13 +45,11 @@ class TrialRunner:
     judges: dict[str, Scorer]
     """By metric."""
     ledger: Ledger
-    budget: Budget | None
+    cap: Cap
 
     async def try_case(self, due: DueTrial, case: Case) -> Trial:
-        unanswered = (
-            due.trial.output is None
-        )  # one that has its answer needs room only to be judged
-        async with self.budget.admit() if self.budget and unanswered else nullcontext():
+        # One that has its answer needs room only to be judged.
+        async with self.cap.admit() if due.trial.output is None else nullcontext():
             try:
                 trial = await self._answer(due, case)
                 if trial.outcome is None:
@@ -65,8 +63,8 @@ class TrialRunner:
                 return _ended(
                     due.trial, Outcome.UNSCORED, f"Sip Bench hit a fault: {type(error).__name__}."
                 )
-            if self.budget and trial.outcome is Outcome.SCORED:
-                self.budget.knows_trials = True
+            if trial.outcome is Outcome.SCORED:
+                self.cap.knows_trials = True
             return trial
 
     async def _answer(self, due: DueTrial, case: Case) -> Trial:
@@ -154,10 +152,8 @@ async def open_runner(ws: Workspace, run: Run, lease: Lease) -> AsyncIterator[Tr
             for metric in run.metrics
             if not metric.part
         }
-        budget = None if run.max_cost is None else Budget(lease, client, run.max_cost)
-        yield TrialRunner(
-            run, respond, recorded, judges, Ledger(ws.db, client, run, budget), budget
-        )
+        cap = await stack.enter_async_context(Cap(lease, client))
+        yield TrialRunner(run, respond, recorded, judges, Ledger(ws.db, client, run, cap), cap)
 
 
 def _ended(trial: Trial, outcome: Outcome, error: str) -> Trial:

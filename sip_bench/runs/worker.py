@@ -74,7 +74,7 @@ def _unless_disconnected(loop: asyncio.AbstractEventLoop, context: dict[str, Any
 
 
 async def _serve(ws: Workspace, run_id: str, leave: threading.Event, *, owner: bool) -> None:
-    with leases.take(ws.db, run_id) as lease:
+    with leases.take(ws.db, str(runs.find(ws.db, run_id).job_id), run_id) as lease:
         runs.start(ws.db, run_id)
         async with open_runner(ws, runs.find(ws.db, run_id), lease) as runner:
             worker = _Worker(ws, runner, lease, leave, owner=owner)

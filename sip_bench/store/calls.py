@@ -24,11 +24,22 @@ def add(db: Database, new: list[Call]) -> None:
                 insert into calls ({_COLUMNS})
                 select {_COLUMNS} from json_populate_recordset(null::calls, %(calls)s)
                 on conflict (token) do nothing
-                returning run_id, coalesce(cost_usd, assumed_usd) as cost_usd, reused
+                returning job_id, step, model, reused, cost_usd,
+                          coalesce(cost_usd, assumed_usd, 0) as usd,
+                          coalesce(prompt_tokens, 0)::bigint + coalesce(completion_tokens, 0)
+                          as tokens
             )
-            update runs set spent_usd = spent_usd + paid from (
-                select run_id, sum(cost_usd) as paid from added where not reused group by run_id
-            ) as totals where runs.id = run_id and paid > 0""",
+            insert into tallies as old
+            select job_id, step, model, count(*), count(*) - count(cost_usd),
+                   coalesce(sum(tokens) filter (where cost_usd is null), 0), sum(usd), max(usd)
+            from added where job_id is not null and not reused
+            group by job_id, step, model order by job_id, step, model
+            on conflict (job_id, step, model) do update set
+                calls = old.calls + excluded.calls,
+                unpriced_calls = old.unpriced_calls + excluded.unpriced_calls,
+                unpriced_tokens = old.unpriced_tokens + excluded.unpriced_tokens,
+                spent_usd = old.spent_usd + excluded.spent_usd,
+                max_usd = greatest(old.max_usd, excluded.max_usd)""",
         calls=as_json([_row(call) for call in new]),
     )
 
@@ -45,6 +56,7 @@ def _call(adjustments: list[str], **row: Any) -> Call:
 def copy_answers(db: Database, source_id: str, run_id: str) -> None:
     """Give a run another's calls for the cases that it has, but for the judges', as reused."""
     changed = {"token": "gen_random_uuid()", "run_id": "%(run)s", "reused": "true"}
+    changed["job_id"] = "(select job_id from runs where id = %(run)s)"
     values = ", ".join(changed.get(column, column) for column in Call.model_fields)
     db.query(
         f"""insert into calls ({_COLUMNS}) select {values} from calls
@@ -137,13 +149,8 @@ def cost_of(db: Database, run_id: str) -> float | None:
     return None if row["cost"] is None else round(float(row["cost"]), 10)
 
 
-def paid_by(db: Database, run_id: str) -> int:
-    [row] = db.query("select count(*) from calls where run_id = %(run)s and not reused", run=run_id)
-    return int(row["count"])
-
-
-def dearest(db: Database, run_id: str) -> dict[tuple[str, str], float]:
-    """The highest cost so far of each step and model."""
+def max_prices(db: Database, run_id: str) -> dict[tuple[str, str], float]:
+    """Give the highest cost so far of each step and model in a run."""
     rows = db.query(
         """select step, model, max(coalesce(cost_usd, assumed_usd, 0)) as cost
            from calls where run_id = %(run)s group by step, model""",

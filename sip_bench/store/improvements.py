@@ -1,16 +1,8 @@
 """Queries on explanations, drafts of new cases, and searches for a prompt."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Record
 from sip_bench.store.calls import total
-from sip_bench.store.database import Database, as_json, lost_connection_stops
-from sip_bench.store.migrate import LOCK_CLASS
-
-_SEARCH_LOCKS = LOCK_CLASS + 1
-_LOCK_NUMBER = "hashtext(%(id)s) & 2147483647"
+from sip_bench.store.database import Database, as_json
 
 
 class Outlay(Record):
@@ -73,8 +65,8 @@ def outlays(db: Database, search_id: str) -> list[Outlay]:
                    count(*) as calls, {total("cost_usd")} as cost_usd,
                    coalesce(sum(coalesce(cost_usd, assumed_usd)), 0) as known_cost_usd
             from calls where not reused and (
-                run_id = any(array(select id from runs where search_id = %(id)s))
-                or run_id is null and role = 'reflection' and case_id = %(id)s
+                run_id = any(array(select id from runs where job_id = %(id)s))
+                or run_id is null and job_id = %(id)s
             ) group by run_id""",
         id=search_id,
     )
@@ -84,45 +76,8 @@ def has_run(db: Database, run_id: str) -> bool:
     return bool(db.query("select from runs where id = %(id)s", id=run_id))
 
 
-def set_caps(db: Database, run_id: str, usd: float | None, calls: int | None) -> None:
-    """Allow a run so much beyond what it has used. None is no cap."""
-    db.query(
-        """update runs set max_cost = spent_usd + %(usd)s, max_calls = %(calls)s::integer + (
-               select count(*) from calls where run_id = runs.id and not reused
-           ) where id = %(id)s""",
-        id=run_id,
-        usd=usd,
-        calls=calls,
-    )
-
-
 def hold_against(db: Database, run_id: str, baseline_id: str) -> None:
     db.query("update runs set baseline_id = %(old)s where id = %(id)s", id=run_id, old=baseline_id)
-
-
-@contextmanager
-def searching(db: Database, search_id: str) -> Iterator[None]:
-    """Two processes on one search would each spend what is left of its limits."""
-    with db.connect() as connection:
-        with lost_connection_stops():
-            [row] = connection.execute(
-                f"select pg_try_advisory_lock({_SEARCH_LOCKS}, {_LOCK_NUMBER}) as ours",
-                {"id": search_id},
-            )
-        if not row["ours"]:
-            raise InputError("This very search is under way elsewhere. Wait until it has ended.")
-        yield
-
-
-def is_under_way(db: Database, search_id: str) -> bool:
-    return bool(
-        db.query(
-            f"""select from pg_locks where locktype = 'advisory' and classid = {_SEARCH_LOCKS}
-                and objid = ({_LOCK_NUMBER})::oid
-                and database = (select oid from pg_database where datname = current_database())""",
-            id=search_id,
-        )
-    )
 
 
 def _keep(db: Database, table: str, name: str, suite_id: str, content: Record) -> None:

@@ -1,4 +1,4 @@
-"""The workers on a run, and how they share its calls in flight and its budget.
+"""The workers on a job, and how those on one run share its calls in flight.
 
 A worker holds an advisory lock for as long as its lease lasts. The server drops the lock when the
 process dies, so others know at once, without waiting out a heartbeat.
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
+from uuid import UUID
 
 from sip_bench.core.records import Status
 from sip_bench.store.database import Connection, Database, lost_connection_stops
@@ -18,15 +19,14 @@ LIVE_LEASES = f"""(
     where locktype = 'advisory' and classid = {LOCK_CLASS}
     and database = (select oid from pg_database where datname = current_database())
 )"""
+ATTENDED_RUN = f"""(
+    runs.id in (select run_id from {LIVE_LEASES} as live where run_id is not null)
+    or runs.status = 'queued' and queued_at > now() - interval '20 seconds'
+)"""
+"""A process that dies cannot update its run. A new run has a moment to be taken up."""
+ABANDONED = "The process that was working on it ended."
 _SILENCE_SECONDS = 30
 """A machine that vanishes closes no connection, so the server ends one that falls silent."""
-ROUNDING = 1e-9
-
-
-class Room(NamedTuple):
-    granted: float | None
-    spent: float
-    others_in_flight: bool
 
 
 class RunState(NamedTuple):
@@ -38,8 +38,11 @@ class RunState(NamedTuple):
 @dataclass(frozen=True)
 class Lease:
     db: Database
-    run_id: str
+    job_id: str
+    run_id: str | None
+    """None for the work that a job does outside its runs."""
     id: int
+    token: UUID
     _connection: Connection
 
     def renew(self) -> RunState:
@@ -53,6 +56,19 @@ class Lease:
             ).fetchall()
         status = Status(rows[0]["status"]) if rows else Status.CANCELLED
         return RunState(status, {row["id"]: row["slots"] for row in rows})
+
+    def keep_alive(self) -> None:
+        with lost_connection_stops():
+            self._connection.execute("select")
+
+    def is_first(self) -> bool:
+        """Say whether no other process was already carrying out this job."""
+        return not self.db.query(
+            f"""select from {LIVE_LEASES} as live
+                where job_id = %(job)s and run_id is null and id < %(me)s""",
+            job=self.job_id,
+            me=self.id,
+        )
 
     def name_worker(self, worker_id: int | None) -> None:
         self.db.query(
@@ -84,50 +100,27 @@ class Lease:
             )
         return max(0, rows[0]["slots"]) if rows else 0
 
-    def reserve(self, cap: float, wanted: float | None) -> Room:
-        """With no idea of a call's cost, reserve all that is left once nothing is in flight."""
-        with self.db.transaction():
-            lock_run(self.db, self.run_id)
-            [row] = self.db.query(
-                f"""select spent_usd, (
-                        select coalesce(sum(reserved_usd), 0) from {LIVE_LEASES} as live
-                        where run_id = runs.id
-                    ) as reserved from runs where id = %(run)s""",
-                run=self.run_id,
-            )
-            left, busy = cap - row["spent_usd"], row["reserved"] > ROUNDING
-            amount = left if wanted is None else wanted
-            too_dear = amount > left - row["reserved"] + ROUNDING
-            if too_dear or (wanted is None and left <= ROUNDING):
-                return Room(None, row["spent_usd"], busy)
-            self.release(-amount)
-            return Room(amount, row["spent_usd"], busy)
-
-    def release(self, amount: float) -> None:
-        self.db.query(
-            "update leases set reserved_usd = reserved_usd - %(amount)s where id = %(me)s",
-            amount=amount,
-            me=self.id,
-        )
-
 
 @contextmanager
-def take(db: Database, run_id: str) -> Iterator[Lease]:
+def take(db: Database, job_id: str, run_id: str | None = None) -> Iterator[Lease]:
     with db.connect() as connection:
         with lost_connection_stops():
             connection.execute(f"set idle_session_timeout = '{_SILENCE_SECONDS}s'")
             [row] = connection.execute(
-                "insert into leases (run_id) values (%s) returning id, pg_advisory_lock(%s, id)",
-                [run_id, LOCK_CLASS],
+                """insert into leases (job_id, run_id) values (%s, %s)
+                   returning id, token, pg_advisory_lock(%s, id)""",
+                [job_id, run_id, LOCK_CLASS],
             )
-        yield Lease(db, run_id, row["id"], connection)
+        yield Lease(db, job_id, run_id, row["id"], row["token"], connection)
 
 
-def lock_run(db: Database, run_id: str) -> None:
+def lock_run(db: Database, run_id: str | None) -> None:
     """Until the transaction ends, no other worker decides anything about this run."""
     db.query("select from runs where id = %(run)s for no key update", run=run_id)
 
 
 def workers_by_run(db: Database) -> dict[str, int]:
-    rows = db.query(f"select run_id, count(*) from {LIVE_LEASES} as live group by run_id")
+    rows = db.query(
+        f"select run_id, count(*) from {LIVE_LEASES} as live where run_id is not null group by 1"
+    )
     return {row["run_id"]: row["count"] for row in rows}

@@ -27,4 +27,4 @@ def _call(text: str) -> Call:
     of_run = CallRole.JUDGE if fields["step"] == "judge" else CallRole.VARIANT
     adjustments = [Adjustment.from_note(note)[1] for note in fields["adjustments"]]
     role = of_run if fields["run_id"] else CallRole.SETUP
-    return Call(**fields | {"role": role, "adjustments": adjustments})
+    return Call(**fields | {"role": role, "job_id": fields["run_id"], "adjustments": adjustments})

@@ -5,16 +5,9 @@ from collections.abc import Sequence
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Run, Status
 from sip_bench.store.database import Database, as_json
-from sip_bench.store.leases import LIVE_LEASES
+from sip_bench.store.leases import ABANDONED, ATTENDED_RUN
 
-_ABANDONED = "The process that was working on it ended."
-
-# A process that dies cannot update its run. A new run has a moment to be taken up.
-_RUNS = f"""
-    select *, id in (select run_id from {LIVE_LEASES} as live)
-              or status = 'queued' and queued_at > now() - interval '20 seconds' as attended
-    from runs
-"""
+_RUNS = f"select *, {ATTENDED_RUN} as attended from runs"
 
 
 def add(db: Database, run: Run, case_ids: Sequence[str]) -> None:
@@ -90,13 +83,13 @@ def active(db: Database) -> list[Run]:
 
 def _run(row: Json) -> Run:
     if Status(row["status"]).active and not row["attended"]:
-        row |= {"status": Status.STOPPED, "stop_reason": _ABANDONED}
+        row |= {"status": Status.STOPPED, "stop_reason": ABANDONED}
     return Run(**row)
 
 
 def reopen(db: Database, run: Run) -> None:
     """Queue it again, with what may have changed since it stopped."""
-    changed = "max_cost, notes, variant, metrics, environment_hash, rescored_id"
+    changed = "notes, variant, metrics, environment_hash, rescored_id"
     db.query(
         f"""update runs set status = 'queued', queued_at = now(), stop_reason = null,
                    finished_at = null,
@@ -104,13 +97,6 @@ def reopen(db: Database, run: Run) -> None:
             where id = %(id)s""",
         id=run.id,
         run=as_json(run),
-    )
-
-
-def spent(db: Database, run_id: str) -> float:
-    """All that is known to have been paid."""
-    return float(
-        db.query("select spent_usd from runs where id = %(id)s", id=run_id)[0]["spent_usd"]
     )
 
 

@@ -16,6 +16,7 @@ from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.provider_errors import Dropped, ProviderError, Untrusted
+from sip_bench.llm.quotes import UNKNOWN
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.retries import retrying
 from sip_bench.llm.throttle import Throttle
@@ -120,7 +121,7 @@ class _Agent:
 
         async def attempt() -> Call:
             async with self.throttle.slot():
-                return await caller.external(step, name, key, perform, str)
+                return await caller.external(step, name, key, perform, str, UNKNOWN)
 
         def worth_trying(error: ProviderError, _: int) -> bool:
             errors.append(error)

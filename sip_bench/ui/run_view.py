@@ -78,14 +78,14 @@ def _follow_late_calls(ws: Workspace, run_id: str, shown: str) -> None:
 def _offer_resuming(ws: Workspace, run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         cap = None
-        if run.max_cost is not None:
+        if (offer := runs.cap_to_offer(ws, run)) is not None:
             cap = st.number_input(
                 "Cap on cost (USD)",
                 0.0,
-                value=runs.cap_to_offer(ws, run),
+                value=offer,
                 format="%g",
                 width=200,
-                **typed.kept(f"cap {run.id} {run.max_cost}"),
+                **typed.kept(f"cap {run.id} {offer}"),
             )
         resume = partial(runs.resume_in_background, ws, run, cap)
         once.button("Resume", resume, type="primary", icon=":material/resume:")

@@ -11,7 +11,6 @@ from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Metric, Score
 from sip_bench.improve.search.optimizer import best_of, optimize
 from sip_bench.improve.search.split import Split, split
-from sip_bench.runs.environment import can_serve
 from sip_bench.runs.options import RunOptions
 from sip_bench.suites.domain import Domain
 from tests.benchmarks.choices import results_of
@@ -210,14 +209,6 @@ def test_copies_of_a_few_cases_are_too_few_to_confirm_on():
     copies = [c.model_copy(update={"id": f"{c.id} {n}"}) for c in shop_cases(5) for n in range(20)]
     with pytest.raises(InputError, match="too small"):
         split(Domain(), copies)
-
-
-def test_no_other_worker_joins_a_run_whose_calls_are_limited(db, suite):
-    ws = workspace(db)
-    plan = api.runs.plan_run(ws, suite, RunOptions(model="openai/shop", judge="exact"))
-    run = api.runs.submit(ws, plan)
-    assert can_serve(ws, run)
-    assert not can_serve(ws, run.model_copy(update={"max_calls": 5}))
 
 
 def test_the_idea_agents_prompts_are_rewritten_without_sight_of_the_newest_videos(db, models, cli):

@@ -76,6 +76,7 @@ class CallOrigin(Record):
     """What a call was made for."""
 
     role: CallRole
+    job_id: str | None = None
     run_id: str | None = None
     contest_id: str | None = None
     suite_id: str | None = None

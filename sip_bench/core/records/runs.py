@@ -38,9 +38,8 @@ class Run(Record):
     repeats: int = 1
     concurrency: int
     pass_mark: float
-    max_cost: float | None = None
-    max_calls: int | None = None
-    """Its share of a prompt search's limit."""
+    job_id: str | None = None
+    """The job whose cap it shares. A run gets one when it is stored."""
     reuse: bool = False
     looks: list[int] = []
     """With early stopping: after how many cases the run looks at its result so far."""

@@ -31,12 +31,6 @@ class Amount:
     def __mul__(self, times: float) -> "Amount":
         return Amount(self.calls * times, self.usd * times)
 
-    def shared(self, part: "Amount", whole: "Amount") -> "Amount":
-        """The share of this that the part is of the whole. With no prices, calls decide."""
-        of_calls = part.calls / whole.calls if whole.calls else 1
-        of_cost = part.usd / whole.usd if whole.usd else of_calls
-        return Amount(of_calls and self.calls * of_calls, of_cost and self.usd * of_cost)
-
     def holds(self, other: "Amount") -> float:
         """How many times the other fits into this."""
         pairs = ((self.calls, other.calls), (self.usd, other.usd))

@@ -1,13 +1,15 @@
 """Carrying a search out within its limits. All that it pays for is stored, so it can go on."""
 
+import asyncio
 import math
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 
 from sip_bench.core.errors import BadReply, Outage, Stopped
 from sip_bench.core.records import CallRole, Json, Progress, Prompt, Run, Status
+from sip_bench.core.records.jobs import Job, JobKind
 from sip_bench.core.text import fingerprint
-from sip_bench.improve import asking
 from sip_bench.improve.search import rewriting
 from sip_bench.improve.search.limits import Amount
 from sip_bench.improve.search.optimizer import (
@@ -18,14 +20,14 @@ from sip_bench.improve.search.optimizer import (
     optimize,
 )
 from sip_bench.improve.search.plan import Prices, Search, attempt_of, prices_of
-from sip_bench.runs import budget, lifecycle
+from sip_bench.runs import lifecycle
+from sip_bench.runs.cap import is_limit_reached
 from sip_bench.runs.confirmation import plan_confirmation
-from sip_bench.runs.ledger import Ledger
+from sip_bench.runs.jobs import ActiveJob, running
 from sip_bench.runs.results import load_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.decision import Verdict
-from sip_bench.store import improvements, runs, suites
-from sip_bench.store.leases import ROUNDING
+from sip_bench.store import balances, improvements, jobs, runs, suites
 from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.results import Results
 
@@ -35,11 +37,21 @@ Work = Callable[[list[str]], None]
 _GO_ON = "Start the same search again to go on: no finished call is paid for twice."
 
 
-def carry_out(ws: Workspace, search: Search, work: Work, progress: Progress) -> Search:
+def carry_out(
+    ws: Workspace, search: Search, work: Work, progress: Progress, stop_event: threading.Event
+) -> Search:
     if search.finished:
         return search
-    with improvements.searching(ws.db, search.id):
-        searcher = _Searcher(ws, search, work, progress)
+    job = Job(
+        id=search.id,
+        kind=JobKind.SEARCH,
+        title="A search for a prompt",
+        suite_id=search.start.suite_id,
+        subject_id=search.id,
+        **dict(search.limits),
+    )
+    with running(ws, job, progress, stop_event) as active:
+        searcher = _Searcher(ws, search, work, active)
         if not search.candidates:
             searcher.look()
         best = best_of(searcher.search.candidates)
@@ -47,15 +59,15 @@ def carry_out(ws: Workspace, search: Search, work: Work, progress: Progress) -> 
 
 
 def spent_by(ws: Workspace, search: Search) -> Amount:
-    outlays = improvements.outlays(ws.db, search.id)
-    return sum((Amount(each.calls, each.known_cost_usd) for each in outlays), Amount())
+    balance = balances.read(ws.db, search.id)
+    return Amount(balance.calls, balance.spent_usd)
 
 
 class _Searcher:
     """The optimizer's workbench."""
 
-    def __init__(self, ws: Workspace, search: Search, work: Work, progress: Progress) -> None:
-        self._ws, self._work, self._progress = ws, work, progress
+    def __init__(self, ws: Workspace, search: Search, work: Work, job: ActiveJob) -> None:
+        self._ws, self._work, self._job = ws, work, job
         self.search = search
         self._expected = prices_of(ws, search)
         self._asked = 0
@@ -85,11 +97,10 @@ class _Searcher:
         if not begun:
             run = self._with(self._as_prompts(texts))
             runs.add(db, run.model_copy(update={"id": name}), case_ids)
-        self._allow(name, room)
-        self._work([name])
+        self._work_within([name], spent_by(self._ws, self.search) + room)
         results = load_results(db, runs.find(db, name))
         if not _usable(results):
-            self._cut_short = self._met_its_cap(results)
+            self._cut_short = is_limit_reached(results.run.stop_reason)
             raise OutOfRoom if self._cut_short else _stopped(results)
         return results
 
@@ -100,19 +111,19 @@ class _Searcher:
             prices = self._prices()
             self._room_for(prices.round(search.split) - prices.case * CASES_PER_ROUND)
 
-            async def ask(ledger: Ledger) -> str | None:
-                suite_id = search.start.suite_id
-                caller = ledger.caller(
-                    CallRole.REFLECTION, suite_id=suite_id, case_id=search.id, repeat=number
-                )
-                try:
-                    return rewriting.text_in(await caller.say(rewriting.PROMPT, request))
-                except BadReply:
-                    return None
-                except Outage as error:
-                    raise Stopped(f"{error} {_GO_ON}") from None
+            async def ask() -> str | None:
+                async with self._job.ledger() as ledger:
+                    caller = ledger.caller(
+                        CallRole.REFLECTION, suite_id=search.start.suite_id, repeat=number
+                    )
+                    try:
+                        return rewriting.text_in(await caller.say(rewriting.PROMPT, request))
+                    except BadReply:
+                        return None
+                    except Outage as error:
+                        raise Stopped(f"{error} {_GO_ON}") from None
 
-            self.keep(rewrites=[*search.rewrites, asking.paid_for(self._ws, None, ask)[0]])
+            self.keep(rewrites=[*search.rewrites, asyncio.run(ask())])
         self._asked += 1
         return self.search.rewrites[number]
 
@@ -122,19 +133,13 @@ class _Searcher:
             self._submit_confirmation(texts)
         db, ids = self._ws.db, self.search.confirmation
         sides = [load_results(db, runs.find(db, run_id)) for run_id in ids]
-        left = self.search.limits.amount - spent_by(self._ws, self.search)
-        prices = self._prices()
-        needs = [*prices.rivals, prices.case * len(self.search.split.unseen)]
-        due = {side.run.id: need for side, need in zip(sides, needs, strict=True) if side.resumable}
-        whole = sum(due.values(), Amount())
-        for run_id, need in due.items():
-            self._allow(run_id, left.shared(need, whole))
-        self._work(list(due))
+        due = [side.run.id for side in sides if side.resumable]
+        self._work_within(due, self.search.limits.amount)
         *rivals, winner = (load_results(db, runs.find(db, run_id)) for run_id in ids)
         for side in (*rivals, winner):
             if side.incomplete:
                 too_low = f"The limit of {self.search.limits} did not cover the confirmation."
-                met = self._met_its_cap(side)
+                met = is_limit_reached(side.run.stop_reason)
                 raise Stopped(f"{too_low} Raise it. {_GO_ON}") if met else _stopped(side)
         # Every page then shows the first rival that it does not beat, or else the last.
         for rival in rivals:
@@ -163,7 +168,8 @@ class _Searcher:
             own = pairs[0].candidate
             own = replace(own, run=own.run.model_copy(update={"attempt": attempt}))
             sides = [*(pair.baseline for pair in pairs), own]
-            self.keep(saved=saved, confirmation=[lifecycle.submit(ws, side).id for side in sides])
+            joined = (replace(side, run=self._joined(side.run)) for side in sides)
+            self.keep(saved=saved, confirmation=[lifecycle.submit(ws, side).id for side in joined])
 
     def _as_stored(self, rival: Run) -> Run:
         search = self.search
@@ -186,7 +192,10 @@ class _Searcher:
         start = self.search.start
         variant = start.variant.model_copy(update={"prompts": start.variant.prompts | prompts})
         own = {"variant": variant, "label": "A search for a prompt", "baseline_id": None}
-        return start.model_copy(update=own | {"try_out": True, "search_id": self.search.id})
+        return self._joined(start.model_copy(update=own | {"try_out": True}))
+
+    def _joined(self, run: Run) -> Run:
+        return run.model_copy(update={"search_id": self.search.id, "job_id": self.search.id})
 
     def _prices(self) -> Prices:
         """Those expected, until the search has paid some: then the dearest."""
@@ -209,7 +218,7 @@ class _Searcher:
         """What the limits leave beside the confirmation, if that is enough."""
         search, spent = self.search, spent_by(self._ws, self.search)
         used = round(100 / search.limits.amount.holds(spent))
-        self._progress("Per cent of the limit used", min(used, 100), 100)
+        self._job.progress("Per cent of the limit used", min(used, 100), 100)
         room = search.limits.amount - spent
         if spent.calls:  # until then, the prices may be guesses
             room -= self._prices().confirmation(search.split)
@@ -218,22 +227,20 @@ class _Searcher:
                 raise OutOfRoom
         return room
 
-    def _allow(self, run_id: str, room: Amount) -> None:
-        """Make a run ready to be worked, and to spend no more than this."""
-        db = self._ws.db
-        usd = None if math.isinf(room.usd) else max(room.usd, ROUNDING)
-        calls = None if math.isinf(room.calls) else max(0, math.floor(room.calls))
-        improvements.set_caps(db, run_id, usd, calls)
-        if runs.find(db, run_id).status is not Status.QUEUED:
-            lifecycle.reopen(self._ws, run_id)
-
-    def _met_its_cap(self, results: Results) -> bool:
-        run, made = results.run, sum(part.calls - part.reused for part in results.spend)
-        out_of_calls = run.max_calls is not None and made >= run.max_calls
-        out_of_money = run.max_cost is not None and run.max_cost < budget.least_cap(
-            self._ws.db, run.id
-        )
-        return run.status is Status.STOPPED and (out_of_calls or out_of_money)
+    def _work_within(self, run_ids: list[str], ceiling: Amount) -> None:
+        """Work these runs, with the job's caps lowered to a ceiling meanwhile."""
+        db, search = self._ws.db, self.search
+        usd = None if math.isinf(ceiling.usd) else ceiling.usd
+        calls = None if math.isinf(ceiling.calls) else math.floor(ceiling.calls)
+        for run_id in run_ids:
+            if runs.find(db, run_id).status is not Status.QUEUED:
+                lifecycle.reopen(self._ws, run_id)
+        jobs.set_caps(db, search.id, usd, calls)
+        try:
+            if run_ids:
+                self._work(run_ids)
+        finally:
+            jobs.set_caps(db, search.id, search.limits.max_cost, search.limits.max_calls)
 
 
 def _usable(results: Results) -> bool:

@@ -1,0 +1,136 @@
+"""Queries on jobs."""
+
+from sip_bench.core.errors import InputError
+from sip_bench.core.records import Json, Status
+from sip_bench.core.records.jobs import Job, JobKind
+from sip_bench.store.balances import LOST_CALLS
+from sip_bench.store.database import Database, as_json
+from sip_bench.store.leases import ABANDONED, ATTENDED_RUN, LIVE_LEASES
+
+_WORST_FIRST = [Status.RUNNING, Status.QUEUED, Status.STOPPED, Status.CANCELLED, Status.COMPLETE]
+
+_JOBS = f"""
+    select jobs.*, paid.*, lost.*, id in (select job_id from {LIVE_LEASES} as live) as attended,
+           (select coalesce(json_agg(run order by number), '[]') from (
+                select id, number, status, stop_reason as cause, finished_at,
+                       {ATTENDED_RUN} as attended
+                from runs where job_id = jobs.id
+           ) as run) as runs,
+           (select array[count(outcome), count(*)] from trials
+            where run_id in (select id from runs where job_id = jobs.id) and not of_baseline
+           ) as trials
+    from jobs, lateral (
+        select coalesce(sum(calls), 0) as calls,
+               case when sum(unpriced_calls) > 0 then null
+                    else round(coalesce(sum(spent_usd), 0)::numeric, 10) end as cost_usd
+        from tallies where job_id = jobs.id
+    ) as paid, lateral (
+        select coalesce(sum(calls), 0) as lost_calls, coalesce(sum(usd), 0) as lost_usd
+        from {LOST_CALLS} as each where job_id = jobs.id
+    ) as lost
+"""
+
+
+def add(db: Database, job: Job) -> None:
+    """Store a job, unless it is stored already."""
+    db.query(
+        """insert into jobs select * from json_populate_record(null::jobs, %(job)s)
+           on conflict do nothing""",
+        job=as_json(job.model_dump(mode="json") | {"stop_wanted": False}),
+    )
+
+
+def find(db: Database, job_id: str | None) -> Job:
+    if job := get(db, job_id):
+        return job
+    raise InputError(f'There is no job "{job_id}". It may have been deleted with its suite.')
+
+
+def get(db: Database, job_id: str | None) -> Job | None:
+    rows = db.query(f"{_JOBS} where id = %(id)s", id=job_id)
+    return _job(rows[0]) if rows else None
+
+
+def newest_first(db: Database, suite_id: str | None = None, limit: int | None = None) -> list[Job]:
+    """List the jobs of a suite, or all jobs, whether they are under way, finished or failed."""
+    rows = db.query(
+        f"""{_JOBS} where %(suite)s::text is null or suite_id = %(suite)s
+            order by created_at desc limit %(limit)s""",
+        suite=suite_id,
+        limit=limit,
+    )
+    return [_job(row) for row in rows]
+
+
+def _job(row: Json) -> Job:
+    state = _state(row)
+    if row["kind"] == JobKind.RUNS and row["runs"]:
+        states = sorted(map(_state, row["runs"]), key=lambda s: _WORST_FIRST.index(s["status"]))
+        ends = [run["finished_at"] for run in row["runs"]]
+        state = states[0] | {
+            "progress": {"Trials": row["trials"]},
+            "finished_at": max(ends) if all(ends) else None,
+        }
+    return Job(**row | state, run_ids=[run["id"] for run in row["runs"]])
+
+
+def _state(row: Json) -> Json:
+    """A process that dies cannot say so, and its work still looks active in the table."""
+    if Status(row["status"]).active and not row["attended"]:
+        return {"status": Status.STOPPED, "cause": ABANDONED}
+    return {"status": row["status"], "cause": row["cause"]}
+
+
+def set_caps(db: Database, job_id: str, max_cost: float | None, max_calls: int | None) -> None:
+    db.query(
+        "update jobs set max_cost = %(usd)s, max_calls = %(calls)s where id = %(id)s",
+        id=job_id,
+        usd=max_cost,
+        calls=max_calls,
+    )
+
+
+def expect_more(db: Database, job_id: str, calls: int, usd: float | None, tokens: int) -> None:
+    """Add to the job's estimate, and so to its default caps."""
+    db.query(
+        """update jobs set expected_calls = expected_calls + %(calls)s,
+                  expected_usd = expected_usd + %(usd)s,
+                  expected_tokens = expected_tokens + %(tokens)s
+           where id = %(id)s""",
+        id=job_id,
+        calls=calls,
+        usd=usd,
+        tokens=tokens,
+    )
+
+
+def start(db: Database, job_id: str) -> None:
+    db.query(
+        """update jobs set status = 'running', cause = null, stop_wanted = false, finished_at = null
+           where id = %(id)s""",
+        id=job_id,
+    )
+
+
+def report(db: Database, job_id: str, progress: dict[str, tuple[int, int]]) -> bool:
+    """Store the job's progress, and say whether it may go on."""
+    rows = db.query(
+        "update jobs set progress = %(progress)s where id = %(id)s returning stop_wanted",
+        id=job_id,
+        progress=as_json(progress),
+    )
+    return bool(rows) and not rows[0]["stop_wanted"]
+
+
+def ask_to_stop(db: Database, job_id: str) -> None:
+    db.query("update jobs set stop_wanted = true where id = %(id)s", id=job_id)
+
+
+def end(db: Database, job_id: str, status: Status, cause: str | None = None) -> None:
+    db.query(
+        """update jobs set status = %(status)s, cause = %(cause)s, finished_at = now()
+           where id = %(id)s""",
+        id=job_id,
+        status=status,
+        cause=cause,
+    )
