@@ -47,6 +47,7 @@ def test_doctor_tells_what_works_from_what_is_broken_or_unset(db, models, cli, m
 
 
 def test_help_loads_nothing_heavy():
+    """It does load pydantic, since the flags of a variant are made from its fields."""
     listing = "import sys, sip_bench.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
-    assert not {"openai", "scipy", "numpy", "pydantic", "psycopg", "streamlit"} & set(loaded)
+    assert not {"openai", "scipy", "numpy", "psycopg", "streamlit"} & set(loaded)
