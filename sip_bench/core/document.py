@@ -97,6 +97,14 @@ class Charts(NamedTuple):
     """They are drawn only by a format that shows them, because Plotly is slow to load."""
 
     draw: Callable[[], Sequence["Figure"]]
+    title: str = ""
+
+
+class Details(NamedTuple):
+    """Tables that few readers need. A format that can fold them away does so."""
+
+    title: str
+    tables: Sequence[Table]
 
 
 class CaseCell(NamedTuple):
@@ -126,7 +134,8 @@ class CaseGrid(NamedTuple):
     rows: Callable[[], Iterable[CaseRow]]
 
 
-Block = Heading | Lead | Paragraph | Bullets | Quote | Diff | Table | Picture | Charts | CaseGrid
+TextBlock = Heading | Lead | Paragraph | Bullets | Quote | Diff
+Block = TextBlock | Table | Details | Picture | Charts | CaseGrid
 
 
 @dataclass(frozen=True)

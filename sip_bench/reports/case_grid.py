@@ -1,5 +1,6 @@
 """Every case of a report, with what each run made of it. Keys and personal data are masked."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from sip_bench.core.document import (
@@ -27,7 +28,7 @@ def cases_section(reports: Sequence[Report]) -> list[Block]:
 
 
 def _grid(reports: Sequence[Report]) -> CaseGrid:
-    """The first report's worst cases come first. A baseline that all share gets a column."""
+    """A baseline that all the reports share gets a column too."""
     columns = list(reports)
     names = [report.run.label for report in reports]
     comparisons = [report.comparison for report in reports if report.comparison]
@@ -35,19 +36,24 @@ def _grid(reports: Sequence[Report]) -> CaseGrid:
     if len(baselines) == 1 and not baselines & {report.run.id for report in reports}:
         columns.insert(0, Report(reports[0].domain, comparisons[0].baseline))
         names.insert(0, f"Baseline: {columns[0].run.label}")
-    scored = [case for report in reports for case in report.results.scores]
-    case_ids = list(dict.fromkeys([*worst_cases(reports[0]), *scored]))
+    case_ids = worst_cases(reports)
     return CaseGrid(
         names, len(case_ids), lambda: (_row(columns, reports, case) for case in case_ids)
     )
 
 
-def worst_cases(report: Report) -> list[str]:
-    """List those that break a must, then the rest by their loss, or by score with no baseline."""
-    if comparison := report.comparison:
-        return list(dict.fromkeys([*comparison.broken_musts, *comparison.worst_first]))
-    scores = {case: score for case, score in report.results.scores.items() if score is not None}
-    return sorted(scores, key=scores.__getitem__)
+def worst_cases(reports: Sequence[Report]) -> list[str]:
+    """List those that break a must, then the rest by their greatest loss, then by their score."""
+
+    def badness(case_id: str) -> tuple[bool, float, float]:
+        scores = (report.results.scores.get(case_id) for report in reports)
+        return (
+            not any(_broken_musts(report, case_id) for report in reports),
+            min(_change(report, case_id) for report in reports),
+            min(math.inf if score is None else score for score in scores),
+        )
+
+    return sorted({case: None for report in reports for case in report.results.scores}, key=badness)
 
 
 def _row(columns: Sequence[Report], reports: Sequence[Report], case_id: str) -> CaseRow:

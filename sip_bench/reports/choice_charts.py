@@ -40,7 +40,7 @@ def _against(
     amount: Callable[[Contender], float | None],
     frontier: Sequence[Contender] = (),
 ) -> go.Figure | None:
-    """None where there is nothing to weigh: the figure is unknown, or zero throughout."""
+    """Give None where there is nothing to weigh: the figure is unknown, or zero throughout."""
     known = [(each, x) for each in choice.contenders if (x := amount(each)) is not None]
     if not any(amounts := [x for _, x in known]):
         return None
@@ -48,7 +48,8 @@ def _against(
     logarithmic = bool(min(amounts)) and max(amounts) > _LOGARITHMIC_FROM * min(amounts)
     across = [math.log(x) if logarithmic else x for x in amounts]
     line = [place for place, (each, _) in enumerate(known) if each in frontier]
-    places = _label_places(across, [each.mean or 0 for each, _ in known], line)
+    start = min(across) if logarithmic else 0
+    places = _label_places(across, start, [each.mean or 0 for each, _ in known], line)
     for (each, x), place in zip(known, places, strict=True):
         mean, chosen = each.mean or 0, each is choice.chosen
         low, high = each.interval or (mean, mean)
@@ -82,16 +83,19 @@ def _against(
     return chart.update_xaxes(rangemode="tozero", exponentformat="none")
 
 
-def _label_places(across: Sequence[float], up: Sequence[float], line: Sequence[int]) -> list[str]:
-    """For each point, the corner at which its label is furthest from all that is drawn.
+def _label_places(
+    across: Sequence[float], start: float, up: Sequence[float], line: Sequence[int]
+) -> list[str]:
+    """Find for each point the corner at which its label is furthest from all that is drawn.
 
-    `line` has the places of the points that the frontier joins. It rises, through two corners.
+    The axis across begins at `start`. `line` has the places of the points that the frontier joins.
+    It rises, through two corners.
     """
 
-    def shares(values: Sequence[float]) -> list[float]:
-        return [(value - min(values)) / (max(values) - min(values) or 1) for value in values]
+    def shares(values: Sequence[float], low: float) -> list[float]:
+        return [(value - low) / (max(values) - low or 1) for value in values]
 
-    points = list(zip(shares(across), shares(up), strict=True))
+    points = list(zip(shares(across, start), shares(up, min(up)), strict=True))
     taken, places = points.copy(), []
     for place, (x, y) in enumerate(points):
         corners = {

@@ -8,6 +8,7 @@ from sip_bench.core.document import (
     Block,
     Bullets,
     Charts,
+    Details,
     Diff,
     Document,
     Heading,
@@ -35,8 +36,11 @@ if TYPE_CHECKING:
 
 def run_document(report: Report, *, with_cases: bool = True) -> Document:
     """Without its cases it fits a CI job's summary, however large the suite."""
-    blocks = [*_first_page(report), Charts(partial(_charts, report))]
-    blocks += [*tables.statistics(report), tables.about(report)]
+    blocks = [
+        *_first_page(report),
+        Charts(partial(_charts, report), "The scores"),
+        all_figures(report),
+    ]
     if with_cases:
         blocks += cases_section([report])
     rows = partial(sheet.trials, [report])
@@ -48,7 +52,11 @@ def run_document(report: Report, *, with_cases: bool = True) -> Document:
 def what_changed(comparison: Comparison) -> Iterator[Block]:
     """Give the settings that differ, and then each changed text with its changes marked."""
     old, new = comparison.baseline.run, comparison.candidate.run
-    rows = [[change.what, change.before, change.after] for change in comparison.changes or []]
+    rows = [
+        [change.what, change.before, change.after]
+        for change in comparison.changes or []
+        if change.before != change.after or not change.diff
+    ]
     if old.commit != new.commit:
         rows.append(["Commit", old.commit or "none", new.commit or "none"])
     if comparison.changes is None:
@@ -65,6 +73,10 @@ def what_changed(comparison: Comparison) -> Iterator[Block]:
             yield Diff(change.what, before.get(change.what, ""), after.get(change.what, ""))
         elif change.diff:
             yield Quote(change.diff, change.what)
+
+
+def all_figures(report: Report) -> Details:
+    return Details("All the figures", [*tables.statistics(report), tables.about(report)])
 
 
 def caveats(notes: list[str]) -> list[Block]:
@@ -91,13 +103,13 @@ def _what_was_tested(report: Report) -> str:
     results, comparison = report.results, report.comparison
     suite = "" if results.scores_only else f" of the suite {results.suite.name}"
     if comparison is None:
-        return f"It ran on {count(len(results.scores), 'case')}{suite}. {results.counts}."
+        return f"It ran on {count(len(results.scores), 'case')}{suite}. Trials: {results.counts}."
     changes = [round(after - before, 9) for before, after in comparison.pairs.values()]
     higher, lower = sum(change > 0 for change in changes), sum(change < 0 for change in changes)
     return (
         f"The candidate was compared with the baseline, {comparison.baseline.run.label}, on "
         f"{count(len(changes), 'case')}{suite}. It scored higher in {higher:,} and lower in "
-        f"{lower:,}. {results.counts}."
+        f"{lower:,}. Trials: {results.counts}."
     )
 
 

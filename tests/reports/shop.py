@@ -25,7 +25,10 @@ def results(label, pass_rate, cases=90, prompt=POLITE, cost=0.002, answer=None):
     for n, trial in enumerate(made.trials):
         category, (question, policy) = [*TOPICS.items()][n % len(TOPICS)]
         summaries[trial.case_id] = CaseSummary(
-            id=trial.case_id, text=question.format(n), category=category, truth={"expected": [policy]}
+            id=trial.case_id,
+            text=question.format(n),
+            category=category,
+            truth={"expected": [policy]},
         )
         value = trial.score.value
         reason = Dimension(score=value, reason="It states the policy." if value else "No policy.")

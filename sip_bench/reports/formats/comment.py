@@ -19,7 +19,8 @@ def write(report: Report) -> str:
         Heading(f"{report.verdict or 'Report'}: {trim(report.run.label, 200)}", 3),
         Paragraph(trim(wording.headline(report), 2000)),
     ]
-    worst, notes = worst_cases(report), []
+    worst = [case for case in worst_cases([report]) if report.results.scores[case] is not None]
+    notes = []
     if comparison:
         table = scorecard.table(comparison)
         blocks.append(Table("", table.header, table.rows[:_MOST_METRICS]))

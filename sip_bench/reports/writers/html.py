@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +17,11 @@ from sip_bench.core.document import (
     CaseGrid,
     CaseRow,
     Charts,
+    Details,
     Document,
+    Heading,
     Quote,
+    Table,
     cell_text,
     shown,
 )
@@ -27,12 +29,11 @@ from sip_bench.core.text import printable, trim
 from sip_bench.reports.writers.word_diff import word_diff
 
 TEMPLATES = Path(__file__).parent / "templates"
-MOST_CASES = 2000
-_GRID_BYTES = 4_000_000
-"""Plotly takes nearly 5 MB, and the whole file must stay under the 10 MB that mail allows."""
-_MARKUP_BYTES_PER_TEXT = 110
-_FEWEST_BYTES_PER_TEXT = 80
-_SHORT_TITLE_BYTES = 200
+_GRID_BYTES = 4_500_000
+"""Plotly takes nearly 5 MB, and the whole file must stay under 10 MB to go by mail."""
+_BYTES_AROUND_TEXT, _BYTES_AROUND_CELL = 110, 230
+_FEWEST_BYTES_PER_TEXT = 200
+_TITLE_BYTES = 200
 _ESCAPED = re.compile("""[&<>"']""")
 
 
@@ -89,7 +90,8 @@ def _sections(blocks: Iterable[Block]) -> list[list[Block]]:
     """Start a new section at each main heading, so that a printed one stays with its text."""
     sections: list[list[Block]] = [[]]
     for block in shown(blocks):
-        if getattr(block, "level", None) == 2 or (_kind(block) == "Table" and block[0]):
+        is_titled = isinstance(block, Table | Details | Charts) and block.title
+        if is_titled or (isinstance(block, Heading) and block.level == 2):
             sections.append([])
         sections[-1].append(block)
     return sections
@@ -109,19 +111,26 @@ def _figures(charts: Charts) -> list[str]:
 
 
 def _fit(grid: CaseGrid) -> list[CaseRow]:
-    """Keep the first cases, and cut the longest texts until the grid fits its share of the file."""
-    rows = list(islice(grid.rows(), MOST_CASES))
-    quotes = [quote for row in rows for quote in row.texts]
-    quotes += [quote for row in rows for cell in row.cells for quote in cell.texts]
-    sizes = [_escaped_size(quote.text) for quote in quotes]
-    limit = _limit(sizes, len(rows) * (len(grid.columns) + 1))
+    """Keep as many of the first cases as fit, and cut the longest texts to make room for them."""
+    rows, sizes, room, least = [], [], _GRID_BYTES, 0
+    for row in grid.rows():
+        quotes = [*row.texts, *(quote for cell in row.cells for quote in cell.texts)]
+        own = [_escaped_size(quote.text) for quote in quotes if quote.text]
+        markup = _BYTES_AROUND_TEXT * len(own) + _BYTES_AROUND_CELL * (len(row.cells) + 2)
+        least += sum(min(size, _FEWEST_BYTES_PER_TEXT) for size in own)
+        if least > room - markup:
+            break
+        rows.append(row)
+        sizes += own
+        room -= markup
+    limit = _longest_allowed(sizes, room)
 
     def cut(quotes: Sequence[Quote]) -> list[Quote]:
         return [quote._replace(text=_cut(quote.text, limit)) for quote in quotes if quote.text]
 
     return [
         row._replace(
-            title=trim(row.title, _SHORT_TITLE_BYTES),
+            title=trim(row.title, _TITLE_BYTES),
             texts=cut(row.texts),
             cells=[cell._replace(texts=cut(cell.texts)) for cell in row.cells],
         )
@@ -129,14 +138,12 @@ def _fit(grid: CaseGrid) -> list[CaseRow]:
     ]
 
 
-def _limit(sizes: list[int], cells: int) -> int:
-    """Find the longest that a text may be, if the shorter ones are to stay whole."""
-    sizes = sorted(filter(None, sizes))
-    left = _GRID_BYTES - _MARKUP_BYTES_PER_TEXT * (len(sizes) + 2 * cells)
-    for place, size in enumerate(sizes):
-        if size > (share := left // (len(sizes) - place)):
-            return max(share, _FEWEST_BYTES_PER_TEXT)
-        left -= size
+def _longest_allowed(sizes: list[int], room: int) -> int:
+    """Find the longest that a text may be, if all shorter ones are to stay whole."""
+    for place, size in enumerate(sorted(sizes)):
+        if size > (share := room // (len(sizes) - place)):
+            return share
+        room -= size
     return _GRID_BYTES
 
 
@@ -145,6 +152,8 @@ def _escaped_size(text: str) -> int:
 
 
 def _cut(text: str, limit: int) -> str:
-    if (size := _escaped_size(text)) <= limit:
+    if _escaped_size(text) <= limit:
         return text
-    return text[: len(text) * limit // size].rstrip() + " … [cut to keep this file small]"
+    while (size := _escaped_size(text)) > limit:
+        text = text[: len(text) * limit // size]
+    return text.rstrip() + " … [cut to keep this file small]"

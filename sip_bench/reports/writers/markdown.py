@@ -8,6 +8,7 @@ from sip_bench.core.document import (
     Bullets,
     CaseGrid,
     Cell,
+    Details,
     Diff,
     Document,
     Heading,
@@ -66,6 +67,8 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
                 if title:
                     yield f"## {inline(title)}"
                 yield "\n".join([_row(header), "|---" * len(header) + "|", *map(_row, rows)])
+            case Details(_, tables):
+                yield from _blocks(tables)
             case CaseGrid():
                 yield from _cases(block)
 

@@ -1,4 +1,4 @@
-"""A document as plain text, for a terminal or a `repr`. Pictures and the grid are left out."""
+"""A document as plain text, for a terminal. Pictures, details and cases are left out."""
 
 from collections.abc import Iterator
 from textwrap import indent

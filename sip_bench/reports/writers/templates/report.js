@@ -71,5 +71,8 @@ function equipGrid(grid) {
 document.querySelectorAll(".cases").forEach(equipGrid);
 drawCharts();
 // A chart keeps the size that it was drawn at, and paper is narrower than the window.
-addEventListener("beforeprint", () => drawCharts(PRINTED_CHART));
+addEventListener("beforeprint", () => {
+  drawCharts(PRINTED_CHART);
+  document.querySelectorAll("details").forEach((details) => (details.open = true));
+});
 addEventListener("afterprint", () => drawCharts());
