@@ -1,0 +1,103 @@
+import csv
+import io
+from html.parser import HTMLParser
+
+import pytest
+
+from sip_bench.core.document import (
+    Badge,
+    Bullets,
+    Details,
+    Diff,
+    Document,
+    Heading,
+    Lead,
+    Paragraph,
+    Quote,
+    Table,
+)
+from sip_bench.reports.choice_document import choice_document
+from sip_bench.reports.formats import FORMATS
+from sip_bench.reports.writers import write
+from sip_bench.verdicts.choice import choose
+from tests.hostile import CONTROLS, FORMULA, MARKUP
+from tests.reports import shop
+
+PRIVATE = ["ada@example.org", "4111 1111 1111 1111"]
+
+
+class Parsed(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.texts.append(data.strip())
+
+
+def test_every_block_keeps_its_text_as_text_in_html():
+    table = Table(MARKUP, [MARKUP], [[MARKUP], [Badge(MARKUP)]])
+    blocks = [Heading(MARKUP), Lead(MARKUP), Paragraph(MARKUP), Bullets([MARKUP], MARKUP)]
+    blocks += [Quote(MARKUP, MARKUP), Diff(MARKUP, "", MARKUP), Details(MARKUP, [table])]
+    html = write(Document(MARKUP, [*blocks, Paragraph(CONTROLS)], Badge(MARKUP)), "html")
+    parsed = Parsed(html)
+    assert "b" not in parsed.tags
+    assert parsed.texts.count(MARKUP) == 16
+    assert not set(html) & set("\x1b\x07\x00\ud83d")
+
+
+def test_one_document_in_the_terminal_in_markdown_and_in_a_spreadsheet():
+    table = Table("", ["Name", "Score"], [[FORMULA, 0.5], [Badge("b", "good"), None]])
+    blocks = [Lead("It is better."), Paragraph(""), Table("Empty", ["a"], []), table]
+    document = Document("Short", blocks, Badge("DEPLOY"))
+    assert write(document) == "DEPLOY: Short\nIt is better.\n\nName  Score\n=1+1  0.5\nb     –"
+    assert write(document, "md") == (
+        "# DEPLOY: Short\n\n**It is better.**\n\n"
+        "| Name | Score |\n|---|---|\n| =1+1 | 0.5 |\n| b | – |\n"
+    )
+    assert write(Document("", [table]), "csv") == '"Name","Score"\n"\'=1+1",0.5\n"b",""\n'
+
+
+def test_the_first_page_needs_no_statistics():
+    first, _ = FORMATS["md"].write(shop.comparison()).split("## Scorecard")
+    assert first.startswith("# DEPLOY: Policy first\n")
+    assert "It scored higher in 34 and lower in 6." in first
+    assert "| Cost of 1,000 answers | \\$2.00 | \\$1.60 |" in first
+    assert "+You answer a shop's customers. Give the policy first" in first
+    assert not any(term in first for term in ("Cohen", "Paired p", "deviation"))
+
+
+@pytest.mark.parametrize("name", ["md", "html", "junit", "json", "csv"])
+def test_only_the_reports_for_programs_hold_personal_data(name):
+    written = FORMATS[name].write(shop.comparison(12, answer=" or ".join(PRIVATE)))
+    plain = name in ("json", "csv")
+    assert [value in written for value in PRIVATE] == [plain, plain]
+    assert ("[email] or [card number]" in written) is not plain
+
+
+def test_a_thousand_cases_of_long_answers_fit_in_10_mb():
+    html = FORMATS["html"].write(shop.comparison(1000, answer="<é> " * 700))
+    assert len(html.encode()) < 10_000_000
+    assert html.count("<tr data-marks") == 1000
+    assert html.count("[cut to keep this file small]") == 2000
+
+
+def test_a_grid_that_cannot_fit_keeps_its_first_cases_and_says_so(monkeypatch):
+    monkeypatch.setattr("sip_bench.reports.writers.html._GRID_BYTES", 20_000)
+    html = FORMATS["html"].write(shop.comparison())
+    kept = html.count("<tr data-marks")
+    assert 6 <= kept < 90
+    assert f"the first {kept} of 90 cases" in html
+    assert html.count("worse by 1") == 6
+
+
+def test_the_pick_of_a_model_has_every_models_answers():
+    reports = [shop.report(shop.results(name, 0.8, 12)) for name in ("large", "small")]
+    document = choice_document(choose([r.results for r in reports], {}), reports, with_cases=True)
+    rows = list(csv.DictReader(io.StringIO(write(document, "csv"))))
+    assert [row["run"] for row in rows] == ["large"] * 12 + ["small"] * 12
+    assert write(document, "md").count("**small: score") == 12
