@@ -5,6 +5,7 @@ from sip_bench.ui import markup, names, url
 from sip_bench.ui.review.contest import show_contest
 from sip_bench.ui.review.scores import show_scores
 from sip_bench.ui.review.start import choose_task
+from sip_bench.ui.review.voter import ask_voter
 from sip_bench.ui.shell import page
 
 PURPOSE = "Vote blind between two answers, and check a judge against people."
@@ -22,7 +23,8 @@ with page("Review", PURPOSE) as ws:
         with bar:
             name = markup.tag("span.title", names.of_runs(ws)[run.id])
             markup.show(name, f", judged by {run.judge.name}")
-        show_scores(ws, run)
+            person = ask_voter(ws)
+        show_scores(ws, run, person)
     elif chat:
         show_contest(ws, review.of_side_by_side(ws, chat), bar)
     else:

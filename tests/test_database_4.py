@@ -81,7 +81,8 @@ def test_the_backup_is_restored_and_its_promoted_prompt_is_run(db, models, cli):
     assert_rows_are_kept(db)
     models.answer = by_skill
     report = cli("run", "--suite", "sums", "--model", "x/m", "--json").json
-    assert (report["mean"], report["comparison"]["paired"]) == (9, 18)
+    corrected = [(t["case_id"], t["score"]) for t in report["trials"] if t["score"] != 9]
+    assert (corrected, report["comparison"]["paired"]) == ([("c29", 6)], 18)  # a carried label
     assert {"right", "polite"} <= report["metrics"].keys()
     assert all("gets-10" in str(body) for body in models.chats if not shape_of(body))
 

@@ -49,6 +49,7 @@ def test_the_database_opens_whole_and_takes_new_runs(db, models, cli):
         tables = json.loads(archive.read("manifest.json"))["tables"]
         rows = {table: archive.read(f"{table}.tsv").count(b"\n") for table in tables}
     assert all(rows.values())
+    rows["labels"] = rows.pop("corrections") + rows.pop("confirmations")
     assert backup.contents(db).items() >= rows.items()
 
     then = stored_report()

@@ -1,10 +1,9 @@
 """Voting blind, asking a model to vote, and checking a judge's scores."""
 
 from sip_bench.api.workspace import on_database
-from sip_bench.review import ballots, contests, corrections, pairwise, standings
+from sip_bench.review import ballots, contests, pairwise, standings
 from sip_bench.review.ballots import Ballot, Choice, favourite, line_up, next_ballot
 from sip_bench.review.contests import Contest, contender, of_runs
-from sip_bench.review.corrections import Check, audit
 from sip_bench.review.standings import Ranking, judge_against_people, ranking
 from sip_bench.stats.agreement import FEW_CASES, Agreement
 from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Standing
@@ -21,6 +20,3 @@ choose_best = on_database(ballots.choose_best)
 call_even = on_database(ballots.call_even)
 rulings = on_database(stored.rulings)
 judging_cost = on_database(stored.judging_cost)
-checks = on_database(corrections.of_run)
-give_score = on_database(corrections.give_score)
-clear_score = on_database(corrections.clear)

@@ -21,10 +21,8 @@ def reasons(trial: Trial) -> str:
         for name, dimension in trial.score.dimensions.items()
     ]
     lines += _other_scores(trial)
-    if fix := trial.correction:
-        lines.append(
-            f"Corrected by a person from {trial.score.value:g} to {fix.value:g}. {fix.note}"
-        )
+    if label := trial.label:
+        lines.append(f"Labelled {label.value:g} by {label.person or 'a person'}. {label.note}")
     return "\n".join(lines).strip()
 
 

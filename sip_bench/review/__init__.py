@@ -1,1 +1,1 @@
-"""What people and a judge make of answers: votes, rulings and corrections."""
+"""What people and a judge make of answers: votes, rulings and labels."""

@@ -1,8 +1,13 @@
 """How far two raters agree, beyond what chance would give (Cohen, 1960)."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist, correlation, fmean
+
+from sip_bench.core.records import JudgeRecord
+from sip_bench.stats.distributions import t_quantile
 
 FEW_CASES = 30
 _STRENGTHS = ((0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair"))
@@ -39,3 +44,34 @@ def agreement(labels: Sequence[tuple[Hashable, Hashable]]) -> Agreement | None:
     room = cases**2 - by_chance
     kappa = (agreed * cases - by_chance) / room if room else None
     return Agreement(cases=cases, agreed=agreed, kappa=kappa)
+
+
+def judge_record(scores: Sequence[tuple[float, float]], pass_score: float) -> JudgeRecord | None:
+    """From the judge's score and a person's for each answer. None if there are no answers."""
+    passes = [(judge >= pass_score, person >= pass_score) for judge, person in scores]
+    if (found := agreement(passes)) is None:
+        return None
+    return JudgeRecord(
+        labels=found.cases,
+        agreed=found.agreed,
+        interval=_wilson_interval(found.agreed, found.cases),
+        kappa=found.kappa,
+        mean_gap=fmean(judge - person for judge, person in scores),
+        beats_chance=found.agreed == found.cases or _correlated(scores),
+    )
+
+
+def _wilson_interval(hits: int, total: int) -> tuple[float, float]:
+    z = NormalDist().inv_cdf(0.975)
+    middle = hits + z**2 / 2
+    reach = z * math.sqrt(hits * (total - hits) / total + z**2 / 4)
+    return max(0, (middle - reach) / (total + z**2)), min(1, (middle + reach) / (total + z**2))
+
+
+def _correlated(scores: Sequence[tuple[float, float]]) -> bool:
+    """Whether the scores rise together, at one-sided 0.05. By luck, kappa is often over 0."""
+    judges, people = zip(*scores, strict=True)
+    if len(scores) < 3 or len(set(judges)) == 1 or len(set(people)) == 1:
+        return False
+    r, degrees = correlation(judges, people), len(scores) - 2
+    return r * math.sqrt(degrees) > t_quantile(degrees, 0.95) * math.sqrt(max(0, 1 - r**2))

@@ -8,6 +8,7 @@ from typing import Any
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Case, CaseSummary, Json, Prompt, Run, Safeguards, Suite
 from sip_bench.core.text import storable
+from sip_bench.store import labels
 from sip_bench.store.database import Database, as_json
 from sip_bench.store.leases import LIVE_LEASES
 from sip_bench.store.migrate import LOCK_CLASS
@@ -208,8 +209,10 @@ def holdings(db: Database, suite_id: str) -> dict[str, int]:
                   (select count(*) from its_trials) as trial,
                   (select count(*) from calls
                    where suite_id = %(id)s or run_id in (table its_runs)) as "stored call",
-                  (select count(*) from corrections
-                   where trial_id in (table its_trials)) as "corrected score",
+                  (select count(*) from labels where input_hash in (
+                       select input_hash from cases where suite_id = %(id)s
+                       except select input_hash from cases where suite_id <> %(id)s
+                   )) as label,
                   (select count(*) from votes join contests on contests.id = contest_id
                    where first_run_id in (table its_runs)) as vote""",
         id=suite_id,
@@ -225,4 +228,6 @@ def delete(db: Database, suite_id: str) -> None:
         id=suite_id,
     ):
         raise InputError("A run of this suite is being worked on. Cancel it first.")
-    db.query("delete from suites where id = %(id)s", id=suite_id)
+    with db.transaction():
+        db.query("delete from suites where id = %(id)s", id=suite_id)
+        labels.delete_orphans(db)

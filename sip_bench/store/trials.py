@@ -1,11 +1,11 @@
-"""Queries on trials, their scores, and people's corrections of those."""
+"""Queries on trials and their scores."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sip_bench.core.errors import InputError
-from sip_bench.core.records import Correction, Counts, Json, Scale, Trial
+from sip_bench.core.records import Counts, Json, Scale, Trial
 from sip_bench.core.records.transcripts import UNFINISHED
+from sip_bench.store import labels
 from sip_bench.store.calls import total
 from sip_bench.store.database import Database, as_json
 
@@ -55,8 +55,7 @@ def _trials(
                         metric, json_build_object('value', value, 'dimensions', dimensions)
                         order by metric
                     ), '{{}}') from scores where trial_id = id) as scores,
-                   (select json_build_object('value', value, 'note', note)
-                    from corrections where trial_id = id) as correction
+                   {labels.in_force()} as label
             from trials left join lateral (
                 select count(*) as calls, {total("cost_usd")} as cost_usd,
                        sum(latency_ms) as latency_ms
@@ -99,9 +98,7 @@ def finish(db: Database, ended: list[Trial], scale: Scale) -> None:
                 set (outcome, output, transcript, extra, error) = (
                         new.outcome, new.output, new.transcript, new.extra, new.error
                     ),
-                    points = coalesce(
-                        (select value from corrections where trial_id = new.id), new.points
-                    ),
+                    points = coalesce({labels.in_force("labels.value", "new")}, new.points),
                     attempts = attempts + 1
                 from json_to_recordset(%(trials)s) as new (
                     id bigint, outcome text, output json, transcript json, extra json, error text,
@@ -175,22 +172,6 @@ def drop_after(db: Database, run_id: str, cases: int) -> None:
     db.query("delete from trials where run_id = %(run)s and position > %(n)s", run=run_id, n=cases)
 
 
-def correct(db: Database, trial_id: int, correction: Correction | None, scale: Scale) -> None:
-    """None brings the judge's score back."""
-    if correction and not scale[0] <= correction.value <= scale[1]:
-        raise InputError(f"A score must be from {scale[0]:g} to {scale[1]:g}.")
-    with db.transaction():
-        found = _trials(db, "id = %(id)s and outcome = 'scored'", id=trial_id)
-        if not found:
-            raise InputError("Only a score that the judge gave can be corrected.")
-        points = found[0].model_copy(update={"correction": correction}).points(scale)
-        db.query(
-            "update trials set points = %(points)s where id = %(id)s", id=trial_id, points=points
-        )
-        db.query("delete from corrections where trial_id = %(id)s", id=trial_id)
-        db.insert("corrections", [{"trial_id": trial_id, **dict(correction)}] if correction else [])
-
-
 def counts(db: Database, run_id: str, *, active: bool) -> Counts:
     """Once a run has ended, the trials that it never reached count as unscored."""
     [row] = db.query(
@@ -224,12 +205,11 @@ def totals(db: Database, run_id: str) -> Json:
 
 
 def revision(db: Database, run_id: str) -> str:
-    """Changes whenever a trial, a correction or a call of the run does."""
+    """Changes whenever a trial or a call of the run does, or any label."""
     [row] = db.query(
         """select count(outcome) as ended, sum(attempts) as attempts,
-                  count(created_at) as corrections, max(created_at) as corrected_at,
                   (select count(*) from calls where run_id = %(run)s) as calls
-           from trials left join corrections on trial_id = id where run_id = %(run)s""",
+           from trials where run_id = %(run)s""",
         run=run_id,
     )
-    return str(row)
+    return f"{row} {labels.revision(db)}"

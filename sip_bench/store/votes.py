@@ -1,4 +1,4 @@
-"""People's votes, a judge's rulings, and the scores that people have confirmed."""
+"""Queries on people's votes and a judge's rulings."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -147,24 +147,3 @@ def judging_cost(db: Database, contest_id: str | None, judge: str) -> float | No
         judge=judge,
     )
     return None if row["cost"] is None else float(row["cost"])
-
-
-def confirm(db: Database, trial_id: int) -> None:
-    db.query(
-        """insert into confirmations (trial_id)
-           select id from trials where id = %(trial)s and outcome = 'scored'
-           on conflict do nothing""",
-        trial=trial_id,
-    )
-
-
-def clear_confirmation(db: Database, trial_id: int) -> None:
-    db.query("delete from confirmations where trial_id = %(trial)s", trial=trial_id)
-
-
-def confirmed(db: Database, run_id: str) -> set[int]:
-    rows = db.query(
-        "select id from confirmations join trials on id = trial_id where run_id = %(run)s",
-        run=run_id,
-    )
-    return {row["id"] for row in rows}

@@ -61,7 +61,7 @@ def score_line(column: Column, repeats: Sequence[Trial]) -> Html:
     remarks = {
         "failed": Outcome.FAILED in outcomes,
         "unscored": bool(outcomes - {Outcome.FAILED, Outcome.SCORED}),
-        "corrected": any(trial.correction for trial in repeats),
+        "labelled": any(trial.label for trial in repeats),
         f"mean of {len(repeats)}": len(repeats) > 1,
     }
     return tag("div.score", *parts, *(badge(text, "plain") for text, so in remarks.items() if so))

@@ -229,7 +229,8 @@ class Results:
                 return trial
             same_truth = cases[trial.case_id].truth == self.cases[trial.case_id].truth
             judged = {"outcome": new.outcome, "error": new.error, "scores": new.scores}
-            return trial.model_copy(update=judged | ({} if same_truth else {"correction": None}))
+            label = new.label or (trial.label if same_truth else None)
+            return trial.model_copy(update=judged | {"label": label})
 
         run = self.run.model_copy(update={"metrics": candidate.run.metrics})
         return replace(self, run=run, cases=cases, trials=list(map(rescored, self.trials)))

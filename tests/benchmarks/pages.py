@@ -16,7 +16,8 @@ from statistics import median
 import psutil
 from playwright.sync_api import sync_playwright
 
-from sip_bench.core.records import Call, CallRole, Correction, Dimension
+from sip_bench.core.records import Call, CallRole, Dimension, new_id
+from sip_bench.review import labels
 from sip_bench.store import calls, trials
 from tests.browser.dashboard import QUIET, download, find_chromium, loaded, open_view, serving
 from tests.fakes.coach import finished_run
@@ -91,7 +92,7 @@ def measure(db, page, url, sizes, peak):
         open_view(page, f"{url}/settings?{time.time()}")
         for run in runs:
             [trial] = trials.of_cases(db, run.id, ["c0"])
-            trials.correct(db, trial.id, Correction(value=5), (1, 10))
+            labels.give(db, run, trial, 5, new_id())
 
     def load(link):
         page.goto(link)

@@ -100,11 +100,16 @@ def test_scores_are_corrected_confirmed_and_marked(db, pair, visit):
     press(page, "The judge is right")
     expect(text(page, "People checked 2 of 2 scores and changed 1")).to_be_visible()
     corrected, confirmed = trials.of_run(db, old.id)
-    assert (corrected.score.value, dict(corrected.correction)) == (8, {"value": 3, "note": HOSTILE})
-    assert dict(confirmed.correction) == {"value": 8, "note": "Rightly strict"}
+    assert (corrected.score.value, corrected.label.value, corrected.label.note) == (8, 3, HOSTILE)
+    assert (confirmed.label.value, confirmed.label.note) == (8, "Rightly strict")
 
     settle(page)
     choose(page, "Answer", re.compile(r"^1\. .*✎ corrected to 3"))
     expect(page.locator(".badge")).to_have_text("✎ corrected to 3")
-    press(page, "Clear the correction")
+    press(page, "The judge is right")
+    expect(text(page, "People checked 2 of 2 scores and changed 0")).to_be_visible()
+    agreed = trials.of_run(db, old.id)[0].label
+    assert (agreed.value, agreed.note) == (8, "")
+    settle(page)
+    press(page, "Remove it")
     expect(text(page, "People checked 1 of 2 scores and changed 0")).to_be_visible()

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from sip_bench.core.records import Correction
-from sip_bench.store import suites, trials
+from sip_bench.review import labels
+from sip_bench.store import runs, suites, trials
 from tests.fakes.models import shape_of
 from tests.sums import add_sums, by_skill, sum_in
 from tests.workspaces import workspace
@@ -79,14 +79,15 @@ def test_other_judges_are_not_compared_until_one_run_is_judged_again(sums, model
 def test_a_correction_moves_the_totals_and_the_verdict_until_it_is_cleared(db, sums, cli, run):
     run("gets-7")
     candidate = run("gets-10").json
-    [trial] = [trial for trial in candidate["trials"] if trial["case_id"] == "c9"]
+    stored = runs.find(db, candidate["run_id"])
+    [trial] = trials.of_cases(db, stored.id, ["c9"])
 
-    trials.correct(db, trial["id"], Correction(value=0, note="A lucky guess"), (0, 1))
+    labels.give(db, stored, trial, 0, "Amina", "A lucky guess")
     report = cli("report", "--run-id", candidate["run_id"], "--json").json
     assert (report["verdict"], report["mean"]) == ("INCONCLUSIVE", 0.95)
     assert "People corrected 1 score; the figures use theirs." in report["notes"]
 
-    trials.correct(db, trial["id"], None, (0, 1))
+    labels.withdraw(db, stored, trial, "Amina")
     assert cli("report", "--run-id", candidate["run_id"], "--json").json == candidate
 
 

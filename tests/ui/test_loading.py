@@ -1,6 +1,6 @@
 import weakref
 
-from sip_bench.core.records import Correction
+from sip_bench.review import labels
 from sip_bench.store import runs, trials
 from sip_bench.ui import loading
 from tests.sums import add_sums, by_skill
@@ -16,7 +16,6 @@ def test_a_run_is_kept_until_a_score_is_corrected_and_then_its_old_copy_is_freed
     loading.report(workspace(db), run)
     assert loading.results(workspace(db), run) is before()
 
-    [trial] = db.query("select min(id) from trials")
-    trials.correct(db, trial["min"], Correction(value=5), (1, 10))
+    labels.give(db, run, trials.of_run(db, run.id)[0], 5, "Amina")
     loading.report(workspace(db), run)
     assert before() is None

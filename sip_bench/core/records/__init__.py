@@ -13,11 +13,12 @@ from sip_bench.core.records.judges import (
     RetrievalJudge,
     RulesJudge,
 )
+from sip_bench.core.records.labels import JudgeRecord, Label, Sample
 from sip_bench.core.records.messages import Message, ToolCall
 from sip_bench.core.records.metrics import GOAL, Dimension, Metric, Role, Score
 from sip_bench.core.records.questions import CHECK_NAMES, Check, Expectation, Question, replies_in
 from sip_bench.core.records.runs import Run, Status
 from sip_bench.core.records.safeguards import Safeguards
 from sip_bench.core.records.suites import Case, CaseSummary, Suite
-from sip_bench.core.records.trials import Answer, Correction, Counts, Outcome, Trial
+from sip_bench.core.records.trials import Answer, Counts, Outcome, Trial
 from sip_bench.core.records.variants import Prompt, SimulatedUser, ToolHandler, Variant

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Any
 
 from sip_bench.core.records.base import Json, Record, Scale
+from sip_bench.core.records.labels import Label
 from sip_bench.core.records.messages import Message
 from sip_bench.core.records.metrics import GOAL, Score
 
@@ -25,13 +26,6 @@ class Outcome(StrEnum):
     """Not the variant's fault. It is left out of the statistics."""
 
 
-class Correction(Record):
-    """A person's score for the goal, which takes the place of the judge's without erasing it."""
-
-    value: float
-    note: str = ""
-
-
 class Trial(Answer):
     id: int
     case_id: str
@@ -40,7 +34,8 @@ class Trial(Answer):
     error: str | None = None
     scores: dict[str, Score] = {}
     """By metric, and any other that a judge gave."""
-    correction: Correction | None = None
+    label: Label | None = None
+    """A person's score for the goal, which takes the place of the judge's without erasing it."""
     cost_usd: float | None = None
     """Of the variant's own calls, reused ones included and the judge's not."""
     latency_ms: float | None = None
@@ -54,8 +49,15 @@ class Trial(Answer):
         """What it counts for in the statistics."""
         if self.outcome is not Outcome.SCORED:
             return scale[0] if self.outcome is Outcome.FAILED else None
-        in_force = (self.correction if metric == GOAL else None) or self.scores.get(metric)
-        return in_force.value if in_force else None
+        if self.label and metric == GOAL:
+            return self.label.value
+        return self.scores[metric].value if metric in self.scores else None
+
+    @property
+    def correction(self) -> Label | None:
+        """Its label, if that differs from the judge's score."""
+        differs = self.label and self.score and self.label.value != self.score.value
+        return self.label if differs else None
 
 
 class Counts(Record):

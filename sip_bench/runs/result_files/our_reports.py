@@ -48,6 +48,7 @@ def trial_fields(trial: Trial, scale: Scale) -> Json:
     return stored | {
         "score": trial.points(scale),
         "scores": {name: trial.points(scale, name) for name in judged or [GOAL]},
+        "correction": trial.correction and trial.correction.model_dump(include={"value", "note"}),
         "judged": judged.pop(GOAL, None),
         "also_judged": judged,
     }
@@ -58,12 +59,13 @@ def read_report(name: str, content: Json, domains: Mapping[str, Domain]) -> Resu
         raise InputError(f"{name} is from a newer Sip Bench. Upgrade Sip Bench to read it.")
     run = content["run"]
     earlier = {"metrics": [{"judge": run["judge"]}], "environment_hash": run["surroundings"]}
+    scale = run["judge"]["scale"]
     results = Results(
         run=Run(**earlier | run),
         suite=Suite(**content["suite"]),
         cases={case["id"]: CaseSummary(**case) for case in content["cases"]},
-        trials=list(map(_trial, content["trials"])),
-        rescored=list(map(_trial, content.get("rescored_baseline_trials", []))),
+        trials=[_trial(each, scale) for each in content["trials"]],
+        rescored=[_trial(each, scale) for each in content.get("rescored_baseline_trials", [])],
         spend=[
             Spend(**{"role": "judge" if p["step"] == "judge" else "variant"} | p)
             for p in content["spend"]
@@ -77,12 +79,14 @@ def read_report(name: str, content: Json, domains: Mapping[str, Domain]) -> Resu
         if trial.points(results.scale) != stated["score"]:
             raise InputError(
                 f"In {name} the score of case {trial.case_id}, {stated['score']!r}, is not "
-                "the one that its judge gave. To change a score, correct it on the Review page."
+                "the one that its judge gave. To change a score, label it on the Review page."
             )
         domains[results.suite.kind].check_result(results.cases[trial.case_id], trial.output)
     return results
 
 
-def _trial(fields: Json) -> Trial:
+def _trial(fields: Json, scale: Scale) -> Trial:
+    if correction := fields.get("correction"):
+        fields = {"label": correction | {"scale": scale}} | fields
     goal = {GOAL: fields["judged"]} if fields["judged"] else {}
     return Trial(**fields | {"scores": fields.get("also_judged", {}) | goal})

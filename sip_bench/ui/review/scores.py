@@ -1,67 +1,71 @@
-"""Reading a run's scores one by one, to confirm or correct each."""
+"""Reading a run's scores one by one, with the judge's reasons, to label any of them."""
 
 from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import review, suites
-from sip_bench.api.reports import answers
-from sip_bench.api.review import Check
-from sip_bench.api.workspace import Workspace
+from sip_bench.api import suites
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import CaseSummary, Run
+from sip_bench.core.records import CaseSummary, Run, Trial
 from sip_bench.core.text import count, one_line, trim
+from sip_bench.reports import answers
+from sip_bench.review import labels
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, notices, once, typed, url
-from sip_bench.ui.review.ranking import show_agreement
 from sip_bench.ui.transcript import show_images, show_transcript
 
 
-def show_scores(ws: Workspace, run: Run) -> None:
-    if not (found := review.checks(ws, run)):
+def show_scores(ws: Workspace, run: Run, person: str) -> None:
+    if not (trials := labels.scored_trials(ws.db, run)):
         notices.note("The judge has scored nothing in this run yet. See it on the Runs page.")
         return
     cases = {case.id: case for case in suites.case_summaries(ws, suites.of_run(ws, run))}
-    place = _choose(ws, run, found, cases)
-    _show_trial(ws, run, found[place], cases[found[place].trial.case_id])
-    _offer_score(ws, run, found, place)
-    _show_audit(run, found)
-    follows = "This run's report, whose totals and verdict follow your corrections"
-    url.link(follows, url.view("runs", run=run.id), ":material/description:")
+    place = _choose(ws, run, trials, cases)
+    _show_trial(ws, run, trials[place], cases[trials[place].case_id])
+    _offer_score(ws, run, trials, place, person)
+    labelled = sum(trial.label is not None for trial in trials)
+    changed = sum(trial.correction is not None for trial in trials)
+    notices.note(
+        f"People checked {labelled:,} of {count(len(trials), 'score')} and changed {changed:,}. "
+        "These labels replace their own scores. They can take a win away, but only a blind "
+        "sample can give one."
+    )
 
 
-def _choose(ws: Workspace, run: Run, found: list[Check], cases: dict[str, CaseSummary]) -> int:
+def _choose(ws: Workspace, run: Run, trials: list[Trial], cases: dict[str, CaseSummary]) -> int:
     case_title = ws.domain(run).case_title
 
-    def title(place: int) -> str:
-        check = found[place]
-        text = trim(one_line(case_title(cases[check.trial.case_id])), 80)
-        return " · ".join(filter(None, [f"{place + 1}. {text}", _judgement(check), _mark(check)]))
+    def title(number: int) -> str:
+        trial = trials[number - 1]
+        text = trim(one_line(case_title(cases[trial.case_id])), 80)
+        parts = [f"{number}. {text}", f"judge: {_judged(trial):.3g}", _mark(trial)]
+        return " · ".join(filter(None, parts))
 
-    numbers, first = range(1, len(found) + 1), _next_unchecked(found, -1) + 1
-    chosen = url.bound("answer", first, numbers)
-    number: int = st.selectbox("Answer", numbers, format_func=lambda n: title(n - 1), **chosen)
+    numbers = range(1, len(trials) + 1)
+    chosen = url.bound("answer", _next_unlabelled(trials, -1) + 1, numbers)
+    number: int = st.selectbox("Answer", numbers, format_func=title, **chosen)
     return number - 1
 
 
-def _judgement(check: Check) -> str:
-    return f"judge: {check.judges_score:.3g}"
+def _judged(trial: Trial) -> float:
+    assert trial.score
+    return trial.score.value
 
 
-def _mark(check: Check) -> str | None:
-    if check.persons_score is None:
-        return None
-    same = check.persons_score == check.judges_score
-    return "✓ confirmed" if same else f"✎ corrected to {check.persons_score:.3g}"
+def _mark(trial: Trial) -> str | None:
+    if trial.correction:
+        return f"✎ corrected to {trial.correction.value:.3g}"
+    return "✓ confirmed" if trial.label else None
 
 
-def _show_trial(ws: Workspace, run: Run, check: Check, case: CaseSummary) -> None:
+def _show_trial(ws: Workspace, run: Run, trial: Trial, case: CaseSummary) -> None:
     domain = ws.domain(run)
     left, right = st.columns(2, border=True)
     for column, heading, text in (
         (left, "Case", case.text),
         (left, "Expected", domain.truth_text(case)),
-        (right, "Answer", domain.output_text(check.trial.output)),
-        (right, f"The judge gave {check.judges_score:.3g}", answers.reasons(check.trial)),
+        (right, "Answer", domain.output_text(trial.output)),
+        (right, f"The judge gave {_judged(trial):.3g}", answers.reasons(trial)),
     ):
         if text or column is right:
             column.markdown(f"**{heading}**")
@@ -69,71 +73,56 @@ def _show_trial(ws: Workspace, run: Run, check: Check, case: CaseSummary) -> Non
     with left:
         for shown in suites.cases(ws, suites.of_run(ws, run), [case.id]):
             show_images(shown.input)
-    show_transcript(check.trial.transcript, key=str(check.trial.id))
-    if mark := _mark(check):
+    show_transcript(trial.transcript, key=str(trial.id))
+    if mark := _mark(trial):
         with right:
             markup.show(markup.badge(mark, "info"))
 
 
-def _offer_score(ws: Workspace, run: Run, found: list[Check], place: int) -> None:
-    check, (lowest, highest) = found[place], run.judge.scale
-    correction = check.trial.correction
-    # The widgets' keys change with the stored score, so that they never show a stale one.
-    key = f"{check.trial.id} {correction}"
-    this, following = (url.here(answer=n + 1) for n in (place, _next_unchecked(found, place)))
+def _offer_score(ws: Workspace, run: Run, trials: list[Trial], place: int, person: str) -> None:
+    trial, (lowest, highest) = trials[place], run.judge.scale
+    given = labels.given_to(ws.db, run, trial)
+    own = next((label for label in given if label.person == person), None)
+    # The widgets' keys change with the stored label, so that they never show a stale one.
+    key = f"{trial.id} {own}"
+    following = url.here(answer=_next_unlabelled(trials, place) + 1)
+    this = url.here(answer=place + 1)
 
-    def save(value: float | None) -> url.View:
+    def save(value: float | None, note: str) -> url.View:
         if value is None:
             raise InputError("Type your score first, or press “The judge is right”.")
-        review.give_score(ws, run, check, value, note)
+        labels.give(ws.db, run, trial, value, person, note)
         return following
 
-    def clear() -> url.View:
-        review.clear_score(ws, run, check)
+    def withdraw(whose: str) -> url.View:
+        labels.withdraw(ws.db, run, trial, whose)
         return this
 
+    earlier_note = own.note if own else ""
     with st.container(horizontal=True):
         score = st.number_input(
             f"Your score, {lowest:g} to {highest:g}",
-            value=None,  # or emptying the box would bring its first value back
+            value=None,  # Otherwise emptying the box would bring its first value back.
             step=1.0,
             format="%g",
-            placeholder=f"Now {correction.value if correction else check.judges_score:.3g}",
+            placeholder=f"Now {trial.points(run.judge.scale):.3g}",
             width=180,
             **typed.kept(f"score {key}"),
         )
-        note = st.text_input(
-            "Why", correction.note if correction else "", **typed.kept(f"why {key}")
-        )
+        note = st.text_input("Why", earlier_note, **typed.kept(f"why {key}"))
+    # The reason for an earlier correction is no reason to agree with the judge.
+    agree = partial(save, _judged(trial), "" if note == earlier_note else note)
     with st.container(horizontal=True, vertical_alignment="center"):
-        once.button("Save my score", partial(save, score), key=f"save {key}", type="primary")
-        once.button("The judge is right", partial(save, check.judges_score), key=f"agree {key}")
-        if check.persons_score is not None:
-            undo = "Clear the correction" if correction else "Clear the confirmation"
-            once.button(undo, clear, key=f"clear {key}")
+        once.button("Save my score", partial(save, score, note), key=f"save {key}", type="primary")
+        once.button("The judge is right", agree, key=f"agree {key}")
+    for label in reversed(given):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            state = "counts" if label is given[-1] else "is kept, and a later one counts"
+            st.text(f"The label of {label.person or 'a person'}, {label.value:.3g}, {state}.")
+            remove = partial(withdraw, label.person)
+            once.button("Remove it", remove, key=f"remove {trial.id} {label}", type="tertiary")
 
 
-def _show_audit(run: Run, found: list[Check]) -> None:
-    st.subheader("Does the judge agree with people?", anchor=False)
-    audit = review.audit(run, found)
-    if audit is None:
-        notices.note("Nobody has checked a score yet. Confirm or correct some to find out.")
-        return
-    agreement, gap = audit.on_passing, round(audit.mean_gap, 2)
-    lean = f" On average it scores {abs(gap):g} {'higher' if gap > 0 else 'lower'} than they do."
-    notices.note(
-        f"People checked {agreement.cases:,} of {count(len(found), 'score')} and changed "
-        f"{audit.corrected:,}. The judge agrees with them about pass or fail on "
-        f"{agreement.agreed:,} of those; a pass is {run.pass_score:g} or more."
-        f"{lean if gap else ''}"
-    )
-    show_agreement(agreement, "score")
-    st.caption(
-        "Answers come in random order. Check them as they come: "
-        "picking out the odd ones makes the judge look worse than it is."
-    )
-
-
-def _next_unchecked(found: list[Check], after: int) -> int:
-    later_first = [*range(after + 1, len(found)), *range(after)]
-    return next((n for n in later_first if found[n].persons_score is None), max(after, 0))
+def _next_unlabelled(trials: list[Trial], after: int) -> int:
+    later_first = [*range(after + 1, len(trials)), *range(after)]
+    return next((n for n in later_first if trials[n].label is None), max(after, 0))
