@@ -10,6 +10,7 @@ from sip_bench.cli.runs import GateOption, Threshold
 from sip_bench.cli.sources import ColumnChoices, Encoding, chosen_columns
 from sip_bench.cli.terminal import AsJson, RunId, say, show, show_json, text
 from sip_bench.core.errors import InputError
+from sip_bench.reports.writers import write
 
 commands = typer.Typer()
 _FORMATS = "md, html, summary (md without cases), comment (for a pull request), json, csv or junit."
@@ -66,17 +67,27 @@ def compare(
     if as_json:
         fields = list(map(api.reports.comparison_fields, each))
         show_json({"comparisons": fields} if each[1:] else fields[0])
-    elif wanted and each[1:] and format_name not in ("md", "summary"):
-        raise InputError(
-            f"The format {format_name} holds one candidate. Use md, summary or --json."
-        )
+    elif wanted and each[1:]:
+        show(_as_one_document(each, str(format_name)))
     elif wanted:
-        show("\n".join(map(wanted.write, each)))
+        show(wanted.write(each[0]))
     else:
         show("\n\n".join(_in_words(result, named=len(each) > 1) for result in each))
     if failures := [why for result in each if (why := result.gate_failure(gate))]:
         say(f"The gate failed. {' '.join(dict.fromkeys(failures))}")
         raise typer.Exit(1)
+
+
+def _as_one_document(reports: "list[api.reports.Report]", format_name: str) -> str:
+    from sip_bench.reports.candidates_document import candidates_document
+
+    if format_name not in ("md", "summary", "html", "csv"):
+        raise InputError(
+            f"The format {format_name} holds one candidate. Use md, summary, html, csv or --json."
+        )
+    is_summary = format_name == "summary"
+    document = candidates_document(f"{len(reports)} candidates", reports, with_cases=not is_summary)
+    return write(document, "md" if is_summary else format_name)
 
 
 def _in_words(result: "api.reports.Report", *, named: bool) -> str:

@@ -38,8 +38,8 @@ def run_document(report: Report, *, with_cases: bool = True) -> Document:
     """Without its cases it fits a CI job's summary, however large the suite."""
     blocks = [
         *_first_page(report),
-        Charts(partial(_charts, report), "The scores"),
-        all_figures(report),
+        charts(report, "The scores"),
+        all_figures(report, "All the figures"),
     ]
     if with_cases:
         blocks += cases_section([report])
@@ -75,8 +75,8 @@ def what_changed(comparison: Comparison) -> Iterator[Block]:
             yield Quote(change.diff, change.what)
 
 
-def all_figures(report: Report) -> Details:
-    return Details("All the figures", [*tables.statistics(report), tables.about(report)])
+def all_figures(report: Report, title: str) -> Details:
+    return Details(title, [*tables.statistics(report), tables.about(report)])
 
 
 def caveats(notes: list[str]) -> list[Block]:
@@ -118,11 +118,12 @@ def _at_a_glance(report: Report) -> Table:
     names = ["Baseline", "Candidate"] if report.comparison else ["This run"]
     top = report.results.scale[1]
     figures = [f"Average score, out of {top:g}", "Cases that pass", "Cost of 1,000 answers"]
-    rows = zip([*figures, "Time for an answer"], *map(_plain_figures, sides), strict=True)
+    rows = zip([*figures, "Time for an answer"], *map(plain_figures, sides), strict=True)
     return Table("At a glance", ["", *names], list(rows))
 
 
-def _plain_figures(summary: Summary) -> list[str | None]:
+def plain_figures(summary: Summary) -> list[str | None]:
+    """Give the mean score, the pass rate, the cost of 1,000 answers and the time for one."""
     cost, time = summary.cost_per_trial_usd, summary.latency_per_trial_ms
     return [
         number(summary.mean),
@@ -132,10 +133,13 @@ def _plain_figures(summary: Summary) -> list[str | None]:
     ]
 
 
-def _charts(report: Report) -> list["Figure"]:
-    from sip_bench.reports import charts
+def charts(report: Report, title: str) -> Charts:
+    def draw() -> list["Figure"]:
+        from sip_bench.reports.charts import comparison_charts, run_charts
 
-    if report.comparison and report.comparison.pairs:
-        own = report.domain.charts(report.results)
-        return [*charts.comparison_charts(report.comparison, report.domain), *own]
-    return charts.run_charts(report)
+        if report.comparison and report.comparison.pairs:
+            own = report.domain.charts(report.results)
+            return [*comparison_charts(report.comparison, report.domain), *own]
+        return run_charts(report)
+
+    return Charts(draw, title)

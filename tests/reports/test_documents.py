@@ -1,6 +1,8 @@
 import csv
 import io
+import re
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 
@@ -63,7 +65,7 @@ def test_one_document_in_the_terminal_in_markdown_and_in_a_spreadsheet():
 
 
 def test_the_first_page_needs_no_statistics():
-    first, _ = FORMATS["md"].write(shop.comparison()).split("## Scorecard")
+    first, _ = FORMATS["md"].write(shop.comparison()).split("## All the figures")
     assert first.startswith("# DEPLOY: Policy first\n")
     assert "It scored higher in 34 and lower in 6." in first
     assert "| Cost of 1,000 answers | \\$2.00 | \\$1.60 |" in first
@@ -101,3 +103,20 @@ def test_the_pick_of_a_model_has_every_models_answers():
     rows = list(csv.DictReader(io.StringIO(write(document, "csv"))))
     assert [row["run"] for row in rows] == ["large"] * 12 + ["small"] * 12
     assert write(document, "md").count("**small: score") == 12
+
+
+def test_several_candidates_are_one_report_with_a_verdict_and_a_column_for_each(cli):
+    for name, score in (("old", 5), ("better", 8), ("worse", 2)):
+        rows = "".join(f"c{n},{score + n % 2 * len(name) / 10}\n" for n in range(30))
+        Path(f"{name}.csv").write_text(f"id,score\n{rows}")
+    files = ["old.csv", "better.csv", "worse.csv"]
+    markdown = cli("compare", *files, "--format", "summary").out
+    assert re.findall(r"^\| (\w+)\.csv \| (\w+) \|", markdown, re.M) == [
+        ("old", "baseline"),
+        ("better", "DEPLOY"),
+        ("worse", "REJECT"),
+    ]
+    assert markdown.count("stricter test") == 1
+    texts = Parsed(cli("compare", *files, "--format", "html").out).texts
+    assert texts.count("Baseline: old.csv") == 31
+    assert cli("compare", *files, "--format", "junit").status == 2

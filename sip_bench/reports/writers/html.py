@@ -17,7 +17,6 @@ from sip_bench.core.document import (
     CaseGrid,
     CaseRow,
     Charts,
-    Details,
     Document,
     Heading,
     Quote,
@@ -90,7 +89,7 @@ def _sections(blocks: Iterable[Block]) -> list[list[Block]]:
     """Start a new section at each main heading, so that a printed one stays with its text."""
     sections: list[list[Block]] = [[]]
     for block in shown(blocks):
-        is_titled = isinstance(block, Table | Details | Charts) and block.title
+        is_titled = isinstance(block, Table | Charts) and block.title
         if is_titled or (isinstance(block, Heading) and block.level == 2):
             sections.append([])
         sections[-1].append(block)

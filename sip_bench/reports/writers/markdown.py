@@ -45,7 +45,7 @@ def fenced(text: str, language: str = "text") -> str:
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 
-def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
+def _blocks(blocks: Iterable[Block], table_level: int = 2) -> Iterator[str]:
     for block in shown(blocks):
         match block:
             case Heading(text, level):
@@ -65,10 +65,11 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
                 yield fenced(diff(before, after), "diff")
             case Table(title, header, rows):
                 if title:
-                    yield f"## {inline(title)}"
+                    yield f"{'#' * table_level} {inline(title)}"
                 yield "\n".join([_row(header), "|---" * len(header) + "|", *map(_row, rows)])
-            case Details(_, tables):
-                yield from _blocks(tables)
+            case Details(title, tables):
+                yield f"## {inline(title)}"
+                yield from _blocks(tables, table_level=3)
             case CaseGrid():
                 yield from _cases(block)
 
