@@ -19,8 +19,8 @@ with page("Compare", "Is the change really better, and should it ship?") as ws:
         st.stop()
 
     baseline, candidates = choose_runs(ws, every)
-    if not candidates:
-        note("Choose at least one candidate other than the baseline.")
+    if not (baseline and candidates):
+        note("Choose a baseline, and one or more candidates to hold against it.")
         st.stop()
     if active := [run.id for run in (baseline, *candidates) if run.status.active]:
         watch(ws, active)

@@ -5,8 +5,9 @@ from typing import Any
 
 from sip_bench.api.workspace import DOMAINS, Workspace, on_database
 from sip_bench.core.money import total_cost
-from sip_bench.core.records import CallRole, Json, Suite
+from sip_bench.core.records import CallRole, Json, Safeguards, Suite
 from sip_bench.core.text import count, one_line
+from sip_bench.runs import safeguards
 from sip_bench.runs.queue import Queue
 from sip_bench.store import calls, runs
 from sip_bench.store import suites as stored
@@ -54,6 +55,14 @@ def named(ws: Workspace, name: str) -> Suite | None:
 
 def free_name(ws: Workspace, name: str) -> str:
     return stored.free_name(ws.db, one_line(name))
+
+
+def safeguards_of(ws: Workspace, suite: Suite) -> Safeguards:
+    return stored.safeguards(ws.db, suite.id)
+
+
+def remove_safeguard(ws: Workspace, suite: Suite, name: str) -> None:
+    safeguards.remove(ws.db, suite.id, [name])
 
 
 def save_messages(ws: Workspace, name: str, messages: list[str]) -> Suite:

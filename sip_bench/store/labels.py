@@ -2,7 +2,17 @@
 
 from collections.abc import Collection, Sequence
 
-from sip_bench.core.records import CaseSummary, Json, Label, Record, Run, Sample, Suite, Trial, new_id
+from sip_bench.core.records import (
+    CaseSummary,
+    Json,
+    Label,
+    Record,
+    Run,
+    Sample,
+    Suite,
+    Trial,
+    new_id,
+)
 from sip_bench.store.database import Database, as_json
 
 _LABEL = """json_build_object(

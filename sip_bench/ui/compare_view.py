@@ -17,25 +17,18 @@ from sip_bench.ui.verdict_picture import show_rivals
 _OF_OTHER_RUNS = dict.fromkeys(["into", "case", "page", "cause"])
 
 
-def choose_runs(ws: Workspace, every: list[Run]) -> tuple[Run, list[Run]]:
-    """From the URL; else the latest run that has a baseline."""
-    if reference := url.read("baseline"):
-        baseline = runs.find(ws, reference)
-        candidates = [runs.find(ws, each) for each in url.read("candidate", [])]
-    else:
-        ended = sorted(every, key=lambda run: run.status.active)
-        latest = next((run for run in ended if run.baseline_id), ended[0])
-        baseline, candidates = runs.find(ws, latest.baseline_id or ended[1].id), [latest]
-        url.pin(baseline=baseline.id, candidate=latest.id)
-    chosen = {run.id: run for run in candidates if run.id != baseline.id}
+def choose_runs(ws: Workspace, every: list[Run]) -> tuple[Run | None, list[Run]]:
+    """The runs that the URL names. Nothing is chosen unasked, so a link always shows the same."""
+    baseline = runs.find(ws, reference) if (reference := url.read("baseline")) else None
+    named = (runs.find(ws, each) for each in url.read("candidate", []))
+    chosen = {run.id: run for run in named if baseline and run.id != baseline.id}
 
-    of_runs, of_suites = names.of_runs(ws), names.of_suites(ws)
-    titles = {
-        run.id: of_runs[run.id]
-        + f" · {of_suites[run.suite_id]}" * (run.suite_id != baseline.suite_id)
-        for run in sorted(every, key=lambda run: run.suite_id != baseline.suite_id)
-    }
-    st.session_state.update(baseline=baseline.id, candidate=list(chosen))
+    suite_id = baseline and baseline.suite_id
+    of_suites, titles = names.of_suites(ws), names.of_runs(ws)
+    for run in every:
+        if run.suite_id != suite_id:  # It goes to the end of the list, with its suite's name.
+            titles[run.id] = f"{titles.pop(run.id)} · {of_suites[run.suite_id]}"
+    st.session_state.update(baseline=baseline and baseline.id, candidate=list(chosen))
 
     def follow() -> None:
         sides = {key: st.session_state[key] for key in ("baseline", "candidate")}
@@ -43,13 +36,14 @@ def choose_runs(ws: Workspace, every: list[Run]) -> tuple[Run, list[Run]]:
 
     left, right = st.columns([1, 2])
     title = titles.__getitem__
-    left.selectbox("Baseline", titles, format_func=title, key="baseline", on_change=follow)
+    left.selectbox("Baseline", titles, None, title, key="baseline", on_change=follow)
     right.multiselect(
         "Candidates",
-        [run_id for run_id in titles if run_id != baseline.id],
+        [run_id for run_id in titles if baseline and run_id != baseline.id],
         format_func=title,
         key="candidate",
         on_change=follow,
+        disabled=baseline is None,
         select_all=False,
         wrap=True,
     )

@@ -1,6 +1,5 @@
 """A suite's runs: those under way, the table of all, and the trend."""
 
-import math
 from collections.abc import Mapping
 
 import streamlit as st
@@ -14,12 +13,12 @@ from sip_bench.core.money import dollars
 from sip_bench.core.records import Run
 from sip_bench.core.text import trim
 from sip_bench.reports.picture import TONES, signed
-from sip_bench.ui import figures, loading, markup, names, run_charts, url
+from sip_bench.ui import loading, markup, names, paging, url
 from sip_bench.ui.loading import Brief
 from sip_bench.ui.markup import badge, tag
 from sip_bench.ui.run_view import watch
+from sip_bench.ui.trend import show_trend
 
-_PAGE = 15
 _MOST_COMPARED = 7
 _HEADER = ["Run", "Verdict", "Difference", "Mean", "Cost", "What changed", "Started"]
 
@@ -27,8 +26,7 @@ _HEADER = ["Run", "Verdict", "Difference", "Mean", "Cost", "What changed", "Star
 def show_history(ws: Workspace, entries: list[Entry]) -> None:
     if active := [entry.run.id for entry in entries if entry.run.status.active]:
         watch(ws, active)
-    pages = range(1, math.ceil(len(entries) / _PAGE) + 1)
-    shown, titles = entries[(url.read("page", 1, pages) - 1) * _PAGE :][:_PAGE], names.of_runs(ws)
+    shown, titles = paging.shown(entries), names.of_runs(ws)
     table = st.empty()
 
     def draw(briefs: Mapping[str, Brief]) -> None:
@@ -37,11 +35,9 @@ def show_history(ws: Workspace, entries: list[Entry]) -> None:
             markup.show(markup.table("Runs", _HEADER, rows))
 
     draw({})  # a large run's verdict takes a while, and the rest need not wait for it
-    if len(pages) > 1:
-        st.pagination(len(pages), **url.bound("page", 1, pages))
+    paging.offer_pages(entries)
     _offer_comparing(entries)
-    if chart := run_charts.trend(entries):
-        figures.show(chart)
+    show_trend(entries, titles)
     draw({e.run.id: loading.brief(ws, e.run) for e in shown if not e.run.status.active})
 
 

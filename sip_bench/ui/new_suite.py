@@ -79,9 +79,7 @@ def choose_name(ws: Workspace, suggested: str, edited: Suite | None = None) -> D
         **typed.kept(f"holdout of {of}"),
     )
     if not edited and suites.named(ws, name):
-        warning(
-            "A suite has this name already. These cases will take the place of its own, as its next version."
-        )
+        warning("A suite has this name already. These cases will become its next version.")
     return Destination(name.strip() or suggested, about, edited, holdout and round(holdout, 6))
 
 

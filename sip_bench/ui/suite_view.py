@@ -15,6 +15,7 @@ from sip_bench.ui.improve import growing
 from sip_bench.ui.markup import badge
 from sip_bench.ui.new_suite import edit_of, from_file, from_typing, has_edits
 from sip_bench.ui.notices import note, warning
+from sip_bench.ui.safeguards import offer_removing
 from sip_bench.ui.suite_cases import browse_cases
 
 
@@ -90,6 +91,7 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
     else:
         typed.forget(typed.edition(edit_of(suite)))
         browse_cases(ws, suite)
+        offer_removing(ws, suite)
 
 
 def _edit(ws: Workspace, latest: Suite) -> None:

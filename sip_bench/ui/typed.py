@@ -24,6 +24,32 @@ def kept(key: str) -> dict[str, Any]:
     return {"key": key, "on_change": keep, "persist_state": "session"}
 
 
+def following(key: str, inherited: Any) -> dict[str, Any]:
+    """The arguments for a widget that shows another's value until it is given one of its own."""
+    drafts, own = _drafts(browser.identity()), f"own {key}"
+    if own not in st.session_state:  # From then on, another tab's typing cannot change this one.
+        st.session_state[own] = [drafts[key]] if key in drafts else []
+    [value] = st.session_state[own] or [inherited]
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def keep() -> None:
+        if (entered := st.session_state[key]) == inherited:
+            st.session_state[own] = []
+            drafts.pop(key, None)
+        else:
+            st.session_state[own] = [entered]
+            drafts[key] = entered
+
+    return {"key": key, "on_change": keep}
+
+
+def fixed(key: str, value: Any) -> dict[str, Any]:
+    """The arguments for a widget that only shows a value."""
+    st.session_state[f"fixed {key}"] = value
+    return {"key": f"fixed {key}", "disabled": True}
+
+
 def table(key: str, start: pd.DataFrame, **look: Any) -> pd.DataFrame:
     """An editable table. While it is on the page its data must stay, or it drops its edits."""
     drafts = _drafts(browser.identity())

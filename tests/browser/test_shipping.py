@@ -155,6 +155,9 @@ def judged_apart(sums, cli):
 
 def test_runs_are_judged_again_started_together_and_chosen_on_the_page(db, judged_apart, visit):
     page = visit("/compare")
+    choose(page, "Baseline", "x/gets-2")
+    choose(page, "Candidates", "x/gets-9")
+    page.keyboard.press("Escape")
     expect(page.get_by_text("different judges (x/judge and number)")).to_be_visible()
     page.get_by_role("button", name="Judge again").click()
     verdict(page, "DEPLOY")
