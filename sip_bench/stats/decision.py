@@ -7,6 +7,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records.decisions import MARGIN as MARGIN
 from sip_bench.core.records.decisions import Goal as Goal
 from sip_bench.core.records.decisions import Verdict as Verdict
+from sip_bench.core.records.decisions import level_of_try
 from sip_bench.stats import power, skew
 from sip_bench.stats.distributions import t_quantile
 from sip_bench.stats.paired import Difference, t_test
@@ -57,9 +58,13 @@ def decide(
     goal: Goal = Goal.BETTER,
     margin: float | None = None,
     alpha: float = power.ALPHA,
+    attempt: int = 1,
     blind_judge: bool = False,
 ) -> Decision:
-    """A blind judge gave every trial the same score, which does not show the runs to be alike."""
+    """Make the plain two-sided test, at the level that `alpha` leaves to this try.
+
+    A blind judge gave every trial the same score, which does not show the runs to be alike.
+    """
     margin = MARGIN * difference.span if margin is None else margin
     if not margin >= 0:
         raise InputError(f"The margin must be 0 or more points, not {margin}.")
@@ -67,6 +72,7 @@ def decide(
         raise InputError(f"A margin of {margin:g} points spans the scale, so nothing is worse.")
     if not 0 < alpha < 1:
         raise InputError(f"Alpha must be between 0 and 1, such as 0.05, not {alpha}.")
+    alpha = level_of_try(alpha, attempt)
     decision = Decision(
         verdict=Verdict.INCOMPLETE,
         delta=difference.mean,
@@ -89,9 +95,9 @@ def decide(
     reach = _half_width(difference, mean, p_value, alpha)
     low, high = plain = max(-span, mean - reach), min(span, mean + reach)
     for null in (0, bar) if bar else (0,):
-        if not low <= null <= high and (p := skew.strictest_p(difference, null)) >= alpha:
+        if not low <= null <= high and (p := skew.strictest_p(difference, null, attempt)) >= alpha:
             limit = -span if null < low else span
-            end = skew.furthest_plausible(difference, null, limit, alpha)
+            end = skew.furthest_plausible(difference, null, limit, alpha, attempt)
             low, high, reach = min(low, end), max(high, end), abs(mean - end)
             p_value = p_value if null else p
     decision = replace(decision, interval=(low, high), p_value=p_value, skewed=(low, high) != plain)

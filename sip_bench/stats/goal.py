@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from sip_bench.core.errors import InputError
 from sip_bench.core.records.decisions import LEVEL, Goal, Verdict, level_of_try
 from sip_bench.stats import power
 from sip_bench.stats.decision import Decision, decide, p_of_loss
@@ -23,13 +24,15 @@ def decide_goal(
     blind_judge: bool = False,
 ) -> Decision:
     """`alpha` is the level of a first try. A later try needs less to win, and the same to lose."""
+    if attempt < 1:
+        raise InputError(f"Tries are counted from 1, not from {attempt}.")
     test = partial(decide, difference, goal=goal, margin=margin, blind_judge=blind_judge)
     decision = test(alpha=alpha)
     if decision.verdict is Verdict.INCONCLUSIVE and _lost_beyond_margin(difference, decision):
         # The interval that belongs to a one-sided test is the two-sided one at twice its level.
         return replace(test(alpha=min(2 * alpha, 0.99)), verdict=Verdict.REJECT)
     if decision.verdict is Verdict.DEPLOY and attempt > 1:
-        decision = test(alpha=level_of_try(alpha, attempt))
+        decision = test(alpha=alpha, attempt=attempt)
         if decision.verdict is not Verdict.DEPLOY:
             decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[TRIES])
     if decision.verdict is Verdict.DEPLOY and _disasters_could_undo(difference, decision):

@@ -67,6 +67,8 @@ def units_needed(
     error = difference.standard_error
     if error is None:
         error = difference.span / 6  # One unit shows no spread, so a usual one is assumed.
+    if difference.pass_fail:  # A flip that is rare may not have shown up yet.
+        error = max(error, difference.span / seen)
     doubt = max(error, 1e-9 * difference.span)
     # The spread is an estimate too, so it is taken one standard error higher.
     spread = doubt * math.sqrt(seen) * (1 + 1 / math.sqrt(2 * max(seen - 1, 1)))

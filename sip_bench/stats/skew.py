@@ -8,28 +8,40 @@ from sip_bench.stats.paired import Difference
 
 _FLIPPED_EXACTLY = 14
 _BISECTIONS = 40
+_PLAIN = 1.645
+"""How many standard errors below zero a skewness must be to count as plain."""
 
 
-def strictest_p(difference: Difference, null: float = 0) -> float:
-    """The largest two-sided p of the tests that apply, against a true difference of `null`.
+def strictest_p(difference: Difference, null: float = 0, attempt: int = 1) -> float:
+    """Give the largest two-sided p of the tests that apply, against a true difference of `null`.
 
-    Skew is held only against a gain: a false DEPLOY costs more than a false REJECT.
+    Skew is held only against a gain: a false DEPLOY costs more than a false REJECT. At the
+    strict level of a kth try, the noise in a sample's skew alone would cost real wins. So unless
+    the skew is plain, Hall's test faces a level that is k times as wide.
     """
     if difference.mean is None or not difference.changed_units:
         return 0.0
     one_sided = [0.0]
     if difference.clustered:
         one_sided.append(sign_flips([total - null * size for total, size in difference.totals]))
-    if difference.mean > null:
-        one_sided.append((tango if difference.binary else hall)(difference, null))
+    if difference.mean > null and difference.binary:
+        one_sided.append(tango(difference, null))
+    elif difference.mean > null:
+        plain = _skewness(difference) < -_PLAIN * math.sqrt(6 / difference.units)
+        one_sided.append(hall(difference, null) / (1 if plain else attempt))
     return min(1.0, 2 * max(one_sided))
 
 
-def furthest_plausible(difference: Difference, start: float, end: float, alpha: float) -> float:
+def furthest_plausible(
+    difference: Difference, start: float, end: float, alpha: float, attempt: int
+) -> float:
     """These tests cannot rule out `start`. On the way to `end`, the first value that they can."""
     for _ in range(_BISECTIONS):
         middle = (start + end) / 2
-        start, end = (middle, end) if strictest_p(difference, middle) >= alpha else (start, middle)
+        if strictest_p(difference, middle, attempt) >= alpha:
+            start = middle
+        else:
+            end = middle
     return end
 
 
@@ -38,9 +50,7 @@ def hall(difference: Difference, null: float) -> float:
     mean, error, units = difference.mean, difference.standard_error, difference.units
     if mean is None or not error:
         return 0.0
-    residuals = [total - mean * size for total, size in difference.totals]
-    skew = fmean(r**3 for r in residuals) / fmean(r**2 for r in residuals) ** 1.5
-    t, bend = (mean - null) / error, skew / math.sqrt(units)
+    t, bend = (mean - null) / error, _skewness(difference) / math.sqrt(units)
     return t_above(units - 1, t + bend * t**2 / 3 + bend**2 * t**3 / 27 + bend / 6)
 
 
@@ -74,3 +84,10 @@ def sign_flips(totals: list[float]) -> float:
     excess = sums - abs(math.fsum(totals)) + 1e-9 * sizes[0]  # a tie counts, despite rounding
     rest = math.hypot(*sizes[_FLIPPED_EXACTLY:])
     return float(np.mean(ndtr(excess / rest) if rest else excess >= 0))
+
+
+def _skewness(difference: Difference) -> float:
+    if difference.mean is None or not difference.standard_error:
+        return 0.0
+    residuals = [total - difference.mean * size for total, size in difference.totals]
+    return float(fmean(r**3 for r in residuals) / fmean(r**2 for r in residuals) ** 1.5)

@@ -6,7 +6,9 @@ from sip_bench.core.records import (
     GOAL,
     CaseSummary,
     Metric,
+    ModelJudge,
     Outcome,
+    Prompt,
     Role,
     RulesJudge,
     Run,
@@ -24,11 +26,16 @@ SCALE = (1, 10)
 _SUITE = Suite(name="simulated", case_count=0)
 
 
-def run_of(goal, *, guards=(), must=None, spent=None, failed=None, categories=None):
-    """Each maps a case's id to its value. `spent` has two such: the costs and the waits."""
+def run_of(goal, *, guards=(), must=None, spent=None, failed=None, categories=None, lengths=None):
+    """Each maps a case's id to its value. `spent` has two such: the costs and the waits.
+
+    With `lengths`, a model is the judge, and each answer has so many characters.
+    """
     failed, categories = failed or {}, categories or {}
     measured = {GOAL: goal} | {f"guard {n}": scores for n, scores in enumerate(guards)}
     judge = RulesJudge(name="simulated", scale=SCALE)
+    if lengths:
+        judge = ModelJudge(name="simulated", prompt=Prompt(name="judge", text=""))
     metrics = [
         Metric(name=name, role=Role.GOAL if name == GOAL else Role.GUARD, judge=judge)
         for name in measured
@@ -47,6 +54,7 @@ def run_of(goal, *, guards=(), must=None, spent=None, failed=None, categories=No
             repeat=0,
             outcome=Outcome.SCORED,
             scores={name: Score(value=values[case]) for name, values in measured.items()},
+            output=lengths and "x" * lengths[case],
             cost_usd=spent and spent[0][case],
             latency_ms=spent and spent[1][case],
         )

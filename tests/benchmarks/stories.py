@@ -5,7 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from tests.benchmarks import teams
+from tests.benchmarks import defaults, teams
+
+_SLOW = (
+    teams.leaks,
+    teams.blocked_though_better,
+    teams.crashes_more,
+    defaults.longer_answers_ship,
+    defaults.more_cases_settle_it,
+)
 
 
 @dataclass(frozen=True)
@@ -17,9 +25,8 @@ class Story:
     at_least: float = 0
 
     def tries(self, usual):
-        """Whole runs take ten times as long as scores do."""
-        whole = (teams.leaks, teams.blocked_though_better, teams.crashes_more)
-        return usual // 4 if self.happens.func in whole else usual
+        """Whole runs, and thousands of cases, take ten times as long as a few scores do."""
+        return usual // 4 if self.happens.func in _SLOW else usual
 
 
 def story(title, counted, happens, *, at_most=1, at_least=0, **settings):
@@ -59,7 +66,7 @@ STORIES = [
         cases=100,
         at_most=0.035,
     ),
-    story("The same, on 30 cases", "ships", teams.rare_disasters, cases=30),
+    story("The same, on 30 cases", "ships", teams.rare_disasters, cases=30, at_most=0.035),
     story(
         "Changes nothing, with 12 clusters of 60, 40 and ten times 8",
         "ships",
@@ -133,7 +140,7 @@ STORIES = [
     story("Latency doubles", "blocked", teams.over_allowance, ratio=2, noise=0.5, at_least=0.9),
     story(
         "Gains 0.5 in all of ten categories and three guards, at the same cost and speed",
-        "blocked",
+        "blocked or held back",
         teams.blocked_though_better,
         elsewhere=0.5,
         ratio=1,
@@ -141,7 +148,7 @@ STORIES = [
     ),
     story(
         "The same, with the guards unchanged, and cost and latency at their limits",
-        "blocked",
+        "blocked or held back",
         teams.blocked_though_better,
         elsewhere=0,
         ratio=1.2,
@@ -155,22 +162,8 @@ STORIES = [
     ),
     story("The same, in 1 answer of 100", "blocked", teams.must_by_chance, rate=0.01),
     story(
-        "Gains 0.7 on 100 cases by longer answers alone",
-        "cautioned",
-        teams.length_caution,
-        real=0,
-        per_length=0.7,
-    ),
-    story(
-        "Really gains 1, with answers as much longer",
-        "cautioned",
-        teams.length_caution,
-        real=1,
-        per_length=0,
-    ),
-    story(
         "Gains in all categories and guards, with a goal that is pass or fail",
-        "blocked",
+        "blocked or held back",
         teams.blocked_though_better,
         elsewhere=0.5,
         ratio=1,
@@ -179,6 +172,88 @@ STORIES = [
     ),
     story(
         "Gains 2 on 100 cases, and newly crashes on 10%", "blocked", teams.crashes_more, rate=0.1
+    ),
+]
+
+WITH_NO_FLAG = [
+    story(
+        "Tries 20 useless edits in turn, on 100 cases",
+        "ships one",
+        defaults.some_useless_edit_ships,
+        at_most=0.045,
+    ),
+    story(
+        "A real +1 on 30 cases, first try",
+        "ships",
+        defaults.real_gain_ships,
+        attempt=1,
+        at_least=0.9,
+    ),
+    story("The same, tenth try", "ships", defaults.real_gain_ships, attempt=10, at_least=0.65),
+    story("A quiet gain from 8 to 8.5 on 30 cases", "ships", defaults.quiet_gain_ships),
+    *(
+        story(
+            f"Twice as long alone; the judge likes {liked}; SD {spread}",
+            "ships",
+            defaults.longer_answers_ship,
+            spread=spread,
+            linear=liked == "length",
+            at_most=0.05,
+        )
+        for liked in ("length", "its logarithm")
+        for spread in (0.1, 0.3, 0.5)
+    ),
+    *(
+        story(
+            f"A third longer alone; SD {spread}",
+            "ships",
+            defaults.longer_answers_ship,
+            spread=spread,
+            mean=np.log(4 / 3),
+        )
+        for spread in (0.1, 0.5)
+    ),
+    story(
+        "A real +1 on 100 cases, twice as long; SD 0.5",
+        "ships",
+        defaults.longer_answers_ship,
+        spread=0.5,
+        real=1,
+        at_least=0.85,
+    ),
+    *(
+        story(
+            f"Is better, with three unchanged {kind} guards, on {cases} cases",
+            "blocked or held back",
+            defaults.unchanged_guards_stop_a_gain,
+            cases=cases,
+            pass_fail=kind == "pass/fail",
+            at_most=0.05,
+        )
+        for kind in ("scored", "pass/fail")
+        for cases in (30, 100)
+    ),
+    *(
+        story(
+            f"Changes nothing, on {cases} cases",
+            "rejected",
+            defaults.no_change_is_rejected,
+            cases=cases,
+            at_most=0.05,
+        )
+        for cases in (20, 100)
+    ),
+    *(
+        story(
+            f"Adds the cases asked for after 40 {kind} ones; the true change is {change}",
+            "settled",
+            defaults.more_cases_settle_it,
+            change=change,
+            pass_fail=kind == "pass/fail",
+            at_least=0.75,
+        )
+        for kind in ("scored", "pass/fail")
+        for change in (0, 0.2, 0.5)
     ),
 ]
 

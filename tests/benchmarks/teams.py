@@ -3,7 +3,8 @@
 import numpy as np
 
 from sip_bench import compare_scores
-from sip_bench.stats import guards, length
+from sip_bench.stats import guards
+from sip_bench.stats.goal import DISASTERS
 from sip_bench.stats.holdout import is_held_out
 from sip_bench.stats.stopping import FINAL_ALPHA, INTERIM_ALPHA, plan_looks, settled
 from tests.benchmarks.simulated_runs import SCALE, decided, run_of
@@ -135,7 +136,8 @@ def blocked_though_better(dice, elsewhere, ratio, pass_fail=False):
         )
         for side in (0, 1)
     )
-    return bool(decided(*sides).blocked_by)
+    decision = decided(*sides)
+    return bool(decision.blocked_by or set(decision.held_by) - {DISASTERS})
 
 
 def crashes_more(dice, rate):
@@ -146,12 +148,3 @@ def crashes_more(dice, rate):
 
 def must_by_chance(dice, rate):
     return guards.must(*(by_id(dice.random(100) >= rate) for _ in range(2))).state == "blocks"
-
-
-def length_caution(dice, real, per_length):
-    """Answers grow by 200 characters, give or take 200."""
-    growth = dice.normal(200, 200, 100)
-    baseline, candidate = two_runs(dice, 100, real + per_length * growth / 200)
-    gains = {case: candidate[case] - baseline[case] for case in baseline}
-    logs = by_id(np.log1p(growth.clip(-500) / 600))
-    return length.may_be_length(gains, logs, length.fit_length(gains, logs))

@@ -1,4 +1,4 @@
-"""How often the rule gives each verdict when the truth is known. docs/verdict.md has the tables.
+"""How often the rule gives each verdict when the truth is known. docs/scorecard.md has the tables.
 
 python -m tests.benchmarks.verdicts [COMPARISONS_PER_ROW]
 """
@@ -115,9 +115,9 @@ def one_score(comparisons):
             yield setting.title
 
 
-def team_stories(comparisons):
+def team_stories(told, comparisons):
     print("\n| What a team does | Outcome | Aim |\n|---|---|---|")
-    for row, story in enumerate(stories.STORIES):
+    for row, story in enumerate(told):
         rate = stories.rate(story, story.tries(comparisons), [SEED, row])
         goal = f"≥ {story.at_least:.0%}" if story.at_least else ""
         goal = f"≤ {100 * story.at_most:g}%" if story.at_most < 1 else goal
@@ -127,7 +127,9 @@ def team_stories(comparisons):
 
 
 def main(comparisons=4000):
-    missed = [*one_score(comparisons), *team_stories(comparisons)]
+    missed = list(one_score(comparisons))
+    for told in (stories.STORIES, stories.WITH_NO_FLAG):
+        missed += team_stories(told, comparisons)
     sys.exit(f"Missed: {missed}" if missed else 0)
 
 
