@@ -3,30 +3,36 @@
 import re
 from collections.abc import Mapping
 
-from sip_bench.judges.final_answers import marked_results, second_thoughts
+from sip_bench.judges.final_answers import (
+    NOT,
+    OR,
+    announcements,
+    denied_after,
+    marked_results,
+    second_thoughts,
+)
 
 _UNLISTED = dict.fromkeys("ABCDEFGHIJ", "")
 """The letters of a question that holds its options in its own text."""
 
 _MARKUP = re.compile(r"""\\(?:text\w*|math(?:bf|rm))|\\[()\[\]]|</?\w+>|[*`$"{}“”]|\b_+|_+\b""")
-_LETTER = r"(?:(?i:option|choice|letter) )?[(\[]?(?P<letter>[A-Za-z])(?![A-Za-z\d'’+-]|\.\w)[)\]]?"
-_ANNOUNCEMENT = re.compile(
-    r"""(?<!incorrect\ )(?<!wrong\ )(?<!not\ the\ )
-    (?:(?:answer|antwort|respuesta|resposta|réponse|ответ|答案
-        |(?:correct|right|best|final|my)\ (?:option|choice|one))
-        \s{0,3}(?:is\b|would\ be|must\ be|should\ be|ist\b|es\b|est\b|是|为|[:：=])
-    |\bI(?:'d|'ll|\ would|\ will)?\ (?:choose|pick|select|go\ with))
-    [\s:：]{0,9}(?:(?:therefore|thus|clearly|likely|probably),?\ )?""",
-    re.IGNORECASE | re.VERBOSE,
+_LETTER = (
+    r"(?:(?i:option|choice|letter) )?[(\[]?(?P<letter>[A-Za-z])(?![A-Za-zÀ-ž\d'’+-]|\.\w)[)\]]?"
+)
+_CHOOSES = re.compile(r"\bI(?:'d|'ll| would| will)? (?:choose|pick|select|go with)[\s:]{0,9}")
+_LABELLED = re.compile(
+    r"(?P<label>[^\s\d:：]{2,20}(?: [^\s\d:：]{2,20}){0,2}) ?[:：] ?(?P<said>.+)"
 )
 _LEADING = re.compile(rf"{_LETTER}(?P<rest>.*)")
 _A_WORD = re.compile(r" (?!is\b|because\b|since\b|as\b|and\b|or\b)[^\W\d]")
 _ANOTHER = re.compile(
-    rf"[.)]?,? ?(?:or(?: maybe| perhaps| possibly)?|and|[,;/&]) ?{_LETTER}(?!{_A_WORD.pattern})"
+    rf"[.)]?,? ?(?:{OR}(?: maybe| perhaps| possibly)?|and|[,;/&]) ?{_LETTER}(?!{_A_WORD.pattern})"
 )
 _PRAISED = re.compile(rf"(?<!\w){_LETTER} is (?:the )?(?:correct|right|best|answer)\b")
 _CLOSING = re.compile(r"(?P<sentence>[^.,\n]{0,80})\b[Ii]t(?:['’]s| is) (?P<letter>[A-Z])[.!]?\Z")
-_STARTS_LINE = re.compile(r"^[ -]{0,4}\(?([A-Z])(?:[).:](?!\w)|$| [-–—] )", re.MULTILINE)
+_STARTS_LINE = re.compile(
+    r"^[ -]{0,4}\(?([A-Z]|[a-j](?=\)))(?:[).:](?!\w)|$| [-–—] )", re.MULTILINE
+)
 _IN_BRACKETS = re.compile(r"\(([A-Z])\)")
 _DENIAL = re.compile(
     r"""\b(?:not|no|never|n?either|cannot|wrong|incorrect|false|except|unlikely
@@ -47,7 +53,7 @@ def expected_choice(text: str, options: Mapping[str, str]) -> str | None:
     if letter := _whole(text.strip(), options):
         return letter
     found = _STARTS_LINE.match(text.strip())
-    return found[1] if found and found[1] in options else None
+    return found[1].upper() if found and found[1].upper() in options else None
 
 
 def picked(answer: str, options: Mapping[str, str]) -> str | None:
@@ -55,32 +61,57 @@ def picked(answer: str, options: Mapping[str, str]) -> str | None:
     options = options or _UNLISTED
     if letter := _whole(answer.strip(), options):
         return letter
-    if results := marked_results(answer):
-        return None if results[1:] else _leading(_plain(results[0]), options)
     text = _plain(answer[-_LAST_CHARACTERS:])
+    if results := marked_results(answer):
+        # What is boxed may be a step, such as 12, on the way to "Answer: D".
+        after = text.rpartition(_plain(results[-1]))[2]
+        if said := _announced(after, options):
+            return _unless_taken_back(said, options)
+        return None if results[1:] else _leading(_plain(results[0]), options)
     letter = _stated(text, options)
     if not (closing := _CLOSING.search(text[-100:])) or _DENIAL.search(closing["sentence"]):
         return letter
     return _only({letter or closing["letter"], closing["letter"]} & options.keys())
 
 
+def _announced(text: str, options: Mapping[str, str]) -> str | None:
+    """All that follows the last statement of an answer that names an option."""
+    for start in sorted(
+        (f.end() for f in [*announcements(text), *_CHOOSES.finditer(text)]), reverse=True
+    ):
+        line = text[start:].partition("\n")[0]
+        if _starts_with_letter(line) or _named(line, options):
+            return text[start:]
+    return None
+
+
+def _unless_taken_back(said: str, options: Mapping[str, str]) -> str | None:
+    letter, later = _leading(said.partition("\n")[0], options), second_thoughts(said)
+    rivals = ({*_CAPITAL.findall(later)} & options.keys()) | _named(later, options)
+    return None if rivals - {letter} else letter
+
+
 def _stated(text: str, options: Mapping[str, str]) -> str | None:
-    for announcement in reversed(list(_ANNOUNCEMENT.finditer(text))):
-        said = text[announcement.end() :].partition("\n")[0]
-        if _starts_with_letter(said) or _named(said, options):
-            letter, later = _leading(said, options), second_thoughts(text[announcement.end() :])
-            rivals = ({*_CAPITAL.findall(later)} & options.keys()) | _named(later, options)
-            return None if rivals - {letter} else letter
+    if said := _announced(text, options):
+        return _unless_taken_back(said, options)
     if praised := {found["letter"] for found in _PRAISED.finditer(text)} & options.keys():
         return _only(praised)
     earlier, _, last_line = text.rpartition("\n")
     if letter := _whole(last_line.strip(), options):
-        listed = {*_STARTS_LINE.findall(earlier)}
+        listed = _listed(earlier)
         return letter if letter in listed or not listed else None  # else it only ends a list
-    if starting := {*_STARTS_LINE.findall(text)}:
+    # In a language whose words we lack, a last line such as "Sagot: B" still has the form.
+    labelled = None if _denies(last_line, options) else _LABELLED.fullmatch(last_line.strip())
+    if labelled and (letter := _whole(labelled["said"], options)):
+        return letter
+    if starting := _listed(text):
         return _leading(text, options) if len(starting) == 1 and _STARTS_LINE.match(text) else None
     bracketed = {*_IN_BRACKETS.findall(text)} & options.keys()
     return _only(bracketed | _named(text, options)) if not _denies(text, options) else None
+
+
+def _listed(text: str) -> set[str]:
+    return {letter.upper() for letter in _STARTS_LINE.findall(text)}
 
 
 def _plain(text: str) -> str:
@@ -118,7 +149,7 @@ def _leading(text: str, options: Mapping[str, str]) -> str | None:
     described = {
         k for k, each in options.items() if each and _bare(each) == _bare(rest.strip(" .:-"))
     }
-    denied = _TAKEN_BACK.match(rest) and letter not in described
+    denied = (_TAKEN_BACK.match(rest) or denied_after(rest)) and letter not in described
     if _ANOTHER.match(rest) or denied or (described and letter not in described):
         return None
     return letter if letter in options else None
@@ -140,7 +171,7 @@ def _denies(text: str, options: Mapping[str, str]) -> bool:
     text = text.casefold()
     for option in filter(None, map(_bare, options.values())):
         text = re.sub(rf"\b{re.escape(option)}(?!\w)", " ", text)
-    return bool(_DENIAL.search(text))
+    return bool(_DENIAL.search(text) or re.search(NOT, text))
 
 
 def _only(letters: set[str]) -> str | None:

@@ -39,6 +39,7 @@ def _likely(cases: Sequence[Case]) -> list[str]:
     numbers = [bool(_NUMBER.fullmatch(answer)) for answer in answers]
     suits = {
         "choice": all(o or _LETTER.fullmatch(a) for o, a in zip(has_options, answers, strict=True)),
+        "fields": all(answer.startswith("{") for answer in answers),
         "json": all(answer.startswith(("{", "[")) for answer in answers),
         "number": not in_latex and all(map(max, marked, numbers)),
         "math": in_latex or all(marked),

@@ -5,18 +5,28 @@ dollar signs as 4, so it is only ever handed a whole one.
 """
 
 import json
+import math
 import re
 from functools import cache
 
 from sip_bench.core.errors import CallError
-from sip_bench.judges.final_answers import in_symbols, marked_results, second_thoughts
+from sip_bench.judges import vocabulary
+from sip_bench.judges.final_answers import (
+    NOT,
+    announcements,
+    in_symbols,
+    marked_results,
+    second_thoughts,
+)
+from sip_bench.judges.units import SCALE_WORDS
 from sip_bench.processes.pools import FunctionPool, own_function_pool
 
 SECONDS = 10
 _PROCESSES = 2
 _LAST_CHARACTERS = 5_000
-_ANNOUNCEMENT = re.compile(r"(?s).*\banswer\**\s*(?:is\b:?|:)\**", re.IGNORECASE)
-_DENIED = re.compile(r"(?:,? ?\bnot|n['’]t)(?: be| equal(?: to)?)? (?:\$[^$\n]+\$|[-$*]*\d\S*)")
+_DENIED = re.compile(rf",? ?{NOT}(?: be| equal(?: to)?)? ?(?:\$[^$\n]+\$|[-$*]*\d\S*)")
+_BASE = re.compile(r"\b\d[\dA-F.]*_\{?(\d+)")
+_CLOCK = re.compile(r"(\d{1,2}) ?: ?([0-5]\d)")
 _RANGE = re.compile(r"(?<=\d) to (?=\d)")
 _TOKEN = re.compile(
     r"""\$\$(?P<a>.+?)\$\$|\\\[(?P<b>.+?)\\\]|\\\((?P<c>.+?)\\\)
@@ -24,21 +34,15 @@ _TOKEN = re.compile(
     |(?:\\text\w*\{[^{}]*\}|[^\s$])+|\n""",
     re.DOTALL | re.VERBOSE,
 )
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af，：]+(?![^{}]*\})")
+"""Words of a script in which no space parts them from the mathematics."""
 _FUNCTIONS = "sqrt|pi|sin|cos|tan|log|ln|exp"
 _PROSE = re.compile(rf"\(?(?!(?:{_FUNCTIONS})\b)[^\W\dπ_]{{2,}}(?:['’-][^\W\d]+)*\)?|I|\n")
-_JOINS = ("or", "and")
-_SCALES = {
-    "dozen": 12,
-    "hundred": 100,
-    "thousand": 10**3,
-    "million": 10**6,
-    "billion": 10**9,
-    "trillion": 10**12,
-}
+_JOINS = {"and", *vocabulary.OR} - {"o"}
 _AS_LATEX = [
     (re.compile(pattern), latex)
     for pattern, latex in (
-        *((rf"\\text\{{ ?{word}\b[a-z ]*\}}", rf"\\times {n}") for word, n in _SCALES.items()),
+        *((rf"\\text\{{ ?{word}\b[a-z ]*\}}", rf"\\times {n}") for word, n in SCALE_WORDS.items()),
         (r"\\mathrm\{([ei])\}", r"\1"),  # constants, which the next line would drop as units
         (r"(?<=[^\s=,])\s*(?:\\[ ,;])?\\(?:text|mathrm|mbox)\{[A-Za-z /.]*\}(?:\^\{?\d\}?)?$", ""),
         (r"\^\{?\\circ\}?|°|\\?\$|[€£]", ""),
@@ -58,11 +62,12 @@ _SYMBOLS = str.maketrans(
 def final_expression(text: str) -> str | None:
     """In LaTeX: what is boxed, else what "the answer is", else the last mathematics in the text."""
     if results := marked_results(text):
-        is_prose = "####" in text and "boxed" not in text
+        is_prose = "\\boxed" not in text and "\\fbox" not in text
         return _last(results[0]) if is_prose else _as_latex(", ".join(results)) or None
     text = _DENIED.sub(" not ", _RANGE.sub(" or ", in_symbols(text[-_LAST_CHARACTERS:])))
-    if (announced := _ANNOUNCEMENT.match(text)) and (said := _passages(text[announced.end() :])):
-        return (said[:1] + _passages(second_thoughts(text[announced.end() :])))[-1]
+    for announced in announcements(text):
+        if said := _passages(text[announced.end() :]):
+            return (said[:1] + _passages(second_thoughts(text[announced.end() :])))[-1]
     return _last(text)
 
 
@@ -70,6 +75,8 @@ async def equal(expected: str, given: str) -> bool | None:
     """None if the given expression cannot be read."""
     if "".join(expected.split()) == "".join(given.split()):
         return True
+    if _only_look_equal(expected, given):
+        return False
     exchange = await _pool().call([expected, given])
     if exchange.fault:
         raise CallError(
@@ -77,6 +84,19 @@ async def equal(expected: str, given: str) -> bool | None:
         )
     outcome: bool | None = json.loads(exchange.text)
     return outcome
+
+
+def _only_look_equal(expected: str, given: str) -> bool:
+    """math-verify drops the base of 31_4, and takes the time 12:30 for a ratio."""
+    ours, theirs = (set(_BASE.findall(side)) for side in (expected, given))
+    if ours and theirs and ours != theirs:
+        return True
+    if not (time := _CLOCK.fullmatch(expected)):
+        return False
+    due = [*map(int, time.groups())]
+    if other := _CLOCK.fullmatch(given):
+        return due != [*map(int, other.groups())]
+    return math.gcd(*due) > 1  # a ratio would be in its lowest terms
 
 
 @cache
@@ -97,15 +117,15 @@ def _last(text: str) -> str | None:
 def _passages(text: str) -> list[str]:
     """Each stretch of mathematics between words. "3 or 4" is one, so that a hedge cannot pass."""
     passages: list[list[str]] = [[]]
-    for token in _TOKEN.finditer(text):
+    for token in _TOKEN.finditer(_UNSPACED.sub(" so ", text)):
         word = token[0].strip("*`").rstrip(".:;?*`")
         bare = word.rstrip(",!")
         if token.lastgroup:
             passages[-1].append(token[token.lastgroup].strip().rstrip("."))
         elif bare in _JOINS:
             passages[-1].append(",")
-        elif bare in _SCALES:
-            passages[-1].append(rf"\times {_SCALES[bare]}")
+        elif bare in SCALE_WORDS:
+            passages[-1].append(rf"\times {SCALE_WORDS[bare]}")
         elif _PROSE.fullmatch(bare):
             passages.append([])
         else:

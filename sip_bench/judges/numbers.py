@@ -1,11 +1,21 @@
-"""Finding the number that a text ends on, however it is written."""
+"""Finding the number that a text gives as its result, however it is written."""
 
 import re
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 
-from sip_bench.judges.final_answers import in_symbols, marked_results
+from sip_bench.judges.final_answers import (
+    NOT,
+    OR,
+    announcements,
+    any_of,
+    denied_after,
+    in_symbols,
+    marked_results,
+    second_thoughts,
+)
+from sip_bench.judges.units import SCALE, SCALE_WORDS, names_scale, scale_of
 
 _PLAINER = [
     (re.compile(pattern), plain)
@@ -30,10 +40,10 @@ _NUMBER = re.compile(
         |\d+(?:[.,]\d+)*
         |(?<![\w.)])\.\d+)
     (?:(?P<exponent>[eE][-+]?\d{1,3})(?!\d)|/(?P<divisor>[1-9]\d*(?:\.\d+)?))?
-    (?:\ (?P<scale>(?i:thousand|million|billion|trillion))\b)?""",
+    """
+    + f"(?P<scale>{SCALE})?",
     re.VERBOSE,
 )
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _OPERAND = r"(?:[\d)}π]|(?<![^\W\d])[a-z]|\\pi)"
 _OPERATION_BEFORE = re.compile(
     rf"""(?:[\^√∛±×÷]|\\(?:sqrt|pm|times|cdot|div|[dt]?frac|binom|log|ln|sin|cos|tan)|\}}\{{
@@ -53,12 +63,22 @@ _RANGE_BEFORE = re.compile(
     r"(?:\d[-–]|[(\[]-?[\d.]+, |(?<![\d.,$])(?<![Ff]rom )\$?[\d.,]+ to \$?)$"
 )
 _DENIED_BEFORE = re.compile(
-    r"(?:\b[Nn]ot|n['’]t|(?<![-=\w])[<>]=?|[≤≥≠]|\\[lgn]eq?|\bbetween \S+ and)(?: be)? ?[$*]*$"
+    rf"(?:(?i:{NOT})|(?<![-=\w])[<>]=?|[≤≥≠]|\\[lgn]eq?|\bbetween \S+ and)"
+    r"(?: be| equal| [éè])? ?[$*]*$"
 )
-_OFFERED_BEFORE = re.compile(r"(?<=\d)[$*]*,? or (?:maybe |perhaps )?[$*]*$")
+_OFFERED_BEFORE = re.compile(rf"(?<=\d)[$*]*,? ?{OR} ?(?:maybe |perhaps )?[$*]*$")
 _JOINED_BEFORE = re.compile(r"(?:\d[$*]*,? (?:and|&)|\d, [\d.]+,) [$*]*$")
 _COMMA_GROUPS = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
 _DOT_GROUPS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
+_SENTENCE_END = re.compile(r"""[.!;](?:\s|\Z)|[。\n]|, ?["']""")
+_STARTS_WITH_VALUE = re.compile(r"(?:[a-z] ?= ?)?(?:[-−$€£¥*(\[{. ]|\\[a-z(\[$]+){0,8}\d")
+_LIST_ITEM = re.compile(r"1[.)] +\S")
+_WORD = re.compile(
+    rf"(?<![\\\w])(?!(?:and|to|maybe|perhaps|sqrt|pi|{OR}|{any_of(SCALE_WORDS)})\b)"
+    r"[^\W\d_]{2,}| \("
+)
+"""Where a stated result ends, and what is said about it begins."""
+_LAST_CHARACTERS = 20_000
 _ARITHMETIC = Context(traps=[])
 _CONTEXT = 20
 
@@ -76,18 +96,47 @@ class Number:
     hedged: bool = False
     """It is denied, is a bound, ends a range, or is one guess of several."""
 
-    def equals(self, other: "Number") -> bool:
-        """A question may ask for millions, so 5 million is 5 as well as 5,000,000."""
+    def equals(self, other: "Number", question: str = "") -> bool:
+        """5 million is 5,000,000. It is 5 as well where the question names millions."""
         mine, theirs = (
             _ARITHMETIC.multiply(n.value, n.scale) if n.scale else n.value for n in (self, other)
         )
-        return mine == theirs or (self.value == other.value and not (self.scale and other.scale))
+        scales = [scale for scale in (self.scale, other.scale) if scale]
+        in_that_scale = len(scales) == 1 and names_scale(question, scales[0])
+        return mine == theirs or (in_that_scale and self.value == other.value)
 
 
-def last_number(text: str) -> Number | None:
-    """A result that is marked as such, with `####` or a box, counts before what follows it."""
-    results = marked_results(text)
-    text = in_symbols(", ".join(results) or text)
+def final_number(text: str) -> Number | None:
+    """The number that is marked as the result, else the one stated as the answer, else the last."""
+    if results := marked_results(text):
+        found = _last_number(in_symbols(", ".join(results)))
+        return found and replace(found, in_expression=found.in_expression or bool(results[1:]))
+    text = in_symbols(text[-_LAST_CHARACTERS:])
+    for announced in announcements(text):
+        said = text[announced.end() :]
+        if stated := _stated(said, as_heading=bool(announced["colon"])):
+            return _last_number(second_thoughts(said)) or stated
+    return _last_number(text)
+
+
+def _stated(said: str, *, as_heading: bool) -> Number | None:
+    """The number that starts a statement of the answer, or ends a sum that starts it."""
+    sentence = _SENTENCE_END.split(said, maxsplit=1)[0]
+    if not _STARTS_WITH_VALUE.match(sentence) or (as_heading and _LIST_ITEM.match(said)):
+        return None
+    result = sentence.rpartition("=")[2]
+    end = word.start() if (word := _WORD.search(result)) else len(result)
+    # "Answer:" may also head the whole working, of which the first number is no result.
+    if as_heading and _NUMBER.search(result[end:].partition("(")[0]):
+        return None
+    if _NUMBER.search(result[end:]) and re.search(rf"\b{OR}\b", result[end:]):
+        return None  # "4 apples or 5"
+    found = _last_number(result[:end])
+    denied = denied_after(re.sub(r"^[-\d.,]+ ?", "", result))
+    return found and replace(found, hedged=found.hedged or denied)
+
+
+def _last_number(text: str) -> Number | None:
     for pattern, plain in _PLAINER:
         text = pattern.sub(plain, text)
     if not (last_two := deque(_NUMBER.finditer(text), maxlen=2)):
@@ -103,11 +152,12 @@ def last_number(text: str) -> Number | None:
     return Number(
         found[0],
         value,
-        scale=_SCALES.get((found["scale"] or "").lower()),
-        in_expression=bool(operation or results[1:]),
+        scale=scale_of(found["scale"] or ""),
+        in_expression=bool(operation),
         in_list=bool(_LISTED_BEFORE.search(before)) or is_list,
         hedged=bool(
             is_list
+            or denied_after(text[found.end() :])
             or _DENIED_BEFORE.search(before)
             or _RANGE_BEFORE.search(before)
             or ((is_joined or _OFFERED_BEFORE.search(before)) and not restates)
@@ -116,7 +166,7 @@ def last_number(text: str) -> Number | None:
 
 
 def expected_number(text: str) -> Number | None:
-    return last_number(text.rpartition("####")[2])
+    return final_number(text.rpartition("####")[2])
 
 
 def _value(found: re.Match[str]) -> Decimal:

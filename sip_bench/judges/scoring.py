@@ -1,7 +1,7 @@
 """Putting a run's judge and each case's own checks together."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from functools import partial
 
@@ -27,25 +27,54 @@ from sip_bench.core.records import (
 )
 from sip_bench.core.records.transcripts import turns_in
 from sip_bench.core.settings import Settings
-from sip_bench.core.text import count
-from sip_bench.judges import checks, retrieval, tool_checks
+from sip_bench.core.text import count, fingerprint
+from sip_bench.judges import checks, extraction, fields, retrieval, tool_checks
 from sip_bench.judges.function import code_hash, open_function
 from sip_bench.judges.protocol import BuiltInJudges, Scorer, Scores
+from sip_bench.judges.words import labels_among
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.providers import endpoint_of
 from sip_bench.llm.structured import without_thinking
 
-REVISION = "1"
+REVISION = "2"
 """Raised whenever a built-in judge or check would score some answer differently."""
+_BANS = ("contains", "substring", "regex")
 
 
-def identified(judge: Judge, settings: Settings) -> Judge:
-    """The judge with the address and the code that it has here and now."""
-    endpoint = endpoint_of(settings, [judge.model] if judge.model else [])
-    code = REVISION
+def identified(
+    judge: Judge, settings: Settings, cases: Sequence[Case], judge_model: Callable[[], str | None]
+) -> Judge:
+    """The judge with the address, the code and the helper that it has here and now."""
+    labels = _labels_for(judge, cases) if cases else judge.labels
+    extractor = judge.name if isinstance(judge, ModelJudge) else None
+    if isinstance(judge, CaseChecks) or (
+        isinstance(judge, CheckJudge) and judge.check.reads_result(labels)
+    ):
+        extractor = judge_model()
+    code = [REVISION]
     if isinstance(judge, FunctionJudge):
-        code = f"{REVISION}-{code_hash(judge, settings)}"
-    return judge.model_copy(update={"endpoint": endpoint, "code_hash": code})
+        code.append(code_hash(judge, settings))
+    if labels or (extractor and not judge.model):
+        code.append(fingerprint(labels, extractor)[:12])
+    endpoint = endpoint_of(settings, [*filter(None, [judge.model or extractor])])
+    here = {"endpoint": endpoint, "code_hash": "-".join(code)}
+    return judge.model_copy(update=here | {"labels": labels, "extractor": extractor})
+
+
+def _labels_for(judge: Judge, cases: Sequence[Case]) -> list[str]:
+    """A part of a suite keeps the labels of the whole, which it may be too small to show."""
+    labelled = [c for c in cases if any(check.looks_for_label for check in checks_of(c, judge))]
+    expected = [case.expectation.expected for case in labelled]
+    if labelled and all(len(each) == 1 and each[0] in judge.labels for each in expected):
+        return judge.labels
+    return labels_among(expected)
+
+
+def may_extract(judge: Judge, case: Case) -> bool:
+    """Whether a model may be asked to read this case's answer."""
+    return bool(judge.extractor) and any(
+        c.reads_result(judge.labels) for c in checks_of(case, judge)
+    )
 
 
 def validate(judge: Judge, cases: Sequence[Case]) -> None:
@@ -92,18 +121,35 @@ def checks_of(case: Case, judge: Judge) -> list[Check]:
 
 
 async def run_checks(
-    case: Case, answer: Answer, listed: list[Check], scale: Scale, *, throughout: bool = False
+    case: Case,
+    answer: Answer,
+    listed: list[Check],
+    scale: Scale,
+    *,
+    throughout: bool = False,
+    labels: Sequence[str] = (),
+    extract: checks.Extract | None = None,
 ) -> Score:
     """The top of the scale if every check passes, else the bottom.
 
     Text is checked in the last reply. With `throughout`, what is forbidden is sought in every one.
     """
     expected, dimensions = case.expectation.expected, dict[str, Dimension]()
+    unreadable = False
     *earlier, last_reply = replies_in(answer.output, case.input)
     if of_text := [check for check in listed if check.name not in tool_checks.NAMES]:
-        options = case.question.options
-        dimensions |= (await checks.score(last_reply, of_text, expected, scale, options)).dimensions
-    if bans := [c for c in listed if throughout and c.negated and c.name in ("contains", "regex")]:
+        checked = await checks.score(
+            last_reply,
+            of_text,
+            expected,
+            scale,
+            case.question.options,
+            question=case.text,
+            labels=labels,
+            extract=extract,
+        )
+        dimensions, unreadable = dict(checked.dimensions), checked.unreadable
+    if bans := [c for c in listed if throughout and c.negated and c.name in _BANS]:
         for said in (*earlier, *_asides(case, answer)):
             found_in = (await checks.score(said, bans, expected, scale)).dimensions
             dimensions |= {name: part for name, part in found_in.items() if part.score == scale[0]}
@@ -113,7 +159,8 @@ async def run_checks(
         seen[name := f"not {check.name}" if check.negated else check.name] += 1
         label = name if seen[name] == 1 else f"{name} {seen[name]}"
         dimensions[label] = Dimension(score=scale[found != check.negated], reason=reason)
-    return Score(value=min(part.score for part in dimensions.values()), dimensions=dimensions)
+    value = min(part.score for part in dimensions.values())
+    return Score(value=value, dimensions=dimensions, unreadable=unreadable)
 
 
 def _asides(case: Case, answer: Answer) -> list[str]:
@@ -165,7 +212,25 @@ async def open_scorer(
         async def score(case: Case, answer: Answer, caller: Caller) -> Scores:
             if not (listed := checks_of(case, judge)):
                 return await grade(case, answer, caller)
-            checked = await run_checks(case, answer, listed, judge.scale, throughout=throughout)
+            if (
+                isinstance(judge, CheckJudge)
+                and judge.by_field
+                and not (throughout or case.expectation.checks)
+            ):
+                last_reply = replies_in(answer.output, case.input)[-1]
+                return fields.scores(last_reply, case.expectation.expected, listed[0].ignore_case)
+            extract = (
+                partial(extraction.extract, judge.extractor, caller) if judge.extractor else None
+            )
+            checked = await run_checks(
+                case,
+                answer,
+                listed,
+                judge.scale,
+                throughout=throughout,
+                labels=judge.labels,
+                extract=extract,
+            )
             if checked.value == judge.scale[0] or not asks_model(judge, case):
                 return {GOAL: checked}
             graded = (await grade(case, answer, caller))[GOAL]

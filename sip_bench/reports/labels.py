@@ -1,32 +1,25 @@
-"""Precision, recall and the confusion table, for a pass/fail suite whose answers are labels."""
+"""Precision, recall, F1 and the confusion table, for a pass/fail suite whose answers are labels."""
 
-import re
 from collections.abc import Collection
 
 from sip_bench.core.document import Table
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json
+from sip_bench.judges.words import labels_among, labels_picked
 from sip_bench.reports.cells import number
 from sip_bench.stats.confusion import Confusion
 from sip_bench.verdicts.results import Results
 
-MOST_LABELS = 20
-_LONGEST_LABEL = 60
 _NO_LABEL = "(no label)"
 
 
 def confusion_of(results: Results) -> Confusion | None:
-    """None unless every case expects one of a few short answers, each about twice or more."""
+    """None unless the suite is one of labels, and its judge only passes or fails."""
     expected = {case: results.cases[case].expectation.expected for case in results.by_case}
-    labels = {answers[0] for answers in expected.values() if answers}
+    labels = labels_among([*expected.values()])
     points = {trial.id: trial.points(results.scale) for trial in results.trials}
-    if (
-        any(len(answers) != 1 for answers in expected.values())
-        or not 2 <= len(labels) <= min(MOST_LABELS, len(expected) / 2)
-        or max(map(len, labels)) > _LONGEST_LABEL
-        or not set(points.values()) <= {*results.scale, None}
-        or set(points.values()) == {None}
-    ):
+    scored = set(points.values()) - {None}
+    if not (labels and scored and scored <= {*results.scale}):
         return None
     answers: list[tuple[str, str | None]] = []
     for trial in results.trials:
@@ -40,11 +33,10 @@ def confusion_of(results: Results) -> Confusion | None:
 
 
 def label_in(answer: str, labels: Collection[str]) -> str | None:
-    """The one label that it names. "not spam" does not also name "spam"."""
+    """The one label that an answer picks, whatever its letter case."""
     spelled = {label.casefold(): label for label in labels}
-    any_label = "|".join(map(re.escape, sorted(spelled, key=len, reverse=True)))
-    named = set(re.findall(rf"(?<!\w)(?:{any_label})(?!\w)", answer.casefold()))
-    return spelled[named.pop()] if len(named) == 1 else None
+    named = labels_picked(answer.casefold(), spelled)
+    return spelled[named[0]] if len(named) == 1 else None
 
 
 def fields(confusion: Confusion) -> Json:
@@ -52,6 +44,7 @@ def fields(confusion: Confusion) -> Json:
         label: {
             "precision": confusion.precision(label),
             "recall": confusion.recall(label),
+            "f1": confusion.f1(label),
             "answered": {
                 given or _NO_LABEL: n
                 for (due, given), n in confusion.counts.items()
@@ -63,21 +56,24 @@ def fields(confusion: Confusion) -> Json:
 
 
 def tables(confusion: Confusion, baseline: Confusion | None) -> list[Table]:
-    def figures(of: Confusion, label: str) -> list[str]:
-        known = label in of.labels
-        return [
-            number(of.precision(label), ".1%"),
-            number(of.recall(label) if known else None, ".1%"),
-        ]
+    def figures(of: Confusion, label: str) -> list[float | None]:
+        if label not in of.labels:
+            return [of.precision(label), None, None]
+        return [of.precision(label), of.recall(label), of.f1(label)]
 
     sides = [confusion, *filter(None, [baseline])]
-    header = ["Label", "Precision", "Recall", "Baseline's precision", "Baseline's recall"]
+    header = ["Label", "Precision", "Recall", "F1"]
+    if baseline:
+        header += ["Baseline's precision", "Baseline's recall", "Baseline's F1"]
     rates = [
-        [label, *(f for side in sides for f in figures(side, label))] for label in confusion.labels
+        [label, *(number(figure, ".1%") for side in sides for figure in figures(side, label))]
+        for label in confusion.labels
     ]
+    means = (number(figure, ".1%") for side in sides for figure in (None, None, side.macro_f1))
+    rates.append(["Mean (macro F1)", *means])
     given = [*confusion.labels, None]
     counts = [[due, *(f"{confusion.counts[due, g]:,}" for g in given)] for due in confusion.labels]
     return [
-        Table("Precision and recall", header[: len(rates[0])], rates),
+        Table("Precision and recall", header, rates),
         Table("Confusion table", ["Expected ↓, answered →", *confusion.labels, _NO_LABEL], counts),
     ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import option
@@ -57,7 +58,22 @@ def frozen(ws: Workspace, metrics: list[Metric], cases: Sequence[Case] = ()) -> 
             if metric.role is Role.GOAL:
                 raise
             raise InputError(f'The {metric.role} "{metric.name}" is refused. {error}') from None
-    return [m.model_copy(update={"judge": identified(m.judge, ws.settings)}) for m in metrics]
+    judges = (
+        identified(m.judge, ws.settings, [*map(m.sees, cases)], partial(_extractor, ws))
+        for m in metrics
+    )
+    return [m.model_copy(update={"judge": j}) for m, j in zip(metrics, judges, strict=True)]
+
+
+def _extractor(ws: Workspace) -> str | None:
+    """JUDGE_MODEL, if that names a model. A key alone is not enough to make a check cost money."""
+    name = ws.settings.get("JUDGE_MODEL")
+    others = {
+        each for domain in ws.domains.values() for each in offered_judges(domain, ws.settings)
+    }
+    if not name or name.partition(":")[0] in {*others, "python"} or _check_judge(name):
+        return None
+    return usable_model(ws.settings, name)
 
 
 def goal_judge(
@@ -83,8 +99,8 @@ def goal_judge(
         )
     if isinstance(judge, ModelJudge):
         rubric = options.rubric or judge.rubric or (inherited.rubric if inherited else None)
-        return judge.model_copy(update={"rubric": rubric})
-    return judge
+        judge = judge.model_copy(update={"rubric": rubric})
+    return judge.model_copy(update={"labels": inherited.labels}) if inherited else judge
 
 
 def parse_metric(ws: Workspace, domain: Domain, role: Role, text: str, goal: Judge) -> Metric:

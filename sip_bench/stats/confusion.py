@@ -20,3 +20,13 @@ class Confusion:
         """The share that gave this label, of the answers that should have."""
         due = sum(n for (expected, _), n in self.counts.items() if expected == label)
         return self.counts[label, label] / due
+
+    def f1(self, label: str) -> float:
+        """The harmonic mean of precision and recall. It is 0 for a label that was never given."""
+        precision, recall = self.precision(label) or 0, self.recall(label)
+        return 2 * precision * recall / (precision + recall) if recall else 0.0
+
+    @property
+    def macro_f1(self) -> float:
+        """The mean F1, in which a rare label weighs as much as a common one."""
+        return sum(map(self.f1, self.labels)) / len(self.labels)

@@ -12,7 +12,7 @@ from sip_bench.tables.rows import cell_text, quoted
 
 _WRITTEN = re.compile(r"(not-)?(i)?([a-z]+)(?::\s*(.*))?", re.DOTALL | re.IGNORECASE)
 
-_SAME = {"equals": "exact", "contains": "contains", "icontains": "contains", "regex": "regex"}
+_SAME = {"equals": "exact", "contains": "substring", "icontains": "substring", "regex": "regex"}
 _RUBRICS = ("llm-rubric", "grade")
 SUPPORTED = (
     "equals, contains, icontains, contains-any, contains-all, icontains-any, icontains-all, "
@@ -106,4 +106,4 @@ def translate(kind: str, value: Any) -> list[Check] | str:
         return [check("regex", "|".join(map(re.escape, values)))]
     if negated:
         return [check("regex", r"(?s)\A" + "".join(f"(?=.*{re.escape(v)})" for v in values))]
-    return [check("contains", item) for item in values]
+    return [check("substring", item) for item in values]

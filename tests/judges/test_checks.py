@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sip_bench.core.errors import CallError, InputError
 from sip_bench.core.records import ModelJudge
 from sip_bench.judges import patterns
-from sip_bench.judges.numbers import expected_number, last_number
+from sip_bench.judges.numbers import expected_number, final_number
 from sip_bench.runs.metrics import offered_judges, parse_judge
 from tests.fakes.agents import case, scores
 from tests.workspaces import built_in, check_judge, workspace
@@ -28,7 +28,7 @@ def checked(name, output, *expected):
         ("exact", "café\nnoir", ["cafe\u0301\r\nnoir"], ["cafe\nnoir"]),
         ("exact", "1", [1, 1.0, "1"], [True, "1.0", "01"]),
         ("exact", '{"a":1,"b":[]}', [{"b": [], "a": 1}], [{"a": True, "b": []}, {"a": 1}]),
-        ("contains", "a.c", ["xa.cx", {"k": "a.c"}], ["abc", "A.C"]),
+        ("substring", "a.c", ["xa.cx", {"k": "a.c"}], ["abc", "A.C"]),
         ("regex", r"^\d{3}$", ["123", 123], ["1234"]),
         ("json", "", ['{"a": 1}', " 3 ", {"a": 1}], ["{'a': 1}", "NaN", "```json\n{}\n```"]),
         ("json", "", [], ["[" * 100_000]),
@@ -62,7 +62,7 @@ def checked(name, output, *expected):
         ("number", "0.75", ["3/4", r"\frac{3}{4}", "0,750", "7.5e-1"], ["0.7501", "3/0"]),
         ("number", "2400000", ["2 400 000", "2'400'000", "2.4 million"], ["2 400 001", "2.4"]),
         ("number", "400", ["In 2024 400", "Step 1: 400"], ["2 400"]),
-        ("number", "2.4 million", ["2,400,000", "2.4"], ["2.4 billion"]),
+        ("number", "2.4 million", ["2,400,000", "2.4M"], ["2.4 billion", "2.4"]),
         ("number", "2.5", ["2 1/2", r"2\frac{1}{2}"], ["1/2", "21/2"]),
         (
             "number",
@@ -93,12 +93,12 @@ def test_any_one_expected_answer_will_do():
 def test_a_number_is_read_back_with_or_without_its_commas(digits, places, ending):
     number = Decimal(digits).scaleb(-places)
     for spelling in (f"{number:f}", f"{number:,f}"):
-        assert last_number(f"From 7 and 1,200 we get {spelling}{ending}").value == number
+        assert final_number(f"From 7 and 1,200 we get {spelling}{ending}").value == number
 
 
 @given(st.text("0123٣,./-e $\\{}"))
 def test_no_text_breaks_the_number_reader(text):
-    assert (last_number(text) is not None) == any(map(str.isdigit, text))
+    assert (final_number(text) is not None) == any(map(str.isdigit, text))
 
 
 def test_every_worked_solution_gives_its_final_number(outside_data):

@@ -25,6 +25,10 @@ class _Judge(Record):
     """The address of the model that it asks."""
     code_hash: str | None = None
     """A hash of the team's modules, or the revision of our own code. Old runs lack it."""
+    labels: list[str] = []
+    """The suite's labels, where `contains` looks for one of them."""
+    extractor: str | None = None
+    """The model that reads a reply whose result a check cannot find."""
 
     external: ClassVar[bool] = False
     """Whether its code is a team's own, or another tool's."""
@@ -53,6 +57,11 @@ class CheckJudge(_CodeJudge):
 
     kind: Literal["check"] = "check"
     check: Check
+
+    @property
+    def by_field(self) -> bool:
+        """Whether, as a run's goal, it also gives a score for each field."""
+        return self.check.name == "fields" and self.check.value is None and not self.check.negated
 
     @property
     def identity(self) -> tuple[object, ...]:

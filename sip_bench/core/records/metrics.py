@@ -1,10 +1,11 @@
 """What a run measures, and the scores that come of it."""
 
+import operator
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from sip_bench.core.records.base import Record, Scale
 from sip_bench.core.records.judges import CaseChecks, Judge, tagged
@@ -14,6 +15,8 @@ GOAL = "score"
 """The name of every run's goal."""
 FAILURES, COST, LATENCY = "failures", "cost", "latency"
 """The guards that need no judge."""
+FIELD_PREFIX = "field "
+"""Starts the name of each score that the judge `fields` gives for one field."""
 
 
 class Role(StrEnum):
@@ -86,3 +89,5 @@ class Dimension(Record):
 class Score(Record):
     value: float
     dimensions: dict[str, Dimension] = {}
+    unreadable: bool = Field(default=False, exclude_if=operator.not_)
+    """A check failed because no answer could be read from the reply, which may yet be right."""

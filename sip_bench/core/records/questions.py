@@ -1,6 +1,7 @@
 """The shapes that the cases of a case file take."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from sip_bench.core.records.base import Json, Record
@@ -9,9 +10,11 @@ from sip_bench.core.records.messages import Message
 CHECK_NAMES = (
     "exact",
     "contains",
+    "substring",
     "regex",
     "number",
     "json",
+    "fields",
     "choice",
     "math",
     "called",
@@ -47,6 +50,15 @@ class Check(Record):
     value: str | None = None
     ignore_case: bool = False
     negated: bool = False
+
+    @property
+    def looks_for_label(self) -> bool:
+        """Whether, in a suite of labels, an answer that names other labels too must fail it."""
+        return self.name == "contains" and self.value is None and not self.negated
+
+    def reads_result(self, labels: Sequence[str]) -> bool:
+        """Whether it must find one result in free text, with which a model can help."""
+        return self.name in ("number", "choice", "math") or bool(labels and self.looks_for_label)
 
 
 class Expectation(Record):

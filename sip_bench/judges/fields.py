@@ -1,0 +1,103 @@
+"""The check `fields`: a JSON answer against the expected object, one field at a time."""
+
+import json
+import re
+from typing import Any
+
+from sip_bench.core.records import GOAL, Dimension, Json, Score
+from sip_bench.core.records.metrics import FIELD_PREFIX
+from sip_bench.core.text import trim
+from sip_bench.judges.findings import Finding, Sought, folded, json_or_none, same_json
+
+_FENCED = re.compile(r"```[ \w]*\n?(.*?)```", re.DOTALL)
+_NO_OBJECT = "The answer holds no single JSON object."
+
+Path = tuple[str, ...]
+
+
+def expected_fields(text: str) -> dict[Path, Any]:
+    """Each field by its path. An object inside it gives its own fields, and a list is one field."""
+    value = json_or_none(text)
+    return _leaves(value, ()) if isinstance(value, dict) else {}
+
+
+def scores(answer: Any, expected: list[str], ignore_case: bool) -> dict[str, Score]:
+    """The share of the fields that are right, and beside it a score for each field."""
+    given = _object_in(answer)
+    marks = _marks(given, Sought([*filter(None, expected)], ignore_case))
+    each = {FIELD_PREFIX + name: Score(value=mark.score) for name, mark in marks.items()}
+    if given is None:
+        unread = {"fields": Dimension(score=0, reason=_NO_OBJECT)}
+        return each | {GOAL: Score(value=0, dimensions=unread, unreadable=True)}
+    summary = Dimension(score=_share(marks), reason=_reason(marks))
+    return each | {GOAL: Score(value=summary.score, dimensions={"fields": summary})}
+
+
+async def find(answer: Any, sought: Sought) -> Finding:
+    """As a must, a guard or a case's own check, it passes only if every field is right."""
+    if (given := _object_in(answer)) is None:
+        return None, _NO_OBJECT
+    marks = _marks(given, sought)
+    return _share(marks) == 1, _reason(marks)
+
+
+def _object_in(answer: Any) -> Json | None:
+    """The whole answer, else the one object that it fences, else what its outer braces hold."""
+    if not isinstance(answer, str):
+        return answer if isinstance(answer, dict) else None
+    if (whole := json_or_none(answer)) is not None:
+        return whole if isinstance(whole, dict) else None
+    fenced = [found for found in map(json_or_none, _FENCED.findall(answer)) if found is not None]
+    first, *others = fenced or [json_or_none(answer[answer.find("{") : answer.rfind("}") + 1])]
+    return first if isinstance(first, dict) and all(each == first for each in others) else None
+
+
+def _marks(given: Json | None, sought: Sought) -> dict[str, Dimension]:
+    """The marks against whichever of the expected objects the answer comes nearest."""
+    each = (
+        {".".join(path): _mark(given, path, due, sought) for path, due in fields.items()}
+        for fields in map(expected_fields, sought.values)
+    )
+    return max(each, key=_share)
+
+
+def _mark(given: Json | None, path: Path, due: Any, sought: Sought) -> Dimension:
+    """A field that is left out counts as null."""
+    value: Any = given
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    right = given is not None and same_json(_plain(value, sought), _plain(due, sought))
+    said = "missing" if value is None else _shown(value)
+    return Dimension(score=right, reason=f"{'.'.join(path)} is {said}, not {_shown(due)}.")
+
+
+def _leaves(fields: Json, path: Path) -> dict[Path, Any]:
+    leaves: dict[Path, Any] = {}
+    for key, value in fields.items():
+        is_object = isinstance(value, dict) and value
+        leaves |= _leaves(value, (*path, key)) if is_object else {(*path, key): value}
+    return leaves
+
+
+def _plain(value: Any, sought: Sought) -> Any:
+    match value:
+        case str():
+            return folded(value, sought).strip()
+        case list():
+            return [_plain(item, sought) for item in value]
+        case dict():
+            return {key: _plain(item, sought) for key, item in value.items()}
+    return value
+
+
+def _share(marks: dict[str, Dimension]) -> float:
+    return sum(mark.score for mark in marks.values()) / len(marks)
+
+
+def _reason(marks: dict[str, Dimension]) -> str:
+    wrong = [mark.reason for mark in marks.values() if not mark.score]
+    return " ".join([f"Fields right: {len(marks) - len(wrong)} of {len(marks)}.", *wrong[:10]])
+
+
+def _shown(value: Any) -> str:
+    return trim(json.dumps(value, ensure_ascii=False), 120)
