@@ -2,12 +2,25 @@
 
 import json
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
-from sip_bench.core.records import GOAL, Dimension, Json, Score
+from sip_bench.core.records import (
+    GOAL,
+    Case,
+    CheckJudge,
+    Dimension,
+    Json,
+    Judge,
+    Metric,
+    Role,
+    Score,
+)
 from sip_bench.core.records.metrics import FIELD_PREFIX
 from sip_bench.core.text import trim
 from sip_bench.judges.findings import Finding, Sought, folded, json_or_none, same_json
+from sip_bench.stats.power import FEWEST_UNITS
 
 _FENCED = re.compile(r"```[ \w]*\n?(.*?)```", re.DOTALL)
 _NO_OBJECT = "The answer holds no single JSON object."
@@ -19,6 +32,19 @@ def expected_fields(text: str) -> dict[Path, Any]:
     """Each field by its path. An object inside it gives its own fields, and a list is one field."""
     value = json_or_none(text)
     return _leaves(value, ()) if isinstance(value, dict) else {}
+
+
+def guards(judge: Judge, cases: Sequence[Case]) -> list[Metric]:
+    """A guard for each field that enough cases expect. A rarer one counts only in the total."""
+    if not (isinstance(judge, CheckJudge) and judge.by_field):
+        return []
+    units = defaultdict(set)
+    for case in (case for case in cases if not case.expectation.checks):
+        first, *others = map(expected_fields, filter(None, case.expectation.expected))
+        for path in (path for path in first if all(path in other for other in others)):
+            units[FIELD_PREFIX + ".".join(path)].add(case.cluster or case.id)
+    names = (name for name, each in units.items() if len(each) >= FEWEST_UNITS)
+    return [Metric(name=name, role=Role.GUARD, judge=judge, part=name) for name in names]
 
 
 def scores(answer: Any, expected: list[str], ignore_case: bool) -> dict[str, Score]:

@@ -50,6 +50,8 @@ def check_guards(baseline: Results, run: Run) -> None:
         refused = f'The {metric.role} "{metric.name}" cannot be scored on {baseline.name}'
         if metric.role is not Role.GOAL and baseline.scores_only:
             raise InputError(f"{refused}, which holds no answers of ours. Use a run or its report.")
+        if metric.guards_field:
+            continue
         if metric.part and not run.judge.external:
             raise InputError(f"{refused}: it is a score of a judge that this run does not use.")
         same_judge = not judge_mismatch(baseline.run.judge, run.judge)

@@ -25,6 +25,7 @@ from sip_bench.core.records import (
 from sip_bench.core.records.judges import OWN_CHECKS, RETRIEVAL_MEASURES
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.core.settings import Settings
+from sip_bench.judges import fields
 from sip_bench.judges.scoring import identified, validate
 from sip_bench.llm.providers import default_model, usable_model
 from sip_bench.runs.options import RunOptions
@@ -42,7 +43,12 @@ def offered_judges(domain: Domain, settings: Settings) -> list[str]:
 
 
 def frozen(ws: Workspace, metrics: list[Metric], cases: Sequence[Case] = ()) -> list[Metric]:
-    """The metrics with each judge as it is here and now. One that cannot score is refused."""
+    """The metrics with each judge as it is here and now. One that cannot score is refused.
+
+    The goal comes first.
+    """
+    if cases:
+        metrics = [metric for metric in metrics if not metric.guards_field]
     for metric in metrics:
         if metric.judge.prompt:
             ws.prompts.check(metric.judge.prompt)
@@ -58,6 +64,7 @@ def frozen(ws: Workspace, metrics: list[Metric], cases: Sequence[Case] = ()) -> 
             if metric.role is Role.GOAL:
                 raise
             raise InputError(f'The {metric.role} "{metric.name}" is refused. {error}') from None
+    metrics = [*metrics, *fields.guards(metrics[0].judge, cases)]
     judges = (
         identified(m.judge, ws.settings, [*map(m.sees, cases)], partial(_extractor, ws))
         for m in metrics

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sip_bench.core.records import Role, Run, Safeguards
+from sip_bench.core.records import Metric, Role, Run, Safeguards
 from sip_bench.store import suites
 from sip_bench.store.database import Database
 
@@ -12,11 +12,15 @@ def in_force(db: Database, suite_id: str, baseline: Run | None) -> Safeguards:
     own = suites.safeguards(db, suite_id)
     if baseline is None or baseline.suite_id == suite_id:
         return own
-    theirs = {metric.name: metric for metric in baseline.metrics if metric.role is not Role.GOAL}
+    theirs = {metric.name: metric for metric in baseline.metrics if _is_kept(metric)}
     metrics = theirs | {metric.name: metric for metric in own.metrics}
     return Safeguards(
         metrics=list(metrics.values()), allowances=baseline.allowances | own.allowances
     )
+
+
+def _is_kept(metric: Metric) -> bool:
+    return metric.role is not Role.GOAL and not metric.guards_field
 
 
 def removed_by(kept: Safeguards, run: Run) -> list[str]:
@@ -34,7 +38,7 @@ def keep(db: Database, run: Run, removed: Collection[str] = ()) -> None:
     with db.transaction():
         remove(db, run.suite_id, removed)
         old = suites.safeguards(db, run.suite_id)
-        metrics = {m.name: m for m in (*old.metrics, *run.metrics) if m.role is not Role.GOAL}
+        metrics = {m.name: m for m in (*old.metrics, *run.metrics) if _is_kept(m)}
         allowances = {name: share for name, share in run.allowances.items() if share >= 0}
         new = Safeguards(metrics=list(metrics.values()), allowances=allowances | old.allowances)
         suites.set_safeguards(db, run.suite_id, new)

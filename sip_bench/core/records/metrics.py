@@ -40,6 +40,11 @@ class Metric(Record):
                 return stored | {"judge": tagged(judge, stored.get("check"))}
         return stored
 
+    @property
+    def guards_field(self) -> bool:
+        """Whether the judge `fields` brought it. It comes and goes with that judge."""
+        return not self.judge.external and (self.part or "").startswith(FIELD_PREFIX)
+
     def passes(self, value: float, pass_mark: float) -> bool:
         """Whether a score reaches the pass mark. The lowest score fails, whatever the mark."""
         scale = self.judge.scale

@@ -56,6 +56,8 @@ def _fields(report: Report) -> Json:
         "confirms": run.confirms,
         "held_out_uses": results.tries if run.unseen else None,
         "labels": (confusion := labels.confusion_of(results)) and labels.fields(confusion),
+        "macro_f1": confusion and confusion.macro_f1,
+        "unreadable": results.unreadable,
         **report.section.fields,
         "by_category": {
             name: {"cases": cases, "mean": mean} for name, (cases, mean) in by_category
