@@ -36,7 +36,7 @@ async def score(
     extract: Extract | None = None,
 ) -> Score:
     """The top of the scale if every check passes, else the bottom."""
-    dimensions, unreadable = {}, False
+    dimensions = {}
     seen: Counter[str] = Counter()
     for check in checks:
         rivals = labels if check.looks_for_label else ()
@@ -44,13 +44,13 @@ async def score(
             _wanted(check, expected), check.ignore_case, options or {}, question, rivals
         )
         found, reason = await _find(answer, check, sought, extract)
-        unreadable |= found is None
         name = f"not {check.name}" if check.negated else check.name
         seen[name] += 1
         label = name if seen[name] == 1 else f"{name} {seen[name]}"
-        dimensions[label] = Dimension(score=scale[found is (not check.negated)], reason=reason)
+        mark = scale[found is (not check.negated)]
+        dimensions[label] = Dimension(score=mark, reason=reason, unreadable=found is None)
     value = min(part.score for part in dimensions.values())
-    return Score(value=value, dimensions=dimensions, unreadable=unreadable)
+    return Score(value=value, dimensions=dimensions)
 
 
 async def _find(answer: Any, check: Check, sought: Sought, extract: Extract | None) -> Finding:

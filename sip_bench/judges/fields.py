@@ -53,8 +53,8 @@ def scores(answer: Any, expected: list[str], ignore_case: bool) -> dict[str, Sco
     marks = _marks(given, Sought([*filter(None, expected)], ignore_case))
     each = {FIELD_PREFIX + name: Score(value=mark.score) for name, mark in marks.items()}
     if given is None:
-        unread = {"fields": Dimension(score=0, reason=_NO_OBJECT)}
-        return each | {GOAL: Score(value=0, dimensions=unread, unreadable=True)}
+        unread = {"fields": Dimension(score=0, reason=_NO_OBJECT, unreadable=True)}
+        return each | {GOAL: Score(value=0, dimensions=unread)}
     summary = Dimension(score=_share(marks), reason=_reason(marks))
     return each | {GOAL: Score(value=summary.score, dimensions={"fields": summary})}
 

@@ -24,6 +24,10 @@ _ANNOUNCEMENT = re.compile(
 _DISOWNED = re.compile(rf"{NOT}|{any_of(vocabulary.WRONG)}", re.IGNORECASE)
 _WORDS_BEFORE = re.compile(r"(?:\w+ (?:the )?|\w*)\Z")
 _DENIED_AFTER = re.compile(rf"[^\s.。,]{{0,12}} ?{any_of(vocabulary.NOT_AFTER)}")
+_WORKING = re.compile(
+    r"1[.)] +\S|(?:[^\n=]*=|(?:[^\s.。]+ ){3})[^\n]*\n[^\d]*\d|(?:[^\s.。(]+ ){2,}[^\W\d]+ \$?\d"
+)
+"""A list of steps, a sum or sentence with more figures below it, or a sentence of several."""
 _TAGGED = re.compile(r"<(?:final_)?answer>([^<]{1,500})</", re.IGNORECASE)
 
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
@@ -68,6 +72,12 @@ def announcements(text: str) -> list[re.Match[str]]:
         return not _DISOWNED.search(before + found[0])
 
     return [found for found in reversed(list(_ANNOUNCEMENT.finditer(text))) if stands(found)]
+
+
+def statements(text: str) -> list[str]:
+    """What follows each of the last announcements, but for an "Answer:" that heads the working."""
+    found = ((each["colon"], text[each.end() :]) for each in announcements(text)[:20])
+    return [said for colon, said in found if not (colon and _WORKING.match(said))]
 
 
 def denied_after(text: str) -> bool:

@@ -13,10 +13,10 @@ from sip_bench.core.errors import CallError
 from sip_bench.judges import vocabulary
 from sip_bench.judges.final_answers import (
     NOT,
-    announcements,
     in_symbols,
     marked_results,
     second_thoughts,
+    statements,
 )
 from sip_bench.judges.units import SCALE_WORDS
 from sip_bench.processes.pools import FunctionPool, own_function_pool
@@ -65,9 +65,9 @@ def final_expression(text: str) -> str | None:
         is_prose = "\\boxed" not in text and "\\fbox" not in text
         return _last(results[0]) if is_prose else _as_latex(", ".join(results)) or None
     text = _DENIED.sub(" not ", _RANGE.sub(" or ", in_symbols(text[-_LAST_CHARACTERS:])))
-    for announced in announcements(text):
-        if said := _passages(text[announced.end() :]):
-            return (said[:1] + _passages(second_thoughts(text[announced.end() :])))[-1]
+    for said in statements(text):
+        if stated := _passages(said):
+            return (stated[:1] + _passages(second_thoughts(said)))[-1]
     return _last(text)
 
 

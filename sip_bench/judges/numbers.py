@@ -8,12 +8,12 @@ from decimal import Context, Decimal
 from sip_bench.judges.final_answers import (
     NOT,
     OR,
-    announcements,
     any_of,
     denied_after,
     in_symbols,
     marked_results,
     second_thoughts,
+    statements,
 )
 from sip_bench.judges.units import SCALE, SCALE_WORDS, names_scale, scale_of
 
@@ -72,7 +72,6 @@ _COMMA_GROUPS = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
 _DOT_GROUPS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
 _SENTENCE_END = re.compile(r"""[.!;](?:\s|\Z)|[。\n]|, ?["']""")
 _STARTS_WITH_VALUE = re.compile(r"(?:[a-z] ?= ?)?(?:[-−$€£¥*(\[{. ]|\\[a-z(\[$]+){0,8}\d")
-_LIST_ITEM = re.compile(r"1[.)] +\S")
 _WORD = re.compile(
     rf"(?<![\\\w])(?!(?:and|to|maybe|perhaps|sqrt|pi|{OR}|{any_of(SCALE_WORDS)})\b)"
     r"[^\W\d_]{2,}| \("
@@ -112,23 +111,19 @@ def final_number(text: str) -> Number | None:
         found = _last_number(in_symbols(", ".join(results)))
         return found and replace(found, in_expression=found.in_expression or bool(results[1:]))
     text = in_symbols(text[-_LAST_CHARACTERS:])
-    for announced in announcements(text):
-        said = text[announced.end() :]
-        if stated := _stated(said, as_heading=bool(announced["colon"])):
+    for said in statements(text):
+        if stated := _stated(said):
             return _last_number(second_thoughts(said)) or stated
     return _last_number(text)
 
 
-def _stated(said: str, *, as_heading: bool) -> Number | None:
+def _stated(said: str) -> Number | None:
     """The number that starts a statement of the answer, or ends a sum that starts it."""
     sentence = _SENTENCE_END.split(said, maxsplit=1)[0]
-    if not _STARTS_WITH_VALUE.match(sentence) or (as_heading and _LIST_ITEM.match(said)):
+    if not _STARTS_WITH_VALUE.match(sentence):
         return None
     result = sentence.rpartition("=")[2]
     end = word.start() if (word := _WORD.search(result)) else len(result)
-    # "Answer:" may also head the whole working, of which the first number is no result.
-    if as_heading and _NUMBER.search(result[end:].partition("(")[0]):
-        return None
     if _NUMBER.search(result[end:]) and re.search(rf"\b{OR}\b", result[end:]):
         return None  # "4 apples or 5"
     found = _last_number(result[:end])

@@ -135,7 +135,6 @@ async def run_checks(
     Text is checked in the last reply. With `throughout`, what is forbidden is sought in every one.
     """
     expected, dimensions = case.expectation.expected, dict[str, Dimension]()
-    unreadable = False
     *earlier, last_reply = replies_in(answer.output, case.input)
     if of_text := [check for check in listed if check.name not in tool_checks.NAMES]:
         checked = await checks.score(
@@ -148,7 +147,7 @@ async def run_checks(
             labels=labels,
             extract=extract,
         )
-        dimensions, unreadable = dict(checked.dimensions), checked.unreadable
+        dimensions |= checked.dimensions
     if bans := [c for c in listed if throughout and c.negated and c.name in _BANS]:
         for said in (*earlier, *_asides(case, answer)):
             found_in = (await checks.score(said, bans, expected, scale)).dimensions
@@ -160,7 +159,7 @@ async def run_checks(
         label = name if seen[name] == 1 else f"{name} {seen[name]}"
         dimensions[label] = Dimension(score=scale[found != check.negated], reason=reason)
     value = min(part.score for part in dimensions.values())
-    return Score(value=value, dimensions=dimensions, unreadable=unreadable)
+    return Score(value=value, dimensions=dimensions)
 
 
 def _asides(case: Case, answer: Answer) -> list[str]:

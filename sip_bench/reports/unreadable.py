@@ -4,9 +4,14 @@ from sip_bench.reports.report import Report
 from sip_bench.verdicts.results import Results
 
 
+def count(results: Results) -> int:
+    """How many replies failed the goal's check because no answer could be read from them."""
+    return sum(bool(t.score and t.score.unreadable and not t.correction) for t in results.trials)
+
+
 def notes(report: Report) -> list[str]:
     results, comparison = report.results, report.comparison
-    if not (results.unreadable or (comparison and comparison.baseline.unreadable)):
+    if not (count(results) or (comparison and count(comparison.baseline))):
         return []
     note = f"Replies that did not pass: {_tally(results)}"
     if comparison:
@@ -22,5 +27,5 @@ def notes(report: Report) -> list[str]:
 def _tally(results: Results) -> str:
     points = (trial.points(results.scale) for trial in results.trials if trial.score)
     below = sum(value is not None and value < results.run.pass_score for value in points)
-    wrong = max(0, below - results.unreadable)
-    return f"{wrong:,} wrong, and {results.unreadable:,} with no answer that could be read"
+    wrong = max(0, below - count(results))
+    return f"{wrong:,} wrong, and {count(results):,} with no answer that could be read"

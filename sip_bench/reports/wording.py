@@ -8,6 +8,7 @@ from sip_bench.core.options import command, option
 from sip_bench.core.records import Status
 from sip_bench.core.text import count, listed_cases, one_line, trim
 from sip_bench.privacy.masking import masked
+from sip_bench.reports import unreadable
 from sip_bench.reports.cautions import cautions as cautions
 from sip_bench.reports.report import Report
 from sip_bench.reports.sentence import difference as difference
@@ -83,6 +84,7 @@ def caveats(report: Report) -> list[str]:
     if run.unseen and run.baseline_id:
         uses = count(results.tries, "time")
         notes.append(f"Both variants ran on held-out cases, which have now been used {uses}.")
+    notes += unreadable.notes(report)
     if run.outputs_from:
         notes.append(f"The answers are those of run {run.outputs_from}, judged again.")
     if run.stopped_early:

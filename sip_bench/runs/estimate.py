@@ -9,8 +9,8 @@ from sip_bench.core.money import dollars, total_cost
 from sip_bench.core.records import Case, Prompt, Run, Trial, Usage, Variant
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import count
-from sip_bench.judges import retrieval
-from sip_bench.judges.scoring import asks_model
+from sip_bench.judges import extraction, retrieval
+from sip_bench.judges.scoring import asks_model, may_extract
 from sip_bench.llm.pricing import billed_bytes, context_tokens, price
 from sip_bench.llm.providers import Model
 from sip_bench.runs.agent_parts import notes_on_tools
@@ -137,6 +137,9 @@ def _steps(
         asking = (m for m in run.metrics if not m.part and asks_model(m.judge, m.sees(case)))
         for judge in (metric.judge for metric in asking):
             step = Step(retrieval.kind_of(judge) or "judge", judge.model, judge.prompt)
+            steps[step] += run.repeats + again[case.id]
+        for metric in (m for m in run.metrics if not m.part and may_extract(m.judge, m.sees(case))):
+            step = Step(extraction.STEP, metric.judge.extractor, extraction.PROMPT, optional=True)
             steps[step] += run.repeats + again[case.id]
     return steps
 

@@ -102,6 +102,8 @@ def score(written, answer, expected, **more):
         ),
         ("math", "31_4", ["31_4", "$31_{4}$"], ["31_7"]),
         ("math", "12:30", ["It is 12:30."], ["6:15", "0.4"]),
+        ("math", "7", ["Answer: She has 2 + 3 = 5 hats.\nSo she ends with 7"], []),
+        ("number", "7", ["Answer: 2 + 3 = 5 hats.\nSo she ends with 7"], []),
         ("math", "2:5", ["4:10"], ["5:2"]),
         ("math", r"5\text{ cm}", ["5 cm", "5"], ["5 km", r"\boxed{5 \text{ km}}", "$5$ meters"]),
         ("math", "x+1", ["La respuesta es $1+x$. Revisé el paso 2", "答案是x+1。见第2步"], []),

@@ -5,6 +5,10 @@ from tests.fakes.models import shape_of, text_of
 from tests.sums import add_sums, sum_in
 
 
+def report(result):
+    return json.loads(result.report("json"))
+
+
 def test_one_broken_field_cannot_hide_behind_a_better_total(db):
     due = {"a": 1, "b": 2, "c": 3, "to": {"city": "Oslo"}}
     cases = [{"input": f"Order {n}", "expected": due} for n in range(12)]
@@ -12,19 +16,26 @@ def test_one_broken_field_cannot_hide_behind_a_better_total(db):
     old = evaluate(cases, lambda _: {"to": {"city": "Oslo"}}, judge="fields")
     fenced = f"```json\n{json.dumps(due | {'to': None})}\n```"
     new = evaluate(cases, lambda _: fenced, judge="fields", baseline=old)
-    assert new["comparison"]["delta"] > 0.4
-    assert (new["verdict"], new["comparison"]["blocked_by"]) == ("REJECT", ["field to.city"])
-    assert new["metrics"]["field a"] == {"role": "guard", "mean": 1}
-    assert new["metrics"]["field rare"]["role"] is None
-    assert evaluate(cases, lambda _: due, judge="fields", baseline=old)["verdict"] == "DEPLOY"
+    assert report(new)["comparison"]["delta"] > 0.4
+    assert (new.verdict, report(new)["comparison"]["blocked_by"]) == (
+        "REJECT",
+        ["field to.city"],
+    )
+    assert report(new)["metrics"]["field a"] == {"role": "guard", "mean": 1}
+    assert report(new)["metrics"]["field rare"]["role"] is None
+    assert evaluate(cases, lambda _: due, judge="fields", baseline=old).verdict == "DEPLOY"
 
 
 def test_listing_every_label_gains_nothing(db):
     cases = [{"input": f"Mail {n}", "expected": ("spam", "ham")[n % 2]} for n in range(12)]
     old = evaluate(cases, lambda _: "It is spam.", judge="contains")
-    assert (old["mean"], round(old["macro_f1"], 3)) == (0.5, 0.333)
+    assert (old.mean, round(report(old)["macro_f1"], 3)) == (0.5, 0.333)
     new = evaluate(cases, lambda _: "spam or ham", judge="contains", baseline=old)
-    assert (new["mean"], new["unreadable"], new["verdict"]) == (0, 12, "REJECT")
+    assert (new.mean, report(new)["unreadable"], new.verdict) == (
+        0,
+        12,
+        "REJECT",
+    )
 
 
 def test_the_judge_model_reads_only_what_code_cannot_and_code_compares(

@@ -26,8 +26,8 @@ def test_tests_in_other_files_are_followed_with_the_defaults():
         d_txt="D\n",
     )
     assert [case.input["input"] for case in found.cases] == list("ABCD")
-    polite = {"name": "contains", "value": "sorry", "negated": True}
-    assert found.cases[0].truth["checks"] == [polite, {"name": "contains", "value": "1"}]
+    polite = {"name": "substring", "value": "sorry", "negated": True}
+    assert found.cases[0].truth["checks"] == [polite, {"name": "substring", "value": "1"}]
     assert found.cases[3].truth["checks"] == [polite]
 
 

@@ -89,10 +89,14 @@ def pass_score(scale: Scale, pass_mark: float) -> float:
 class Dimension(Record):
     score: float
     reason: str
+    unreadable: bool = Field(default=False, exclude_if=operator.not_)
+    """A check failed because no answer could be read from the reply, which may yet be right."""
 
 
 class Score(Record):
     value: float
     dimensions: dict[str, Dimension] = {}
-    unreadable: bool = Field(default=False, exclude_if=operator.not_)
-    """A check failed because no answer could be read from the reply, which may yet be right."""
+
+    @property
+    def unreadable(self) -> bool:
+        return any(part.unreadable for part in self.dimensions.values())

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from functools import partial
 
 from sip_bench.core.records import GOAL, Json, Role
-from sip_bench.reports import labels, tables, wording
+from sip_bench.reports import labels, tables, unreadable, wording
 from sip_bench.reports.report import Report
 from sip_bench.runs.result_files.our_reports import (
     FORMAT_NAME,
@@ -57,7 +57,7 @@ def _fields(report: Report) -> Json:
         "held_out_uses": results.tries if run.unseen else None,
         "labels": (confusion := labels.confusion_of(results)) and labels.fields(confusion),
         "macro_f1": confusion and confusion.macro_f1,
-        "unreadable": results.unreadable,
+        "unreadable": unreadable.count(results),
         **report.section.fields,
         "by_category": {
             name: {"cases": cases, "mean": mean} for name, (cases, mean) in by_category
