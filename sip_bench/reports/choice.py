@@ -103,7 +103,7 @@ def _why(choice: Choice, chosen: Contender, best: Contender) -> str:
         return f"it leads, and {_saving(best, runner_up)} on {_name(runner_up)}"
     if any(each.price < best.price for each in choice.contenders):
         return "it leads, and no cheaper model is shown to be as good"
-    return "it leads" + ", though its cost is unknown" * (best.cost_per_thousand is None)
+    return "it leads, though its cost is unknown" if best.cost_per_thousand is None else "it leads"
 
 
 def _saving(chosen: Contender, other: Contender) -> str:
@@ -117,11 +117,8 @@ def _saving(chosen: Contender, other: Contender) -> str:
 
 
 def _to_settle(one: Contender) -> str:
-    decision = one.decision
-    if decision is None or decision.units_needed is None:
-        return "it takes harder cases, a stricter judge or fewer missing scores to settle it"
-    unit = "cluster" if decision.units < decision.paired else "case"
-    return f"about {count(decision.units_needed - decision.units, f'more {unit}')} would settle it"
+    harder = "it takes harder cases, a stricter judge or fewer missing scores to settle it"
+    return str(one.next_step or harder)
 
 
 def _guards(one: Contender) -> str:

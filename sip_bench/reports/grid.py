@@ -12,11 +12,12 @@ from sip_bench.core.records import CaseSummary, Role, Run, Trial
 from sip_bench.reports import answers
 from sip_bench.reports.writers.csv import csv_table
 from sip_bench.runs.results import load_results
+from sip_bench.runs.score_table import load_table
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.paired import Scores, pair
 from sip_bench.store import grid, suites, trials
 from sip_bench.store.database import Database
-from sip_bench.verdicts.comparable import Mismatch, judge_mismatch
+from sip_bench.verdicts.comparable import scored_alike
 from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.pairing import Pairing
 
@@ -66,10 +67,10 @@ class Grid:
         """The first run is the baseline."""
         columns: list[Column] = []
         for run in runs:
-            scores, troubled = grid.scores(db, run.id)
-            changes = _changes(db, columns[0], run, scores) if columns else {}
+            table = load_table(db, run)
+            changes = _changes(db, columns[0], run, table.scores) if columns else {}
             blocking = _blocking(db, runs[0], run) if columns else {}
-            columns.append(Column(run, scores, troubled, changes, blocking))
+            columns.append(Column(run, table.scores, table.troubled, changes, blocking))
         listed: dict[str, str | None] = {}
         for version in dict.fromkeys((run.suite_id, run.suite_version) for run in runs):
             listed |= grid.categories(db, *version)
@@ -172,11 +173,10 @@ def _blocking(db: Database, baseline: Run, run: Run) -> dict[str, list[str]]:
 def _changes(db: Database, first: Column, run: Run, scores: Scores) -> dict[str, float]:
     baseline, before = first.run, first.scores
     same_cases = (baseline.suite_id, baseline.suite_version) == (run.suite_id, run.suite_version)
-    same_judge = judge_mismatch(baseline.judge, run.judge) in (None, Mismatch.UNKNOWN_JUDGE)
     rescored = run.rescored_id == baseline.id or baseline.rescored_id == run.id
-    if rescored or not (same_cases and same_judge):
+    if rescored or not (same_cases and scored_alike(baseline, run)):
         try:
-            pairing = Pairing.of(load_results(db, baseline), load_results(db, run))
+            pairing = Pairing.of(*(load_results(db, r, transcripts=False) for r in (baseline, run)))
         except InputError:
             return {}
         before, scores = pairing.before, pairing.after

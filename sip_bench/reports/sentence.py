@@ -2,7 +2,6 @@
 
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Goal, Verdict
-from sip_bench.core.text import listed_cases
 from sip_bench.reports import scorecard
 from sip_bench.reports.cells import DASH
 from sip_bench.reports.report import Report
@@ -26,7 +25,8 @@ def sentence(report: Report, comparison: Comparison) -> str:
         return _worse(decision)
     said = _unsettled(comparison) if comparison.next_step else _settled(report, comparison)
     checks = scorecard.newly_failed_checks(comparison).items()
-    failing = [f'the check "{name}" newly fails in {listed_cases(cases)}' for name, cases in checks]
+    named = comparison.candidate.named
+    failing = [f'the check "{name}" newly fails in {named(cases)}' for name, cases in checks]
     if failing:
         said += f" But {'; '.join(failing)}. As a must, that would block it."
     return said

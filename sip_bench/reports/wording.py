@@ -1,5 +1,6 @@
 """A report in plain words, for someone who knows no statistics."""
 
+import math
 from collections import Counter
 from statistics import fmean
 
@@ -133,6 +134,12 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
         notes.append(
             f"With {units}, this suite detects changes of {decision.detectable:.2f} or more."
         )
+        lead = (decision.delta or 0) - decision.bar
+        if 0 < lead < decision.detectable and decision.units_needed:
+            hopeful = math.ceil(decision.units * (decision.detectable / lead) ** 2)
+            if hopeful < decision.units_needed / 2:
+                more = count(hopeful - decision.units, f"more {decision.unit}")
+                notes.append(f"If the gain is as large as it looks, about {more} would show it.")
     if decision.units < decision.paired:
         notes.append(f"Related cases count as one: {decision.paired:,} cases make {units}.")
     notes += _about_the_level(comparison)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from sip_bench.core.records import Counts, Json, Run, Suite
 from sip_bench.core.text import one_line
-from sip_bench.stats.paired import too_many_missing
-from sip_bench.store import calls, runs, trials
+from sip_bench.runs.score_table import load_table
+from sip_bench.store import calls, runs
 from sip_bench.store.database import Database
-from sip_bench.verdicts.comparable import Mismatch, judge_mismatch
+from sip_bench.verdicts.comparable import scored_alike
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,13 +47,12 @@ def history(db: Database, suite: Suite) -> list[Entry]:
     """Newest first."""
     entries = []
     for run in runs.newest_first(db, suite.id):
-        totals = trials.totals(db, run.id)
-        whole = not (run.partial or too_many_missing(totals["missing"], totals["present"]))
+        table = load_table(db, run)
         entries.append(
             Entry(
                 run=run,
-                counts=trials.counts(db, run.id, active=run.status.active),
-                mean=totals["mean"] if whole else None,
+                counts=table.counts,
+                mean=None if run.partial or table.lacks_too_much() else table.mean,
                 cost_usd=calls.cost_of(db, run.id),
                 is_baseline=run.id == suite.baseline_id,
             )
@@ -62,10 +61,6 @@ def history(db: Database, suite: Suite) -> list[Entry]:
 
 
 def trend(entries: list[Entry]) -> list[Entry]:
-    """Oldest first, of those with the newest one's judge: a change of judge moves scores itself."""
+    """List those whose scores may be compared with the newest one's, oldest first."""
     scored = [entry for entry in entries if entry.mean is not None]
-    return [
-        entry
-        for entry in reversed(scored)
-        if judge_mismatch(entry.run.judge, scored[0].run.judge) in (None, Mismatch.UNKNOWN_JUDGE)
-    ]
+    return [entry for entry in reversed(scored) if scored_alike(entry.run, scored[0].run)]

@@ -31,9 +31,11 @@ def decide_goal(
     if decision.verdict is Verdict.INCONCLUSIVE and _lost_beyond_margin(difference, decision):
         # The interval that belongs to a one-sided test is the two-sided one at twice its level.
         return replace(test(alpha=min(2 * alpha, 0.99)), verdict=Verdict.REJECT)
-    if decision.verdict is Verdict.DEPLOY and attempt > 1:
+    first_try = decision.verdict
+    ahead = (decision.delta or 0) >= decision.bar
+    if attempt > 1 and ahead and first_try in (Verdict.DEPLOY, Verdict.INCONCLUSIVE):
         decision = test(alpha=alpha, attempt=attempt)
-        if decision.verdict is not Verdict.DEPLOY:
+        if first_try is Verdict.DEPLOY and decision.verdict is not Verdict.DEPLOY:
             decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[TRIES])
     if decision.verdict is Verdict.DEPLOY and _disasters_could_undo(difference, decision):
         decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[DISASTERS])

@@ -1,24 +1,26 @@
-"""What the grid of answers needs of every case, without loading any answer."""
+"""What the score table and the grid need of every case, without loading any answer."""
 
 from collections.abc import Sequence
 
-from sip_bench.core.records import Run
+from sip_bench.core.records import Outcome, Run
 from sip_bench.store.database import Database
 
 
-def scores(db: Database, run_id: str) -> tuple[dict[str, float | None], set[str]]:
-    """Each case's mean, and the cases with a trial that failed or has no score."""
+def repeats(
+    db: Database, run_id: str
+) -> tuple[dict[str, list[Outcome | None]], dict[str, list[float | None]]]:
+    """Give the outcomes and the points of each case's repeats, in the run's order."""
     [row] = db.query(
-        """select json_object_agg(case_id, score) as scores,
-                  array_agg(case_id) filter (where troubled) as troubled
+        """select json_object_agg(case_id, outcomes order by first) as outcomes,
+                  json_object_agg(case_id, points order by first) as points
            from (
-               select case_id, avg(points) as score,
-                      bool_or(outcome is distinct from 'scored') as troubled
+               select case_id, min(id) as first, array_agg(outcome) as outcomes,
+                      array_agg(points) as points
                from trials where run_id = %(run)s and not of_baseline group by case_id
            ) as by_case""",
         run=run_id,
     )
-    return row["scores"] or {}, set(row["troubled"] or ())
+    return row["outcomes"] or {}, row["points"] or {}
 
 
 def categories(db: Database, suite_id: str, version: int) -> dict[str, str | None]:

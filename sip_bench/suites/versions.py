@@ -11,6 +11,7 @@ from sip_bench.stats.holdout import is_held_out
 from sip_bench.stats.power import FEWEST_UNITS
 from sip_bench.store import suites
 from sip_bench.store.database import Database
+from sip_bench.suites.clusters import with_clusters
 from sip_bench.suites.merging import contents, merge_note, merged
 
 _SHARE = "held_out_share"
@@ -65,6 +66,8 @@ def save(
             cases, clashes = merged(suites.cases(db, seen), before, cases)
             notes = [merge_note(seen.version, old.version, clashes), *new.notes]
             new = new.model_copy(update={"notes": notes, "case_count": len(cases)})
+        if new.kind == "cases":
+            cases = with_clusters(cases)
         new, cases = _holding_out(db, new, cases, to, before)
         if old is None:
             return suites.add(db, new, cases, call_keys)

@@ -6,16 +6,19 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import quantiles
 
-from sip_bench.core.records import DecisionRule, Outcome
-from sip_bench.stats.decision import Decision, Goal, Verdict
+from sip_bench.core.records import Outcome
+from sip_bench.core.records.metrics import FAILURES
+from sip_bench.stats.decision import Goal, Verdict
 from sip_bench.stats.distributions import t_quantile
-from sip_bench.stats.goal import decide_goal
 from sip_bench.stats.paired import Difference, measure
 from sip_bench.stats.power import ALPHA
-from sip_bench.verdicts.comparison import Comparison, compare_all
-from sip_bench.verdicts.pairing import Pairing, clusters_of
+from sip_bench.verdicts.comparison import Comparison, compare
+from sip_bench.verdicts.pairing import clusters_of
 from sip_bench.verdicts.results import Results
+from sip_bench.verdicts.rules.judging import LENGTH
+from sip_bench.verdicts.rules.luck import TRY_OUT
 from sip_bench.verdicts.scorecard import passes
+from sip_bench.verdicts.steps import Step
 from sip_bench.verdicts.summary import Summary
 
 
@@ -34,14 +37,14 @@ class Contender:
     mean: float | None = None
     interval: tuple[float, float] | None = None
     cost_per_thousand: float | None = None
-    """Of its own calls for 1,000 cases, without the judge's."""
+    """The cost of its own calls for 1,000 cases, without the judge's."""
     median_ms: float | None = None
     p95_ms: float | None = None
     blocked_by: Sequence[str] = ()
     must_failures: Mapping[str, int] = field(default_factory=dict)
     """By must, the cases that fail it. Those that its baseline fails too do not block it."""
-    decision: Decision | None = None
-    """The test that gave it its standing."""
+    next_step: Step | None = None
+    """What would settle its standing, if that is unsettled."""
 
     @property
     def price(self) -> float:
@@ -65,7 +68,7 @@ class Choice:
         return self.cheapest(Standing.NO_WORSE)
 
     def cheapest(self, standing: Standing) -> Contender | None:
-        """Of those that keep every must, if any does."""
+        """Prefer those that keep every must, if any does."""
         alike = (each for each in self.contenders if each.standing is standing)
         return min(alike, key=lambda c: (any(c.must_failures.values()), c.price), default=None)
 
@@ -92,12 +95,11 @@ def choose(runs: Sequence[Results], barred: Mapping[str, Sequence[str]]) -> Choi
     finished = finished if cases else []
     measured = [_measured(run, cases, barred.get(run.run.id, ())) for run in finished]
     measured.sort(key=lambda each: (-(each.mean or 0), each.price))
-    if best := _best(measured):
-        others = [each.results for each in measured if each is not best]
-        rule = DecisionRule(goal=Goal.NO_WORSE, margin=best.results.rule.margin)
-        against_best = compare_all(best.results, others, rule) if others else []
-        by_run = {comparison.candidate.run.id: comparison for comparison in against_best}
-        measured = [_ranked(e, measured, best, by_run.get(e.results.run.id)) for e in measured]
+    while (best := _best(measured)) and (musts := _musts_kept_by_others(best, measured)):
+        blocked = replace(best, standing=Standing.BLOCKED, blocked_by=musts)
+        measured[measured.index(best)] = blocked
+    if best:
+        measured = [_ranked(each, measured, best) for each in measured]
     return Choice(measured + [Contender(results=r) for r in runs if r not in finished], len(cases))
 
 
@@ -105,34 +107,49 @@ def _best(contenders: Sequence[Contender]) -> Contender | None:
     return next((c for c in contenders if c.mean is not None and not c.blocked_by), None)
 
 
-def _ranked(
-    one: Contender, rivals: Sequence[Contender], best: Contender, against_best: Comparison | None
-) -> Contender:
-    decision = against_best.decision if against_best else None
+def _musts_kept_by_others(one: Contender, field: Sequence[Contender]) -> list[str]:
+    """Name the musts that it breaks while another keeps them, whichever of the two ran first."""
+    names: list[str] = []
+    for other in field:
+        if other is one or other.results.broken:
+            continue
+        if broken := _broken_musts(_no_worse(one, other, field)):
+            names += broken - _broken_musts(_no_worse(other, one, field))
+    return sorted(set(names))
+
+
+def _broken_musts(comparison: Comparison) -> set[str]:
+    return {name for names in comparison.broken_musts.values() for name in names}
+
+
+def _ranked(one: Contender, field: Sequence[Contender], best: Contender) -> Contender:
     if one.blocked_by:
         return one
-    if decision and decision.verdict is not Verdict.DEPLOY:
-        if against_best and against_best.on_goal.verdict is Verdict.REJECT:
-            return replace(one, standing=Standing.WORSE, decision=decision)
-        standing = Standing.BLOCKED if decision.blocked_by else Standing.UNSETTLED
-        return replace(one, standing=standing, decision=decision, blocked_by=decision.blocked_by)
-    for other in rivals:
+    against_best = None if one is best else _no_worse(one, best, field)
+    if against_best and against_best.on_goal.verdict is Verdict.REJECT:
+        return replace(one, standing=Standing.WORSE)
+    if against_best and (blocks := against_best.decision.blocked_by):
+        return replace(one, standing=Standing.BLOCKED, blocked_by=blocks)
+    # The pair has a verdict of its own, which may ask more than to be no worse.
+    if against_best and compare(best.results, one.results).on_goal.verdict is Verdict.REJECT:
+        return replace(one, standing=Standing.WORSE)
+    if against_best and against_best.decision.verdict is not Verdict.DEPLOY:
+        return replace(one, standing=Standing.UNSETTLED, next_step=against_best.next_step)
+    for other in field:
         if other not in (one, best) and not other.blocked_by:
-            test = _no_worse(one.results, other.results, ALPHA / (len(rivals) - 1))
-            if test.verdict is not Verdict.DEPLOY:
-                return replace(one, standing=Standing.UNSETTLED, decision=test)
-    return replace(one, standing=Standing.NO_WORSE, decision=decision)
+            test = _no_worse(one, other, field)
+            doubted = {LENGTH, TRY_OUT} & set(test.decision.held_by)
+            if doubted or test.on_goal.verdict is not Verdict.DEPLOY:
+                return replace(one, standing=Standing.UNSETTLED, next_step=test.next_step)
+    if musts := _musts_kept_by_others(one, field):
+        return replace(one, standing=Standing.BLOCKED, blocked_by=musts)
+    return replace(one, standing=Standing.NO_WORSE)
 
 
-def _no_worse(one: Results, other: Results, alpha: float) -> Decision:
-    pairing = Pairing.of(other, one)
-    difference = pairing.difference
-    alike = len({*pairing.before.values(), *pairing.after.values()} - {None}) == 1
-    blind = alike and (one.run.judge.model is not None or one.scale[0] in pairing.after.values())
-    margin = one.run.margin * difference.span
-    return decide_goal(
-        difference, goal=Goal.NO_WORSE, margin=margin, alpha=alpha, blind_judge=blind
-    )
+def _no_worse(one: Contender, other: Contender, field: Sequence[Contender]) -> Comparison:
+    asked = {"goal": Goal.NO_WORSE, "rivals": len(field) - 1, "step": 1, "attempt": 1}
+    rule = one.results.rule.model_copy(update=asked)
+    return compare(other.results, one.results, rule)
 
 
 def _measured(results: Results, cases: Collection[str], barred: Sequence[str]) -> Contender:
@@ -147,7 +164,7 @@ def _measured(results: Results, cases: Collection[str], barred: Sequence[str]) -
         clusters_of(results.cases.values(), results.run.variant),
     )
     cost = summary.cost_per_trial_usd
-    blocked_by = barred or ["failures"] * results.broken
+    blocked_by = barred or ([FAILURES] if results.broken else [])
     return Contender(
         results=results,
         standing=Standing.BLOCKED if blocked_by else Standing.UNSETTLED,

@@ -1,13 +1,14 @@
-"""The one rule for whether two scores may be compared: same input, same truth, same judge."""
+"""The one rule for whether two scores may be compared: the same input, truth, judge and user."""
 
 from enum import StrEnum
 
-from sip_bench.core.records import CaseSummary, Judge
+from sip_bench.core.records import CaseSummary, Judge, Run
 from sip_bench.core.records.judges import UNNAMED_JUDGE
 
 
 class Mismatch(StrEnum):
     OTHER_JUDGE = "another judge was chosen"
+    OTHER_USER = "another simulated user was chosen"
     INPUT = "the input has changed"
     TRUTH = "the expected answer, checks or rubric have changed"
     CHANGED_JUDGE = "the judge's code or address has changed"
@@ -16,13 +17,13 @@ class Mismatch(StrEnum):
     @property
     def mended_by_judging(self) -> bool:
         """The baseline's answer still stands, and only its score does not."""
-        return self not in (Mismatch.OTHER_JUDGE, Mismatch.INPUT)
+        return self not in (Mismatch.OTHER_JUDGE, Mismatch.OTHER_USER, Mismatch.INPUT)
 
 
 def mismatch(
     old: CaseSummary, old_judge: Judge, new: CaseSummary, new_judge: Judge
 ) -> Mismatch | None:
-    """Why a case's two scores may not be compared, if that is so."""
+    """Say why a case's two scores may not be compared, if that is so."""
     of_judges = judge_mismatch(old_judge, new_judge)
     if of_judges is Mismatch.OTHER_JUDGE or UNNAMED_JUDGE in (old_judge.name, new_judge.name):
         return of_judges
@@ -32,8 +33,21 @@ def mismatch(
     return Mismatch.TRUTH if old.truth != new.truth else of_judges
 
 
+def run_mismatch(old: Run, new: Run) -> Mismatch | None:
+    """Say why no score of one run may be compared with the other's, if that is so."""
+    of_judges = judge_mismatch(old.judge, new.judge)
+    if of_judges is Mismatch.OTHER_JUDGE or UNNAMED_JUDGE in (old.judge.name, new.judge.name):
+        return of_judges
+    return Mismatch.OTHER_USER if old.variant.user != new.variant.user else of_judges
+
+
+def scored_alike(old: Run, new: Run) -> bool:
+    """Say whether two runs' scores may be compared as they are stored, on the same cases."""
+    return run_mismatch(old, new) in (None, Mismatch.UNKNOWN_JUDGE)
+
+
 def judge_mismatch(old: Judge, new: Judge) -> Mismatch | None:
-    """The part of the rule that is the same for every case."""
+    """Apply the part of the rule that concerns the judges alone."""
     if UNNAMED_JUDGE in (old.name, new.name):
         return Mismatch.UNKNOWN_JUDGE
     if old.identity != new.identity:

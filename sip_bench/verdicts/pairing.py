@@ -1,6 +1,6 @@
 """Lining two runs up, case by case."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,11 +9,11 @@ from typing import Self
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import CaseSummary, Judge, Metric, Run, Trial, Variant
-from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.core.records.metrics import COST
-from sip_bench.core.text import one_line
+from sip_bench.core.text import fingerprint, one_line
+from sip_bench.stats.linking import linked
 from sip_bench.stats.paired import Difference, Scores, measure, pair
-from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch
+from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch, run_mismatch
 from sip_bench.verdicts.results import Results
 
 _SHORTEST_QUOTE = 30
@@ -137,10 +137,7 @@ def mismatches_with(
     """By case, of those that both have. Refuses what no judging could make comparable."""
     theirs, judge = baseline.run.judge, run.judge
     check_judges(theirs, judge)
-    if baseline.run.variant.user != run.variant.user and UNNAMED_JUDGE not in (
-        theirs.name,
-        judge.name,
-    ):
+    if run_mismatch(baseline.run, run) is Mismatch.OTHER_USER:
         raise InputError(
             "The two runs did not have the same simulated user (its model, prompt and limit on "
             "turns), so their scores cannot be compared. Run both with one."
@@ -174,6 +171,20 @@ def check_judges(theirs: Judge, ours: Judge) -> None:
 
 
 def clusters_of(cases: Iterable[CaseSummary], *variants: Variant) -> dict[str, str]:
-    by_category = any(variant.agent and variant.agent.clusters_by_category for variant in variants)
-    named = ((case.id, case.category if by_category else case.cluster) for case in cases)
-    return {case: cluster for case, cluster in named if cluster}
+    """Give the cluster of each case that is in one. Copies are in one, whatever a file says.
+
+    Of two cases with one id, the later counts, but takes the other's cluster if it has none.
+    """
+    by_category = any(variant.own_personas for variant in variants)
+    declared, copies = {}, {}
+    for case in cases:
+        if cluster := case.category if by_category else case.cluster:
+            declared[case.id] = cluster
+        if case.input_hash or case.text:
+            copies[case.id] = case.input_hash or f"{one_line(case.text).casefold()} {case.truth}"
+    sizes = Counter(copies.values())
+    keys = defaultdict(list, {case: [cluster] for case, cluster in declared.items()})
+    for case, content in copies.items():
+        if sizes[content] > 1:
+            keys[case].append(f"copies of {fingerprint(content)[:12]}")
+    return linked(keys)

@@ -1,10 +1,10 @@
 """All that one run produced, whether it comes from the database or from a file."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from statistics import fmean
 
 from sip_bench.core.json_values import as_text
 from sip_bench.core.money import total_cost
@@ -27,12 +27,15 @@ from sip_bench.core.records import (
     Trial,
 )
 from sip_bench.core.records.metrics import COST
-from sip_bench.core.text import fingerprint
-from sip_bench.stats.paired import too_many_missing
+from sip_bench.core.text import count, fingerprint, one_line, trim
+from sip_bench.privacy.masking import masked
+from sip_bench.verdicts.table import ScoreTable, mean_of_repeats
 
 NOT_REACHED = "The run ended before this trial did."
 LENGTH = "length"
 """In the `extra` of a trial from another tool's file."""
+_GENERATED_ID = re.compile(r"[0-9a-f]{12}(-\d+)?")
+_MOST_IDS, _MOST_TEXTS = 5, 2
 
 
 def veiled(case_id: str) -> str:
@@ -82,11 +85,21 @@ class Results:
         return {case_id: grouped[case_id] for case_id in self.cases if case_id in grouped}
 
     @cached_property
+    def table(self) -> ScoreTable:
+        by_case = self.by_case.items()
+        outcomes = {case: [trial.outcome for trial in repeats] for case, repeats in by_case}
+        points = {
+            name: {case: [self.points(t, name) for t in repeats] for case, repeats in by_case}
+            for name in self.roles
+        }
+        return ScoreTable(self.run, outcomes, points)
+
+    @property
     def scores(self) -> dict[str, float | None]:
-        return self.metric(GOAL)
+        return self.table.scores
 
     def metric(self, name: str) -> dict[str, float | None]:
-        return self.per_case(lambda trial: self.points(trial, name))
+        return self.table.metric(name)
 
     def points(self, trial: Trial, name: str) -> float | None:
         """A score that is no metric of the run has no known scale, and so none for a failure."""
@@ -142,6 +155,18 @@ class Results:
             if part.score == self._scales[name][0]
         }
 
+    def named(self, cases: Sequence[str]) -> str:
+        """Count these cases and name the first few: by their ids, or by text if we made those."""
+        generated = any(_GENERATED_ID.fullmatch(case) for case in cases[:_MOST_IDS])
+        if generated and all(self.cases[case].text for case in cases[:_MOST_TEXTS]):
+            texts = (masked(self.cases[case].text) for case in cases[:_MOST_TEXTS])
+            names = [f'"{trim(one_line(text), 50)}"' for text in texts]
+        else:
+            names = list(cases[:_MOST_IDS])
+        if more := len(cases) - len(names):
+            names.append(f"and {more:,} more")
+        return f"{count(len(cases), 'case')} ({', '.join(names)})"
+
     def holds_out(self, case_id: str) -> bool:
         return bool(self.held_out) and veiled(case_id) in self.held_out
 
@@ -166,30 +191,18 @@ class Results:
 
     def per_case(self, value_of: Callable[[Trial], float | None]) -> dict[str, float | None]:
         """The mean over each case's repeats, of those that have a value."""
-        means: dict[str, float | None] = {}
-        for case_id, repeats in self.by_case.items():
-            values = [value for trial in repeats if (value := value_of(trial)) is not None]
-            # A float average of equal scores can land a hair off the scale.
-            means[case_id] = min(max(fmean(values), min(values)), max(values)) if values else None
-        return means
+        return {case: mean_of_repeats(map(value_of, each)) for case, each in self.by_case.items()}
 
-    @cached_property
+    @property
     def counts(self) -> Counts:
-        outcomes = [trial.outcome for trial in self.trials]
-        return Counts(total=len(outcomes), **{str(one): outcomes.count(one) for one in Outcome})
+        return self.table.counts
 
     @cached_property
     def incomplete(self) -> bool:
-        return self.incomplete_on(self.scores)
+        return self.table.incomplete_on()
 
     def incomplete_on(self, cases: Iterable[str]) -> bool:
-        """By cases and by trials, since the repeats that lack a score may be the bad ones."""
-        each = [self.by_case[case] for case in cases if case in self.by_case]
-        lacking = [[trial.points(self.scale) is None for trial in repeats] for repeats in each]
-        return self.run.status is not Status.COMPLETE or any(
-            too_many_missing(sum(flags), len(flags) - sum(flags))
-            for flags in ([all(case) for case in lacking], [t for case in lacking for t in case])
-        )
+        return self.table.incomplete_on(cases)
 
     @property
     def broken(self) -> bool:

@@ -23,8 +23,8 @@ def test_a_try_out_is_compared_on_its_cases_but_is_never_a_baseline_nor_promoted
 
     odd = cli(*RUN, "--category", "odd").json
     assert tried(small) < tried(odd) == set(range(1, 20, 2))
-    assert odd["verdict"] == "DEPLOY"
-    assert odd["reason"].endswith("run the whole suite.")
+    assert (odd["verdict"], odd["comparison"]["held_by"]) == ("INCONCLUSIVE", ["try-out"])
+    assert ": run the whole suite" in odd["reason"]
     assert cli("promote", "--run-id", odd["run_id"]).status == 2
 
 

@@ -18,7 +18,7 @@ ROLES = Roles(
     "item id, prompt id, query id, qid, uid, key",
     score="score, grade, rating, correct, is correct, passed, pass, accuracy, acc, exact match",
     category="category",
-    cluster="cluster, cluster id",
+    cluster="cluster, cluster id, conversation id, session id, thread id",
     length="length, answer length, output length",
 )
 _SUMMARIES = ("total", "grandtotal", "sum", "mean", "average", "avg", "overall")

@@ -26,6 +26,8 @@ from sip_bench.core.records import (
     Variant,
 )
 from sip_bench.core.records.judges import UNNAMED_JUDGE
+from sip_bench.suites.clusters import CONVERSATION_IDS
+from sip_bench.tables.columns import name_key
 from sip_bench.tables.files import File
 from sip_bench.verdicts.results import LENGTH, Results
 
@@ -105,5 +107,7 @@ def _trial(number: int, repeat: int, answer: Answer) -> Trial:
 
 def groups_in(metadata: Json | None) -> Json:
     """A case's category and cluster, where its metadata has them."""
-    named = {key: (metadata or {}).get(key) for key in ("category", "cluster")}
+    given = {name_key(key): value for key, value in (metadata or {}).items() if value is not None}
+    cluster = next((given[key] for key in ("cluster", *CONVERSATION_IDS) if key in given), None)
+    named = {"category": given.get("category"), "cluster": cluster}
     return {key: str(value) for key, value in named.items() if value is not None}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from sip_bench.core.records import Verdict
-from sip_bench.core.text import listed_cases
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
 
@@ -32,6 +31,7 @@ def quoted_cases(evidence: Evidence) -> Iterator[Objection]:
     """The goal has discounted these gains already. This says so where no win is left."""
     quoted = evidence.pairing.quoted
     if quoted and evidence.on_goal.verdict in (Verdict.INCONCLUSIVE, Verdict.EQUIVALENT):
-        reason = f"its prompt quotes {listed_cases(quoted)}, whose gains count as no change"
+        cases = evidence.candidate.named(quoted)
+        reason = f"its prompt quotes {cases}, whose gains count as no change"
         step = steps.confirm_on_unseen_cases(evidence.pairing, evidence.on_goal)
         yield Objection(QUOTED, Verdict.INCONCLUSIVE, reason, step)

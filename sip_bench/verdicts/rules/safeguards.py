@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from sip_bench.core.records import Role, Verdict
 from sip_bench.core.records.metrics import FAILURES, LATENCY
-from sip_bench.core.text import listed_cases
 from sip_bench.stats.guards import State
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
@@ -15,7 +14,7 @@ def broken_musts(evidence: Evidence) -> Iterator[Objection]:
     for name, line in _lines(evidence, State.BLOCKS):
         if line.role is Role.MUST:
             cases = line.finding.cases
-            reason = f'the must "{name}" newly fails in {listed_cases(cases)}'
+            reason = f'the must "{name}" newly fails in {evidence.candidate.named(cases)}'
             yield Objection(name, Verdict.REJECT, reason, cases=cases)
 
 
@@ -44,7 +43,7 @@ def unchecked(evidence: Evidence) -> Iterator[Objection]:
     for name, line in _lines(evidence, State.UNCHECKED):
         reason = f'the {line.role} "{name}" could not be checked'
         if line.finding.cases:
-            reason += f" in {listed_cases(line.finding.cases)}"
+            reason += f" in {evidence.candidate.named(line.finding.cases)}"
         yield Objection(name, Verdict.INCOMPLETE, reason, _step_to_check(evidence))
 
 
