@@ -175,7 +175,7 @@ def clusters_of(cases: Iterable[CaseSummary], *variants: Variant) -> dict[str, s
 
     Of two cases with one id, the later counts, but takes the other's cluster if it has none.
     """
-    by_category = any(variant.own_personas for variant in variants)
+    by_category = any(variant.agent and variant.agent.clusters_by_category for variant in variants)
     declared, copies = {}, {}
     for case in cases:
         if cluster := case.category if by_category else case.cluster:
@@ -184,7 +184,7 @@ def clusters_of(cases: Iterable[CaseSummary], *variants: Variant) -> dict[str, s
             copies[case.id] = case.input_hash or f"{one_line(case.text).casefold()} {case.truth}"
     sizes = Counter(copies.values())
     keys = defaultdict(list, {case: [cluster] for case, cluster in declared.items()})
-    for case, content in copies.items():
+    for case_id, content in copies.items():
         if sizes[content] > 1:
-            keys[case].append(f"copies of {fingerprint(content)[:12]}")
+            keys[case_id].append(f"copies of {fingerprint(content)[:12]}")
     return linked(keys)

@@ -1,4 +1,4 @@
-"""Each way to a false DEPLOY with default settings, and the good change beside it that must ship."""
+"""Each way to a false DEPLOY with default settings, and the good change that must still ship."""
 
 from dataclasses import replace
 
@@ -131,8 +131,8 @@ def test_a_guard_that_looks_broken_holds_a_win_back(broken, guards, held):
 
 def test_a_must_binds_on_added_cases():
     baseline = side(LOW, must=[1] * 30)
-    assert outcome(baseline, side(HIGH + [7], must=[1] * 30 + [0])) == ("REJECT", ["must"])
-    assert outcome(baseline, side(HIGH + [7], must=[1] * 31)) == ("DEPLOY", [])
+    assert outcome(baseline, side([*HIGH, 7], must=[1] * 30 + [0])) == ("REJECT", ["must"])
+    assert outcome(baseline, side([*HIGH, 7], must=[1] * 31)) == ("DEPLOY", [])
 
 
 def test_a_must_that_the_candidate_lacks_or_redefines_leaves_no_verdict():
