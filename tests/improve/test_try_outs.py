@@ -21,7 +21,7 @@ def test_a_try_out_is_compared_on_its_cases_but_is_never_a_baseline_nor_promoted
     assert cli("baseline", "--run-id", small["run_id"]).status == 2
     assert cli(*RUN, "--model", "x/gets-0").json["verdict"] == "BASELINE"
 
-    odd = cli(*RUN, "--category", "odd").json
+    odd = cli(*RUN, "--model", "x/gets-10", "--category", "odd").json
     assert tried(small) < tried(odd) == set(range(1, 20, 2))
     assert (odd["verdict"], odd["comparison"]["held_by"]) == ("INCONCLUSIVE", ["try-out"])
     assert ": run the whole suite" in odd["reason"]

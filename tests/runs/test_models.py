@@ -41,7 +41,8 @@ def test_a_cheap_model_that_breaks_a_must_is_not_named(pick, models):
     for order in (THREE[1::-1], THREE[:2]):  # at first it is the baseline itself
         result = pick(order, "--must", r"no email=not-regex: \S+@\S+", "--json").json
         assert result["choice"] == "x/large-gets-9"
-        assert "x/medium-gets-9 fails no email on 1 case" in result["reason"]
+        blocks = {each["model"]: each["blocked_by"] for each in result["ranking"]}
+        assert blocks["x/medium-gets-9"] == ["no email"]
 
 
 def test_a_model_that_does_not_exist_is_left_out_and_the_command_says_so(pick):
