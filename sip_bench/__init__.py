@@ -16,12 +16,13 @@ __all__ = [
     "rate",
     "run_benchmark",
     "run_benchmark_async",
+    "run_experiment",
     "suite_from_logs",
     "summarize_benchmark_run",
 ]
 
 if TYPE_CHECKING:
-    from sip_bench.api.evaluation import evaluate, evaluate_async
+    from sip_bench.api.evaluation import evaluate, evaluate_async, run_experiment
     from sip_bench.api.improving import accept_draft, explain, grow, improve_prompt, suite_from_logs
     from sip_bench.api.youtube import evaluate_channel, rate
     from sip_bench.hazel import (
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from sip_bench.stats.scores import compare_scores
 else:
     _MODULES = {
-        ".api.evaluation": ("evaluate", "evaluate_async"),
+        ".api.evaluation": ("evaluate", "evaluate_async", "run_experiment"),
         ".api.improving": ("accept_draft", "explain", "grow", "improve_prompt", "suite_from_logs"),
         ".api.youtube": ("evaluate_channel", "rate"),
         ".hazel": (

@@ -4,6 +4,7 @@ import threading
 
 from sip_bench import api
 from sip_bench.api.workspace import DOMAINS, Workspace, load_settings
+from sip_bench.experiments import planning, running
 from sip_bench.runs import metrics, variants
 from sip_bench.runs.workspace import catalogue_of
 from sip_bench.suites.versions import Destination, save
@@ -30,9 +31,16 @@ def import_suite(db, read, name):
 
 def run_to_end(db, suite, options):
     ws = workspace(db)
-    run = api.runs.submit(ws, api.runs.plan_run(ws, suite, options))
-    api.runs.work(ws, run.id, threading.Event(), lambda *_: None)
-    return api.runs.find(ws, run.id)
+    experiment = running.submit(ws, planning.plan(ws, suite, [options]))
+    running.work(ws, experiment, threading.Event(), lambda *_: None)
+    return api.experiments.runs_of(ws, experiment)[-1]
+
+
+def start_in_background(db, suite, options):
+    ws = workspace(db)
+    return api.experiments.runs_of(
+        ws, api.experiments.start(ws, planning.plan(ws, suite, [options]))
+    )[-1]
 
 
 def variant_for(target, kind="cases"):

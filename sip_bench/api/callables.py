@@ -30,8 +30,8 @@ class Callables:
         )
         return replace(self._ws, settings=replace(self._ws.settings, given_project=project))
 
-    def target(self, given: Any) -> str:
-        return self._enter(given, self._targets, TargetEntry)
+    def target(self, given: Any, if_taken: str = "") -> str:
+        return self._enter(given, self._targets, TargetEntry, if_taken=if_taken)
 
     def tool(self, name: str, function: Callable[..., Any]) -> None:
         if not callable(function):
@@ -64,7 +64,13 @@ class Callables:
         return spelled
 
     def _enter(
-        self, given: Any, entries: dict[str, Any], kind: Any, mark: str = "", **fields: Any
+        self,
+        given: Any,
+        entries: dict[str, Any],
+        kind: Any,
+        mark: str = "",
+        if_taken: str = "",
+        **fields: Any,
     ) -> str:
         if isinstance(given, str):
             return given
@@ -74,7 +80,8 @@ class Callables:
             )
         own_name = getattr(getattr(given, "func", given), "__name__", type(given).__name__)
         name = f"{own_name}(){mark}"
-        name += ", the baseline" * (name in entries)
+        if name in entries:
+            name += if_taken or f" ({sum(each.startswith(name) for each in entries) + 1})"
         entries[name] = kind.model_construct(
             function=own_name, callable=partial(self._call, given), **fields
         )

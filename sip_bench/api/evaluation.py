@@ -12,21 +12,26 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from sip_bench.api import models as choosing
-from sip_bench.api import reports, runs, suites
+from sip_bench.api import evals, experiments, reports, runs, suites
 from sip_bench.api.callables import Callables, Function
-from sip_bench.api.evaluation_result import Evaluation, ModelChoice
+from sip_bench.api.evaluation_result import Evaluation, result_of
 from sip_bench.api.workspace import Workspace, opened
 from sip_bench.core.errors import InputError
 from sip_bench.core.project import Entry, JudgeEntry, TargetEntry, ToolEntry
-from sip_bench.core.records import Scale, Suite
+from sip_bench.core.records import Json, Scale, Suite
 from sip_bench.core.records.model_settings import ModelSettings
 from sip_bench.core.text import fingerprint, one_line
+from sip_bench.experiments import planning, running
+from sip_bench.experiments.confirming import with_confirmation
+from sip_bench.experiments.file import multiplied
+from sip_bench.experiments.outcome import outcome
 from sip_bench.processes.host import encode
 from sip_bench.runs.options import RunOptions
+from sip_bench.tables.files import File
 
 Safeguards = Mapping[str, Function | str] | Sequence[str] | str
-Baseline = Evaluation | Function | str | os.PathLike[str]
+Baseline = Evaluation | Function | Mapping[str, Any] | str | os.PathLike[str]
+Candidate = Function | str | Mapping[str, Any]
 
 _CANDIDATES_OWN = (
     *ModelSettings.model_fields,
@@ -37,7 +42,7 @@ _CANDIDATES_OWN = (
 
 def evaluate(
     cases: Any,
-    target: Function | str,
+    target: Function | str | None = None,
     *,
     judge: Function | str,
     guards: Safeguards | None = None,
@@ -52,22 +57,31 @@ def evaluate(
     result, a run's id, a report's path or a callable. `guards` and `musts` map names to judges.
     `name` names the suite, `scale` is that of a callable judge, and `resume` is the id of a run to
     go on with. `models` runs each of several, and gives a result with their `runs` and a `choice`.
-    The other options are the flags of `sip-benchmark run`, in snake_case.
+    `candidates` are callables, or dicts as in the project file. Without a baseline, they are held
+    against the target. The other options are the flags of `sip-benchmark run`, in snake_case.
     """
     options |= {"guards": guards, "musts": musts, "baseline": baseline, "name": name}
-    leave = threading.Event()
-    running = _start(partial(_evaluate, _own_loop(), leave, cases, target, judge, **options))
-    try:
-        return running.result()
-    except KeyboardInterrupt:
-        leave.set()
-        running.exception()  # waits until the calls in flight are stored
-        raise
+    return _wait_for(lambda leave: _evaluate(_own_loop(), leave, cases, target, judge, **options))
+
+
+def run_experiment(name: str | None = None, *, against: str | None = None) -> Evaluation:
+    """Do what `sip-benchmark eval` does, with an experiment of the project file."""
+
+    def carry_out(leave: threading.Event) -> Evaluation:
+        with (
+            opened() as plain,
+            evals.planned(plain, name, _unwatched, leave, ref=against) as (ws, planned),
+        ):
+            experiment = running.submit_or_reopen(ws, planned)
+            running.work(ws, experiment, leave, _unwatched)
+            return result_of(outcome(ws, experiment.id))
+
+    return _wait_for(carry_out)
 
 
 async def evaluate_async(
     cases: Any,
-    target: Function | str,
+    target: Function | str | None = None,
     *,
     judge: Function | str,
     guards: Safeguards | None = None,
@@ -79,23 +93,38 @@ async def evaluate_async(
     """The same, with async callables run on the caller's event loop."""
     options |= {"guards": guards, "musts": musts, "baseline": baseline, "name": name}
     leave, loop = threading.Event(), asyncio.get_running_loop()
-    running = asyncio.wrap_future(
+    working = asyncio.wrap_future(
         _start(partial(_evaluate, loop, leave, cases, target, judge, **options))
     )
     try:
-        return await asyncio.shield(running)
+        return await asyncio.shield(working)
     except asyncio.CancelledError:
         leave.set()
-        await asyncio.wait([running])
+        await asyncio.wait([working])
         raise
+
+
+def _wait_for(work: Callable[[threading.Event], Evaluation]) -> Evaluation:
+    leave = threading.Event()
+    working = _start(partial(work, leave))
+    try:
+        return working.result()
+    except KeyboardInterrupt:
+        leave.set()
+        working.exception()  # It waits until the calls in flight are stored.
+        raise
+
+
+def _unwatched(stage: str, done: int, total: int) -> None:
+    """Python shows no progress."""
 
 
 def _start(work: Callable[[], Evaluation]) -> Future[Evaluation]:
     """In a thread, since the caller's may have an event loop running, as a notebook's has."""
     thread = ThreadPoolExecutor(1)
-    running = thread.submit(work)
+    working = thread.submit(work)
     thread.shutdown(wait=False)
-    return running
+    return working
 
 
 @cache
@@ -110,7 +139,7 @@ def _evaluate(
     loop: asyncio.AbstractEventLoop,
     leave: threading.Event,
     cases: Any,
-    target: Function | str,
+    target: Function | str | None,
     judge: Function | str,
     /,
     *,
@@ -121,6 +150,7 @@ def _evaluate(
     scale: Scale = (0, 1),
     resume: str | None = None,
     models: Sequence[str] | str | None = None,
+    candidates: Sequence[Candidate] | None = None,
     gate: str | None = None,
     tool_functions: Mapping[str, Callable[..., Any]] | None = None,
     threshold: float = reports.THRESHOLD,
@@ -128,89 +158,70 @@ def _evaluate(
 ) -> Evaluation:
     if unknown := flags.keys() - {*RunOptions.model_fields, "param"}:
         raise TypeError(f"evaluate() got an unexpected keyword argument {min(unknown)!r}")
-    if resume and models is not None:
-        raise InputError("One run is resumed at a time, so give `resume` without `models`.")
+    if sum(each is not None for each in (resume, models, candidates)) > 1:
+        raise InputError("Give only one of `resume`, `models` and `candidates`.")
     safeguards = _with_inherited({"guards": guards, "musts": musts}, baseline)
     with opened() as plain:
         lent = Callables(plain, loop)
-        flags |= {"judge": lent.judge(judge, scale), "target": lent.target(target)}
+        flags |= {"judge": lent.judge(judge, scale)}
         flags |= {role: lent.safeguards(given, scale) for role, given in safeguards.items()}
-        old_target = lent.target(baseline) if callable(baseline) else None
+        sides, before = _sides(lent, target, candidates, baseline, flags)
         for tool, function in (tool_functions or {}).items():
             lent.tool(tool, function)
         ws = lent.workspace
         suite = _suite(ws, cases, name)
-        options = RunOptions(**flags)
-        runner = _Runner(ws, suite, leave, threshold, safeguards)
         if resume:
-            result = runner.resume(resume, options.max_cost)
-        elif old_target:
-            result = runner.run_both(options, old_target, models, gate)
+            run = runs.find(ws, resume)
+            experiment = experiments.of_run(ws, run)
+            running.reopen(ws, experiment, sides[0].max_cost)
+        elif candidates is None:
+            among = [models] if isinstance(models, str) else models
+            planned = runs.plan(ws, suite, sides[0], before, models=among, gate=gate)
+            experiment, run = running.submit(ws, planned), planned.runs[-1].run
         else:
-            reference = baseline.run_id if isinstance(baseline, Evaluation) else baseline
-            result = runner.run(options, str(reference or ""), models, gate)
+            planned = planning.plan(ws, suite, sides, before, gate=gate)
+            experiment = running.submit(ws, with_confirmation(ws, suite, planned))
+        running.work(ws, experiment, leave, _unwatched)
+        if candidates is None and models is None:
+            result = Evaluation(reports.report(ws, run.id, threshold), safeguards)
+        else:
+            result = result_of(outcome(ws, experiment.id, threshold), safeguards)
     if gate:
         result.check(gate)
     return result
 
 
-@dataclass(frozen=True)
-class _Runner:
-    """Works runs to their end, in this thread."""
-
-    ws: Workspace
-    suite: Suite
-    leave: threading.Event
-    threshold: float
-    safeguards: Mapping[str, Any]
-
-    def run(
-        self,
-        options: RunOptions,
-        baseline: str = "",
-        models: Sequence[str] | str | None = None,
-        gate: str | None = None,
-    ) -> Evaluation:
-        ws, file = self.ws, runs.file_named(baseline) if baseline else None
-        options = options.model_copy(update={"baseline": None if file else baseline or None})
-        if models is None:
-            plan = runs.plan_run(ws, self.suite, options, baseline_file=file, gate=gate)
-            self._work([runs.submit(ws, plan).id])
-            return self._result(plan.run.id)
-        among = [models] if isinstance(models, str) else models
-        plans = choosing.plan(ws, self.suite, options, among, baseline_file=file, gate=gate)
-        run_ids = [started.id for started in choosing.submit(ws, plans)]
-        self._work(run_ids)
-        return ModelChoice(choosing.rank(ws, run_ids, self.threshold), self.safeguards)
-
-    def run_both(
-        self,
-        options: RunOptions,
-        old_target: str,
-        models: Sequence[str] | str | None,
-        gate: str | None,
-    ) -> Evaluation:
-        """The baseline first, and then the candidate, under one cap."""
-        unset = {name: RunOptions.model_fields[name].default for name in _CANDIDATES_OWN}
-        before = self.run(options.model_copy(update=unset | {"target": old_target}))
-        if runs.find(self.ws, before.run_id).status != "complete":
-            return before
-        if options.max_cost:
-            left = max(options.max_cost - (runs.cost(self.ws, before.run_id) or 0), 1e-9)
-            options = options.model_copy(update={"max_cost": left})
-        return self.run(options, before.run_id, models, gate)
-
-    def resume(self, reference: str, max_cost: float | None) -> Evaluation:
-        run = runs.find(self.ws, reference)
-        if left := runs.reopen_job(self.ws, run.job_id, max_cost):
-            self._work(left)
-        return self._result(run.id)
-
-    def _work(self, run_ids: Sequence[str]) -> None:
-        runs.work_together(self.ws, run_ids, self.leave, lambda *_: None)
-
-    def _result(self, run_id: str) -> Evaluation:
-        return Evaluation(reports.report(self.ws, run_id, self.threshold), self.safeguards)
+def _sides(
+    lent: Callables,
+    target: Function | str | None,
+    candidates: Sequence[Candidate] | None,
+    baseline: Baseline | None,
+    flags: Json,
+) -> tuple[list[RunOptions], RunOptions | File | None]:
+    """Return the candidates' options, and a baseline that is a variant to run or a file."""
+    shared = flags | {"target": lent.target(target) if target else None}
+    changes: list[Json] = [{}]
+    if candidates is not None:
+        given = [each if isinstance(each, Mapping) else {"target": each} for each in candidates]
+        changes = [side.changes for side in multiplied(given, "candidates")]
+        if baseline is None and target:
+            baseline = {}
+        elif callable(target):
+            changes.insert(0, {})
+    for change in changes:
+        if "target" in change:
+            change["target"] = lent.target(change["target"])
+    before: RunOptions | File | None = None
+    if callable(baseline):
+        common = {name: value for name, value in shared.items() if name not in _CANDIDATES_OWN}
+        before = RunOptions(**common | {"target": lent.target(baseline, ", the baseline")})
+    elif isinstance(baseline, Mapping):
+        before = RunOptions(**shared | {"label": None, "stop_early": False} | dict(baseline))
+    elif baseline is not None:
+        reference = baseline.run_id if isinstance(baseline, Evaluation) else str(baseline)
+        before = runs.file_named(reference)
+        shared["baseline"] = None if before else reference
+    return [RunOptions(**shared | change) for change in changes], before
 
 
 def _with_inherited(

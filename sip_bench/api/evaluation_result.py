@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sip_bench.core.document import Bullets, Lead, Paragraph
 from sip_bench.core.errors import InputError
 from sip_bench.reports import choice, tables, wording, writers
+from sip_bench.reports.experiment import ExperimentReport
 from sip_bench.reports.formats import format_named
 from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
@@ -20,7 +21,7 @@ class Evaluation:
 
     def __init__(self, report: Report, safeguards: Mapping[str, Any] = {}) -> None:
         self._report = report
-        self.run_id = report.run.id
+        self.run_id, self.label = report.run.id, report.run.label
         self.verdict = report.verdict and report.verdict.value
         self.reason = wording.headline(report)
         self.mean = report.summary.mean
@@ -73,6 +74,42 @@ class Evaluation:
         return writers.html_fragment(*said, caveats, tables.statistics(self._report)[0])
 
 
+class ExperimentResult(Evaluation):
+    """Several candidates' runs. Its verdict, mean and run are the winner's, else the best's."""
+
+    def __init__(self, whole: ExperimentReport, safeguards: Mapping[str, Any] = {}) -> None:
+        super().__init__(whole.leader, safeguards)
+        self._whole = whole
+        self.experiment_id, self.reason = whole.experiment.id, whole.reason
+        self.winner = whole.winner.run.label if whole.winner else None
+        self.baseline = Evaluation(whole.baseline, safeguards) if whole.baseline else None
+        self.candidates = [Evaluation(report, safeguards) for report in whole.candidates]
+        self.cost_usd = whole.job.cost_usd
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each trial of each candidate."""
+        import pandas
+
+        frames = (each.to_pandas().assign(label=each.label) for each in self.candidates)
+        return pandas.concat(frames, ignore_index=True)
+
+    def report(self, format: str = "md") -> str:
+        """The whole experiment, or as `comment`, `csv` or `junit` its best candidate's report."""
+        if format in ("md", "summary", "html"):
+            document = self._whole.document(with_cases=format != "summary")
+            return writers.write(document, "html" if format == "html" else "md")
+        return "".join(self._whole.as_json()) if format == "json" else super().report(format)
+
+    def _gate_failure(self, gate: str) -> str | None:
+        return self._whole.gate_failure(gate)
+
+    def __repr__(self) -> str:
+        return self._whole.in_brief()
+
+    def _repr_html_(self) -> str:
+        return writers.html_fragment(Lead(self.reason), self._whole.table())
+
+
 class ModelChoice(Evaluation):
     """Several models' runs. Its verdict, mean and run are the chosen model's, else the best's."""
 
@@ -109,3 +146,9 @@ class ModelChoice(Evaluation):
 
     def _repr_html_(self) -> str:
         return writers.html_fragment(Lead(self.reason), choice.table(self._ranking.choice))
+
+
+def result_of(whole: ExperimentReport, safeguards: Mapping[str, Any] = {}) -> Evaluation:
+    if whole.ranking:
+        return ModelChoice(whole.ranking, safeguards)
+    return ExperimentResult(whole, safeguards)

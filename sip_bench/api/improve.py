@@ -6,6 +6,7 @@ from sip_bench.api import reports, runs
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Progress, Suite
+from sip_bench.experiments.running import work_together
 from sip_bench.improve import explain, grow
 from sip_bench.improve.asking import cap_warnings, chosen_model, cost_is_told, usual_model
 from sip_bench.improve.documents import SUFFIXES, read_documents
@@ -44,7 +45,8 @@ def search(
     """In this thread, until it has ended or `leave` is set."""
 
     def work(run_ids: list[str]) -> None:
-        runs.work_together(ws, run_ids, leave, lambda _, *counts: progress("Trials", *counts))
+        due = [runs.find(ws, run_id) for run_id in run_ids]
+        work_together(ws, due, leave, lambda _, *counts: progress("Trials", *counts))
 
     return Improvement.of(ws, searcher.carry_out(ws, planned, work, progress, leave))
 

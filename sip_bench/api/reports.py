@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 
 from sip_bench.api.runs import file_named
 from sip_bench.api.workspace import DOMAINS, Workspace, on_database, opened
 from sip_bench.core.document import Table
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Run, Scale
+from sip_bench.core.records import Scale
+from sip_bench.experiments.outcome import run_report
 from sip_bench.reports import answers, scorecard, tables, wording
 from sip_bench.reports.cells import DASH, number
 from sip_bench.reports.formats import FORMATS, format_named
@@ -19,36 +19,24 @@ from sip_bench.reports.formats.json import pieces as json_pieces
 from sip_bench.reports.report import Report
 from sip_bench.runs.baselines import check_allowances
 from sip_bench.runs.guards import held_to
+from sip_bench.runs.options import RunOptions
 from sip_bench.runs.result_files import only_one, read_all
 from sip_bench.runs.results import baseline_of, load_results
-from sip_bench.stats.decision import Decision, Goal, Verdict, check_margin
+from sip_bench.runs.results import revision as stored_revision
+from sip_bench.stats.decision import Decision, Verdict
 from sip_bench.stats.guards import Finding, State
-from sip_bench.store import runs, suites, trials
+from sip_bench.store import runs
 from sip_bench.verdicts import differences, gates
 from sip_bench.verdicts.comparison import MOST_SLICES, THRESHOLD, Comparison, compare, compare_all
 from sip_bench.verdicts.pairing import NeedsJudging
 from sip_bench.verdicts.results import Results
 
-_LARGE_SUITE_BYTES = 10_000_000
-
 results = on_database(load_results)
-revision = on_database(trials.revision)
+revision = on_database(stored_revision)
 
 
 def report(ws: Workspace, run_id: str, threshold: float = THRESHOLD) -> Report:
-    run = runs.find(ws.db, run_id)
-    baseline = baseline_of(ws, run, transcripts=False)
-    return Report.of(ws.domain(run), results(ws, run), baseline, threshold)
-
-
-def report_to_write(ws: Workspace, run_id: str, threshold: float) -> Report:
-    """For JSON and Markdown. A large run's transcripts are fetched as they are written."""
-    run = runs.find(ws.db, run_id)
-    if suites.text_bytes(ws.db, run) < _LARGE_SUITE_BYTES:
-        return report(ws, run_id, threshold)
-    own, baseline = results(ws, run, transcripts=False), baseline_of(ws, run, transcripts=False)
-    lean = Report.of(ws.domain(run), own, baseline, threshold)
-    return replace(lean, whole=partial(trials.with_transcript, ws.db))
+    return run_report(ws, runs.find(ws.db, run_id), threshold)
 
 
 def comparing(comparison: Comparison) -> Report:
@@ -65,6 +53,7 @@ def compare_references(
     margin: float | None = None,
     guards: Sequence[str] = (),
     musts: Sequence[str] = (),
+    allow: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
 ) -> list[Report]:
@@ -91,13 +80,18 @@ def compare_references(
     before, *after = [held_to(side, guards, musts) for side in sides]
     if guards:
         check_allowances(before, before.run)
-    check_margin(margin)
-    own = after[0].rule
-    asked = {
-        "goal": Goal.named(goal or own.goal),
-        "margin": own.margin if margin is None else margin,
-    }
-    compared = compare_all(before, after, own.model_copy(update=asked), threshold=threshold)
+    asked = RunOptions(goal=goal, margin=margin, allow=allow)
+    after = [_decided_by(asked, side) for side in after]
+    compared = compare_all(before, after, threshold=threshold)
     for each in compared:
         gates.check_enough(gate, each.pairing.after, each.clusters)
     return list(map(comparing, compared))
+
+
+def _decided_by(asked: RunOptions, side: Results) -> Results:
+    """A run keeps its tries and its rivals. Its step in Holm's procedure was for its own goal."""
+    own = side.rule
+    changes = asked.rule(own).model_dump(include={"goal", "margin", "allow"})
+    if (changes["goal"], changes["margin"]) != (own.goal, own.margin):
+        changes["step"] = 1
+    return replace(side, run=side.run.model_copy(update={"rule": own.model_copy(update=changes)}))

@@ -12,7 +12,7 @@ from sip_bench import api
 from sip_bench.cli import (
     admin,
     channels,
-    confirm,
+    experiments,
     improve,
     menu,
     reports,
@@ -32,7 +32,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (suites, runs, confirm, improve, reports, channels, side_by_side, menu, admin):
+for group in (experiments, suites, runs, improve, reports, channels, side_by_side, menu, admin):
     app.add_typer(group.commands)
 
 

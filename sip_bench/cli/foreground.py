@@ -1,100 +1,141 @@
-"""Working a run in the foreground, and saying how it ended."""
-
-from __future__ import annotations
+"""Working an experiment in the foreground, and saying how it ended."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from sip_bench import api
 from sip_bench.cli.terminal import interruptible, progress_bars, say, show
 from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.records import Experiment, Run, Status, Verdict
+from sip_bench.core.text import count
+from sip_bench.experiments import running
+from sip_bench.experiments.outcome import outcome, report_to_write
+from sip_bench.experiments.planning import ExperimentPlan
+from sip_bench.reports import wording, writers
+from sip_bench.reports.formats import FORMATS
+from sip_bench.reports.ranking import Ranking
+from sip_bench.reports.report import Report
+from sip_bench.runs.workspace import Workspace
+from sip_bench.verdicts import differences
+from sip_bench.verdicts.comparison import THRESHOLD
 
 REPORTS = Path("reports")
 
 
-def carry_out(ws: api.workspace.Workspace, plan: api.runs.Plan, *, verbose: bool) -> None:
-    announce(plan)
-    work_on(ws, api.runs.submit(ws, plan).id, verbose=verbose)
+def carry_out(ws: Workspace, planned: ExperimentPlan, *, verbose: bool) -> Experiment:
+    _announce(planned)
+    experiment = running.submit_or_reopen(ws, planned)
+    if experiment.id != planned.experiment.id:
+        say("It goes on from where it stopped, and pays for no finished call again.")
+    work_on(ws, experiment, verbose=verbose)
+    return experiment
 
 
-def announce(plan: api.runs.Plan) -> None:
-    run, differences = plan.run, api.reports.differences
-    say(f"Run {run.id}: {run.label}, judged by {run.judge.name}. {plan.estimate}")
-    if any(prompt.source != "built-in" for prompt in run.variant.prompts.values()):
-        for name, prompt in run.variant.prompts.items():
-            say(f"  {differences.prompt_title(name)}: {differences.origin(prompt)}")
-    for warning in plan.warnings:
+def _announce(planned: ExperimentPlan) -> None:
+    last = planned.runs[-1]
+    run, cases = last.run, count(len(last.case_ids), "unseen case" if last.run.unseen else "case")
+    judged = "" if "judged by" in run.label else f", judged by {run.judge.name}"
+    if run.confirms:
+        say(f"Run {run.id}: both variants on {cases}. {planned.estimate}")
+    elif len(planned.runs) > 1:
+        say(f"{count(len(planned.runs), 'variant')} on {cases}{judged}. {planned.estimate}")
+    else:
+        say(f"Run {run.id}: {run.label}{judged}. {planned.estimate}")
+        if any(prompt.source != "built-in" for prompt in run.variant.prompts.values()):
+            for name, prompt in run.variant.prompts.items():
+                say(f"  {differences.prompt_title(name)}: {differences.origin(prompt)}")
+    for warning in planned.warnings:
         say(f"Warning: {warning}")
 
 
-def work_on(ws: api.workspace.Workspace, *run_ids: str, verbose: bool) -> None:
-    with progress_bars(verbose=verbose) as progress, interruptible() as leave:
-        api.runs.work_together(ws, run_ids, leave, progress)
+def work_on(ws: Workspace, experiment: Experiment, *, verbose: bool) -> None:
+    with progress_bars(verbose=verbose) as progress, interruptible() as stop_event:
+        running.work(ws, experiment, stop_event, progress)
 
 
 def conclude(
-    ws: api.workspace.Workspace,
-    run_id: str,
-    gate: str | None = None,
-    threshold: float = 0.05,
-    *,
-    as_json: bool,
+    ws: Workspace, run: Run, gate: str | None = None, threshold: float = THRESHOLD, *, as_json: bool
 ) -> int:
-    """Write the reports, say the verdict, and give the exit status."""
-    report = api.reports.report_to_write(ws, run_id, threshold)
-    (say if as_json else show)(api.reports.wording.in_brief(report))
+    """Say one run's verdict, write its reports, and return the exit status."""
+    report = report_to_write(ws, api.runs.find(ws, run.id), threshold)
+    (say if as_json else show)(wording.in_brief(report))
     if as_json:
-        _print(api.reports.json_pieces(report))
-    _write_reports(report)
-
-    unfinished = report.run.status != "complete"
-    comparison = report.comparison
-    if comparison and report.run.confirms:
-        unfinished |= comparison.baseline.run.status != "complete"
+        _print(FORMATS["json"].pieces(report))
+    for path in _write_reports(report):
+        say(f"Wrote {path}")
+    sides = [report.results, *([report.comparison.baseline] if report.comparison else [])]
+    unfinished = any(
+        side.run.status is not Status.COMPLETE for side in sides if side.run.job_id == run.job_id
+    )
     resumable = report.results.resumable or unfinished
-    next_step = comparison.next_step if comparison else None
-    if next_step and next_step.command and not (next_step.action == "resume" and resumable):
-        say(f"To settle it: {next_step.command}")
-    if report.verdict in ("REJECT", "INCONCLUSIVE"):
-        for step in api.improve.next_steps(ws, report):
-            say(step)
+    _say_next_steps(ws, report, resumable=resumable)
     if resumable:
-        gating = f" --gate {gate} --threshold {threshold:g}" if gate else ""
-        say(f"To go on: sip-benchmark resume --run-id {run_id}{gating}")
-    if not unfinished and (why := report.gate_failure(gate)):
-        say(f"The gate failed. {why}")
-        return 1
-    return Stopped.exit_status if unfinished or report.verdict == "INCOMPLETE" else 0
+        say(f"To go on: sip-benchmark resume --run-id {run.id}{_gating(gate, threshold)}")
+    return _exit_status(report.verdict, report.gate_failure(gate), unfinished=unfinished)
 
 
-def conclude_ranking(
-    ws: api.workspace.Workspace,
-    run_ids: Sequence[str],
-    gate: str | None,
-    threshold: float,
-    *,
-    as_json: bool,
+def conclude_experiment(
+    ws: Workspace, experiment: Experiment, gate: str | None, threshold: float, *, as_json: bool
 ) -> int:
-    """The same for several models."""
-    ranking = api.models.rank(ws, run_ids, threshold)
+    """Do the same for all of an experiment, with one table and one sentence."""
+    whole = outcome(ws, experiment.id, threshold)
+    if whole.ranking:
+        return conclude_ranking(whole.ranking, gate, threshold, as_json=as_json)
+    (say if as_json else show)(whole.in_brief())
+    if as_json:
+        _print(whole.as_json())
+    for report in (*whole.own_runs, *whole.confirmations):
+        _write_reports(report)
+    stem = REPORTS / f"experiment-{experiment.id}"
+    _save(stem.with_suffix(".json"), whole.as_json(), whole.leader.run.id)
+    markdown = writers.WRITERS["md"].pieces(whole.document())
+    _save(stem.with_suffix(".md"), markdown, whole.leader.run.id)
+    say(f"Wrote {stem}.md and .json, and beside them each run's reports.")
+    _say_next_steps(ws, whole.leader, resumable=not whole.finished)
+    if not whole.finished:
+        say(f"It stopped before its end. {whole.job.cause or 'It was cancelled.'}")
+        resume = f"resume --run-id {whole.leader.run.id}{_gating(gate, threshold)}"
+        say(f"To go on: {'the same command' if experiment.request else f'sip-benchmark {resume}'}")
+    elif whole.winner and not experiment.merge_base:
+        say(f"To promote it: sip-benchmark promote --run-id {whole.winner.run.id}")
+    return _exit_status(whole.verdict, whole.gate_failure(gate), unfinished=not whole.finished)
+
+
+def conclude_ranking(ranking: Ranking, gate: str | None, threshold: float, *, as_json: bool) -> int:
+    """Do the same for a choice among models."""
     (say if as_json else show)(ranking.in_brief())
     if as_json:
         _print(ranking.as_json())
     for report in ranking.reports:
-        _write_reports(report)
-    unfinished = [r for r in ranking.reports if r.run.status != "complete" or r.results.incomplete]
+        for path in _write_reports(report):
+            say(f"Wrote {path}")
+    unfinished = [report for report in ranking.reports if report.results.incomplete]
     for report in unfinished:
-        say(f"{report.run.label}: {api.reports.wording.headline(report)}")
-        say(f"To go on: sip-benchmark resume --run-id {report.run.id}")
-    if unfinished:
-        gating = f" --gate {gate} --threshold {threshold:g}" if gate else ""
-        say(f"Then: sip-benchmark rank {' '.join(run_ids)}{gating}")
-        return Stopped.exit_status
-    if why := ranking.gate_failure(gate):
-        say(f"The gate failed. {why}")
+        say(f"{report.run.label}: {wording.headline(report)}")
+    for run in {report.run.job_id: report.run for report in unfinished}.values():
+        say(f"To go on: sip-benchmark resume --run-id {run.id}{_gating(gate, threshold)}")
+    return _exit_status(None, ranking.gate_failure(gate), unfinished=bool(unfinished))
+
+
+def _say_next_steps(ws: Workspace, report: Report, *, resumable: bool) -> None:
+    step = report.comparison.next_step if report.comparison else None
+    if step and step.command and not (step.action == "resume" and resumable):
+        say(f"To settle it: {step.command}")
+    if report.verdict in (Verdict.REJECT, Verdict.INCONCLUSIVE):
+        for offer in api.improve.next_steps(ws, report):
+            say(offer)
+
+
+def _gating(gate: str | None, threshold: float) -> str:
+    return f" --gate {gate} --threshold {threshold:g}" if gate else ""
+
+
+def _exit_status(verdict: Verdict | None, gate_failure: str | None, *, unfinished: bool) -> int:
+    if gate_failure and not unfinished:
+        say(f"The gate failed. {gate_failure}")
         return 1
-    return 0
+    return Stopped.exit_status if unfinished or verdict is Verdict.INCOMPLETE else 0
 
 
 def _print(pieces: Iterable[str]) -> None:
@@ -102,10 +143,12 @@ def _print(pieces: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
-def _write_reports(report: api.reports.Report) -> None:
-    for name in ("json", "md"):
-        kind = api.reports.FORMATS[name]
-        _save(REPORTS / kind.file_name(report), kind.pieces(report), report.run.id)
+def _write_reports(report: Report) -> list[Path]:
+    paths = []
+    for kind in (FORMATS["json"], FORMATS["md"]):
+        paths.append(REPORTS / kind.file_name(report))
+        _save(paths[-1], kind.pieces(report), report.run.id)
+    return paths
 
 
 def _save(path: Path, pieces: Iterable[str], run_id: str) -> None:
@@ -118,4 +161,3 @@ def _save(path: Path, pieces: Iterable[str], run_id: str) -> None:
             f"{path.resolve()} cannot be written: {error.strerror}. "
             f"The run is stored; `sip-benchmark report --run-id {run_id}` prints its report."
         ) from None
-    say(f"Wrote {path}")

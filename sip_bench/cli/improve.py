@@ -11,6 +11,7 @@ from sip_bench.cli.flags import with_flags
 from sip_bench.cli.judging_flags import MaxCost, judging_flags
 from sip_bench.cli.terminal import (
     AsJson,
+    InSuite,
     RunId,
     SuiteReference,
     Verbose,
@@ -32,6 +33,7 @@ commands = typer.Typer()
 @commands.command()
 def explain(
     run_id: RunId,
+    suite: InSuite = None,
     baseline: Annotated[
         str | None, text("The run to find regressions against. Default: its own baseline.")
     ] = None,
@@ -45,7 +47,7 @@ def explain(
     """Group a run's failures and regressions by cause, each with an edit to try."""
     explaining = api.improve.explain
     with api.workspace.opened() as ws:
-        failures = api.improve.failures_of(ws, run_id, baseline)
+        failures = api.improve.failures_of(ws, api.runs.find(ws, run_id, suite).id, baseline)
         found = explaining.by_code(failures)
         if model := explaining.model_for(ws, failures, model):
             estimate = explaining.estimate(ws, failures, model)

@@ -1,9 +1,29 @@
-"""The flags that `run` and `rejudge` share."""
+"""The flags that say how a run is judged and gated, which several commands share."""
 
+from enum import StrEnum
 from typing import Annotated, Any, Literal
+
+import typer
 
 from sip_bench.cli.terminal import say, text
 
+
+class Gate(StrEnum):
+    VERDICT = "verdict"
+    DEPLOY = "deploy"
+    CASES = "cases"
+
+
+GateOption = Annotated[
+    Gate | None, text("Exit with 1: on REJECT or INCOMPLETE; on all but DEPLOY; or on any drop.")
+]
+Threshold = Annotated[
+    float, typer.Option(min=0, max=1, help="The drop, as a share of the scale, that fails a case.")
+]
+Allow = Annotated[
+    list[str] | None,
+    text("privacy, cost or length: do not hold a change to that rule. Repeatable."),
+]
 MaxCost = Annotated[float | None, text("Stop, resumable, before spending more dollars than this.")]
 GoalOption = Annotated[
     Literal["better", "no-worse"] | None,
@@ -29,6 +49,7 @@ def judging_flags(
     ] = None,
     goal: GoalOption = None,
     margin: Margin = None,
+    allow: Allow = None,
     label: Annotated[str | None, text("A name for the run.")] = None,
     max_cost: MaxCost = None,
 ) -> dict[str, Any]:
@@ -41,6 +62,7 @@ def judging_flags(
         "musts": must or [],
         "goal": goal,
         "margin": margin,
+        "allow": allow or [],
         "label": label,
         "max_cost": max_cost,
     }

@@ -6,7 +6,6 @@ from collections.abc import Callable
 import typer
 
 from sip_bench import api
-from sip_bench.cli.foreground import conclude
 from sip_bench.cli.sources import channel_sources
 from sip_bench.cli.terminal import interruptible, progress_bars, say
 from sip_bench.core.errors import SipBenchError
@@ -35,20 +34,21 @@ def menu() -> None:
 
 
 def _quick_test() -> None:
+    from sip_bench.cli.foreground import conclude
+
     typed = _ask("A channel's URL, @handle or file (empty for the invented sample)")
     sources = channel_sources(typed, {}) if typed else [api.youtube.sample_channel()]
     with api.workspace.opened() as ws:
         model = api.admin.default_model(ws.settings)
-        per_tier = _cases_per_tier(
-            api.youtube.CASES_PER_TIER if model else api.youtube.FREE_CASES_PER_TIER
-        )
-        say(api.youtube.forecast(ws.settings, model, 2 * per_tier * len(sources)))
+        suggested = api.youtube.quick_recipe(sources, model, "relative", None).cases_per_tier
+        recipe = api.youtube.quick_recipe(sources, model, "relative", _cases_per_tier(suggested))
+        cases = api.youtube.expected_cases(sources, recipe.cases_per_tier, recipe.tiers)
+        say(api.youtube.forecast(ws.settings, model, cases))
         if model and not typer.confirm("Go on?", default=True, err=True):
             return
-        recipe = api.youtube.Recipe(cases_per_tier=per_tier, model=model)
         with progress_bars() as progress, interruptible() as leave:
             run = api.youtube.quick_test(ws, sources, recipe, progress, leave)
-        conclude(ws, run.id, as_json=False)
+        conclude(ws, run, as_json=False)
 
 
 def _create() -> None:

@@ -5,10 +5,9 @@ from typing import Annotated
 import typer
 
 from sip_bench import api
-from sip_bench.cli.judging_flags import GoalOption, Margin
-from sip_bench.cli.runs import GateOption, Threshold
+from sip_bench.cli.judging_flags import Allow, GateOption, GoalOption, Margin, Threshold
 from sip_bench.cli.sources import ColumnChoices, Encoding, chosen_columns
-from sip_bench.cli.terminal import AsJson, RunId, say, show, show_json, text
+from sip_bench.cli.terminal import AsJson, InSuite, RunId, say, show, show_json, text
 from sip_bench.core.errors import InputError
 from sip_bench.reports.writers import write
 
@@ -19,6 +18,7 @@ _FORMATS = "md, html, summary (md without cases), comment (for a pull request), 
 @commands.command()
 def report(
     run_id: RunId,
+    suite: InSuite = None,
     format_name: Annotated[str, typer.Option("--format", help=_FORMATS)] = "md",
     threshold: Threshold = 0.05,
     as_json: AsJson = False,
@@ -26,7 +26,7 @@ def report(
     """Print a run's report."""
     wanted = api.reports.format_named("json" if as_json else format_name)
     with api.workspace.opened() as ws:
-        show(wanted.write(api.reports.report(ws, run_id, threshold)))
+        show(wanted.write(api.reports.report(ws, api.runs.find(ws, run_id, suite).id, threshold)))
 
 
 @commands.command()
@@ -42,6 +42,7 @@ def compare(
         list[str] | None, text("A score that both have, cost[:20%] or latency[:20%]. Repeatable.")
     ] = None,
     must: Annotated[list[str] | None, text("A pass/fail score that both have. Repeatable.")] = None,
+    allow: Allow = None,
     scale: Annotated[
         str | None, text("LOW:HIGH, for a file of scores. Default 1:10; for other tools', 0:1.")
     ] = None,
@@ -61,6 +62,7 @@ def compare(
         margin=margin,
         guards=guard or [],
         musts=must or [],
+        allow=allow or [],
         columns=chosen_columns(column or []),
         encoding=encoding,
     )

@@ -1,16 +1,15 @@
 """Commands that start, steer and list runs."""
 
-from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
 
 from sip_bench import api
-from sip_bench.cli import foreground
 from sip_bench.cli.flags import with_flags
-from sip_bench.cli.judging_flags import MaxCost, judging_flags
+from sip_bench.cli.judging_flags import GateOption, MaxCost, Threshold, judging_flags
 from sip_bench.cli.terminal import (
     AsJson,
+    InSuite,
     RunId,
     SuiteReference,
     Verbose,
@@ -27,20 +26,6 @@ from sip_bench.core.text import count, one_line
 commands = typer.Typer()
 
 
-class Gate(StrEnum):
-    VERDICT = "verdict"
-    DEPLOY = "deploy"
-    CASES = "cases"
-
-
-GateOption = Annotated[
-    Gate | None, text("Exit with 1: on REJECT or INCOMPLETE; on all but DEPLOY; or on any drop.")
-]
-Threshold = Annotated[
-    float, typer.Option(min=0, max=1, help="The drop, as a share of the scale, that fails a case.")
-]
-
-
 @commands.command()
 @with_flags(variant_flags, judging_flags)
 def run(
@@ -52,7 +37,7 @@ def run(
     sample: Annotated[int | None, text("A try-out on so many cases. It is no baseline.")] = None,
     category: Annotated[str | None, text("A try-out on this category's cases.")] = None,
     pass_mark: Annotated[float, typer.Option(help="As a share of the scale.")] = 0.7,
-    baseline: Annotated[str | None, text("A run's id or a file, in place of the suite's.")] = None,
+    baseline: Annotated[str | None, text("A run or a file, in place of the suite's.")] = None,
     repeats: Annotated[int, typer.Option(help="Trials for each case.")] = 1,
     concurrency: Annotated[int | None, text("The most calls in flight, across workers.")] = None,
     reuse: Annotated[bool, text("Replay identical calls of earlier runs.", "--reuse")] = False,
@@ -63,6 +48,8 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Run a suite, compare it with the baseline, and write the reports."""
+    from sip_bench.cli import foreground
+
     with api.workspace.opened() as ws:
         suite = api.suites.find(ws, reference)
         file = api.runs.file_named(baseline) if baseline else None
@@ -77,16 +64,16 @@ def run(
             reuse=reuse,
             stop_early=stop_early,
         )
-        if models is not None:
-            plans = api.models.plan(ws, suite, options, [models], baseline_file=file, gate=gate)
-            for each in plans:
-                foreground.announce(each)
-            ids = [started.id for started in api.models.submit(ws, plans)]
-            foreground.work_on(ws, *ids, verbose=verbose)
-            raise typer.Exit(foreground.conclude_ranking(ws, ids, gate, threshold, as_json=as_json))
-        plan = api.runs.plan_run(ws, suite, options, baseline_file=file, gate=gate)
-        foreground.carry_out(ws, plan, verbose=verbose)
-        raise typer.Exit(foreground.conclude(ws, plan.run.id, gate, threshold, as_json=as_json))
+        among = None if models is None else [models]
+        planned = api.runs.plan(ws, suite, options, file, models=among, gate=gate)
+        experiment = foreground.carry_out(ws, planned, verbose=verbose)
+        if experiment.picks:
+            status = foreground.conclude_experiment(
+                ws, experiment, gate, threshold, as_json=as_json
+            )
+        else:
+            status = foreground.conclude(ws, planned.runs[-1].run, gate, threshold, as_json=as_json)
+    raise typer.Exit(status)
 
 
 @commands.command()
@@ -97,27 +84,41 @@ def rank(
     as_json: AsJson = False,
 ) -> None:
     """Name the cheapest of some runs that is no worse than the best, at no cost."""
+    from sip_bench.cli import foreground
+
     with api.workspace.opened() as ws:
-        raise typer.Exit(foreground.conclude_ranking(ws, run_ids, gate, threshold, as_json=as_json))
+        ranking = api.models.rank(ws, run_ids, threshold)
+    raise typer.Exit(foreground.conclude_ranking(ranking, gate, threshold, as_json=as_json))
 
 
 @commands.command()
 def resume(
     run_id: RunId,
+    suite: InSuite = None,
     max_cost: MaxCost = None,
     gate: GateOption = None,
     threshold: Threshold = 0.05,
     as_json: AsJson = False,
     verbose: Verbose = False,
 ) -> None:
-    """Go on with a run that has trials left, paying for no finished call again."""
+    """Go on with a run and the rest of its experiment, paying for no finished call again."""
+    from sip_bench.cli import foreground
+    from sip_bench.experiments.running import reopen
+
     with api.workspace.opened() as ws:
-        found = api.runs.find(ws, run_id)
+        found = api.runs.find(ws, run_id, suite)
         if gate:
             api.runs.check_gate(ws, found, gate)
-        if left := api.runs.reopen_job(ws, found.job_id, max_cost):
-            foreground.work_on(ws, *left, verbose=verbose)
-        raise typer.Exit(foreground.conclude(ws, found.id, gate, threshold, as_json=as_json))
+        experiment = api.experiments.of_run(ws, found)
+        reopen(ws, experiment, max_cost)
+        foreground.work_on(ws, experiment, verbose=verbose)
+        if experiment.from_file:
+            status = foreground.conclude_experiment(
+                ws, experiment, gate, threshold, as_json=as_json
+            )
+        else:
+            status = foreground.conclude(ws, found, gate, threshold, as_json=as_json)
+    raise typer.Exit(status)
 
 
 @commands.command()
@@ -125,23 +126,48 @@ def resume(
 def rejudge(
     chosen: dict[str, Any],
     run_id: RunId,
+    suite: InSuite = None,
     baseline: Annotated[str | None, text("The run to compare with, and take a judge from.")] = None,
     as_json: AsJson = False,
     verbose: Verbose = False,
 ) -> None:
     """Judge a run's answers again as a new run, paying for no target call."""
+    from sip_bench.cli import foreground
+    from sip_bench.experiments.planning import plan_judging_again
+
     options = api.runs.RunOptions(**chosen, baseline=baseline)
     with api.workspace.opened() as ws:
-        plan = api.runs.plan_rejudging(ws, api.runs.find(ws, run_id), options)
-        foreground.carry_out(ws, plan, verbose=verbose)
-        raise typer.Exit(foreground.conclude(ws, plan.run.id, as_json=as_json))
+        planned = plan_judging_again(ws, api.runs.find(ws, run_id, suite), options)
+        foreground.carry_out(ws, planned, verbose=verbose)
+        raise typer.Exit(foreground.conclude(ws, planned.runs[-1].run, as_json=as_json))
 
 
 @commands.command()
-def cancel(run_id: RunId, as_json: AsJson = False) -> None:
-    """Stop a run. Calls in flight are kept, and it can be resumed."""
+def confirm(
+    run_id: RunId,
+    suite: InSuite = None,
+    max_cost: MaxCost = None,
+    gate: GateOption = None,
+    threshold: Threshold = 0.05,
+    as_json: AsJson = False,
+    verbose: Verbose = False,
+) -> None:
+    """Run a winner and its baseline afresh, on cases that no run has seen."""
+    from sip_bench.cli import foreground
+    from sip_bench.experiments.confirming import plan_confirmation
+
     with api.workspace.opened() as ws:
-        found = api.runs.find(ws, run_id)
+        planned = plan_confirmation(ws, api.runs.find(ws, run_id, suite), max_cost)
+        foreground.carry_out(ws, planned, verbose=verbose)
+        status = foreground.conclude(ws, planned.runs[-1].run, gate, threshold, as_json=as_json)
+    raise typer.Exit(status)
+
+
+@commands.command()
+def cancel(run_id: RunId, suite: InSuite = None, as_json: AsJson = False) -> None:
+    """Stop a run and the rest of its experiment. It can be resumed."""
+    with api.workspace.opened() as ws:
+        found = api.runs.find(ws, run_id, suite)
         api.runs.cancel(ws, found)
     say(f"Cancelled. To go on: sip-benchmark resume --run-id {found.id}")
     if as_json:
@@ -149,20 +175,23 @@ def cancel(run_id: RunId, as_json: AsJson = False) -> None:
 
 
 @commands.command("baseline")
-def choose_baseline(run_id: RunId) -> None:
+def choose_baseline(run_id: RunId, suite: InSuite = None) -> None:
     """Make a run its suite's baseline."""
+    from sip_bench.experiments import promotion
+
     with api.workspace.opened() as ws:
-        found = api.runs.find(ws, run_id)
-        api.runs.choose_baseline(ws, found)
+        found = api.runs.find(ws, run_id, suite)
+        promotion.choose_baseline(ws, found)
     say(f"Run {found.id} is now its suite's baseline.")
 
 
 @commands.command()
-def promote(run_id: RunId) -> None:
-    """After DEPLOY: label the run's prompts production, and make it the baseline."""
+def promote(run_id: RunId, suite: InSuite = None) -> None:
+    """After DEPLOY: make the run its suite's baseline, and label its prompts production."""
+    from sip_bench.experiments import promotion
+
     with api.workspace.opened() as ws:
-        comparison = api.reports.report(ws, run_id).comparison
-        say("\n".join(api.runs.promote(ws, comparison)))
+        say("\n".join(promotion.promote(ws, api.runs.find(ws, run_id, suite))))
 
 
 @commands.command("list")

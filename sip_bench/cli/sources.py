@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os.path
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -31,19 +32,11 @@ def chosen_columns(pairs: list[str]) -> dict[str, str]:
 def channel_sources(
     listed: str, columns: dict[str, str], encoding: str | None = None
 ) -> list[str | api.youtube.Channel]:
-    """Files are read, and anything else is left for YouTube to look up."""
-    sources: list[str | api.youtube.Channel] = []
+    from sip_bench.youtube.sources.named import sources_named
+
     # A Studio download is named after its channel, commas and all.
-    for item in [listed] if _exists(listed) else filter(None, map(str.strip, listed.split(","))):
-        is_link = item.startswith("@") or "://" in item
-        if is_link or not (_exists(item) or item.lower().endswith(api.youtube.SUFFIXES)):
-            sources.append(item)
-            continue
-        read = api.youtube.read_channels(api.suites.File.read(item, encoding), columns)
-        say("\n".join([read.preview.summary, *read.preview.omissions]))
-        sources += read.channels
+    items = [listed] if os.path.exists(listed) else listed.split(",")  # noqa: PTH110
+    sources, remarks = sources_named(items, Path(), columns, encoding)
+    for remark in remarks:
+        say(remark)
     return sources
-
-
-def _exists(path: str) -> bool:
-    return os.path.exists(path)  # noqa: PTH110 (pathlib raises on a name that is too long)

@@ -31,7 +31,8 @@ def text(meaning: str, *names: str) -> object:
 
 SUITE_FLAGS = ("--suite", "--benchmark-id")
 SuiteReference = Annotated[str, text("A suite's id, the start of it, or its name.", *SUITE_FLAGS)]
-RunId = Annotated[str, text("A run's id, or its start.", "--run-id")]
+RunId = Annotated[str, text("A run's id or the start of it, its label, or latest.", "--run-id")]
+InSuite = Annotated[str | None, text("The suite to look for that run in.", *SUITE_FLAGS)]
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

@@ -216,6 +216,8 @@ class Project(_Table):
     judges: dict[str, JudgeEntry] = {}
     tools: dict[str, ToolEntry] = {}
     providers: dict[str, ProviderEntry] = {}
+    experiments: dict[str, dict[str, Any]] = {}
+    """Each is checked when it is run, so that a mistake in one stops no other."""
     langfuse_names: dict[str, str] = Field(default={}, alias="langfuse")
     """Our name for a prompt, and the team's."""
 

@@ -1,8 +1,8 @@
 """Settings from the environment, `.env.local`, `.env` and the Settings page, in that order."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -27,7 +27,11 @@ class Settings:
     folder: Path
     """Where the project file and a team's own code are."""
     given_project: Project | None = None
-    """Takes the place of the project file."""
+    """It takes the place of the project file."""
+    merge_base: "Settings | None" = None
+    """The baseline's settings, while a pull request is held against its merge base."""
+    judge_folders: Mapping[str, Path] = field(default_factory=dict)
+    """By name, the judges whose code may lie in another checkout than this folder."""
 
     @classmethod
     def load(cls, folder: Path, environment: Mapping[str, str]) -> Self:
@@ -37,6 +41,14 @@ class Settings:
             ".env": _read(folder / ".env"),
         }
         return cls({**layers, SAVED: _read(cls(layers, folder).saved_file)}, folder)
+
+    def with_env_files_of(self, folder: Path, names: Iterable[str]) -> Self:
+        return replace(self, layers={**self.layers, **{n: _read(folder / n) for n in names}})
+
+    def of_judge(self, name: str) -> Self:
+        if name not in self.judge_folders:
+            return self
+        return replace(self, folder=self.judge_folders[name])
 
     @cached_property
     def project(self) -> Project:

@@ -37,7 +37,7 @@ DEFAULT_PROCESSES = 16
 
 def code_hash(judge: FunctionJudge, settings: Settings) -> str:
     entry = _entry(judge, settings)
-    return entry.token if entry.callable else load_function(entry, settings)
+    return entry.token if entry.callable else load_function(entry, settings.of_judge(judge.name))
 
 
 @asynccontextmanager
@@ -63,7 +63,7 @@ async def open_function(judge: FunctionJudge, settings: Settings) -> AsyncIterat
         async with processes:
             return read((await caller.external("judge", judge.name, key, perform, read)).reply)
 
-    async with function_pool(entry, settings, processes.size) as pool:
+    async with function_pool(entry, settings.of_judge(judge.name), processes.size) as pool:
         yield score
 
 

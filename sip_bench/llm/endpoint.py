@@ -92,16 +92,21 @@ class Endpoint:
         return None
 
     async def check_key(self) -> None:
-        """A request that costs nothing."""
+        await self._free_request(self._provider.key_check_path)
+
+    async def model_ids(self) -> list[str]:
+        listed = (await self._free_request("/models")).get("data")
+        entries = listed if isinstance(listed, list) else []
+        return [str(each["id"]) for each in entries if isinstance(each, dict) and "id" in each]
+
+    async def _free_request(self, path: str) -> Json:
         native = {"x-api-key": self._key, "anthropic-version": "2023-06-01"}
         headers: Json = self._headers | (native if self._provider is ANTHROPIC else {})
         with self._provider_errors():
             response = await self._sdk.get(
-                self._provider.key_check_path,
-                cast_to=httpx2.Response,
-                options={"headers": headers, "timeout": 10},
+                path, cast_to=httpx2.Response, options={"headers": headers, "timeout": 10}
             )
-            read_body(response.text)
+            return read_body(response.text)
 
     @contextmanager
     def _provider_errors(self) -> Iterator[None]:

@@ -98,21 +98,23 @@ class Library:
         self.check(prompt)
         return prompt.model_copy(update={"version": store.save(self.db, name, prompt.text)})
 
-    def promote(self, prompts: Iterable[Prompt]) -> list[str]:
-        """Make these texts the ones that a plain run uses. Says what was done, and what follows."""
+    def promote(self, prompts: Iterable[Prompt], suite_id: str | None = None) -> list[str]:
+        """Label these texts `production`, for a suite or for all. Say what was done."""
         if not (prompts := list(prompts)):
             return []
-        done = self.give_label(prompts, PRODUCTION)
+        done = self.give_label(prompts, PRODUCTION, suite_id)
         if (label := self.label_in_force) != PRODUCTION:
             follows = (
                 f'LANGFUSE_PROMPT_LABEL is "{label}" here, so runs still prefer the versions '
                 "that have that label. Unset it to use production."
             )
         else:
-            follows = "The next plain run of any suite uses the promoted prompts."
+            follows = "Other suites keep their own." if suite_id else "Plain runs now use them."
         return [*(done or ["Production already has these texts, so no label was moved."]), follows]
 
-    def give_label(self, prompts: Sequence[Prompt], label: str) -> list[str]:
+    def give_label(
+        self, prompts: Sequence[Prompt], label: str, suite_id: str | None = None
+    ) -> list[str]:
         """Make the label choose these texts. Gives a line for each that it did not already."""
         check_label(label)
         for prompt in prompts:
@@ -122,7 +124,10 @@ class Library:
             holders = [self._in_use(langfuse, prompt.name, label) for prompt in prompts]
             for prompt, holder in zip(prompts, holders, strict=True):
                 held = (holder.label or PRODUCTION) == label
-                if held and templates.messages(holder.text) == templates.messages(prompt.text):
+                unmoved = held and _same_text(holder.text, prompt.text)
+                if label == PRODUCTION and not (unmoved and suite_id):
+                    store.set_promotion(self.db, prompt.name, prompt.text, suite_id)
+                if unmoved:
                     continue
                 try:
                     did = self._move_label(langfuse, prompt, label, holder if held else None)
@@ -131,6 +136,11 @@ class Library:
                     raise InputError(f"{prompt.name} was not labelled. {error}{so_far}") from None
                 done.append(f"{prompt.name}: {did}" + f" It replaces {title(holder)}." * held)
         return done
+
+    def promoted_elsewhere(self, prompt: Prompt, suite_id: str) -> bool:
+        """Whether this text has the label `production` only because it won in another suite."""
+        text = store.promoted_elsewhere(self.db, prompt.name, suite_id)
+        return prompt.label == PRODUCTION and text is not None and _same_text(text, prompt.text)
 
     def _langfuse(self) -> "AbstractContextManager[Langfuse | None]":
         if not uses_langfuse(self.settings):
@@ -170,6 +180,10 @@ def draft(name: str, text: str, stored: Iterable[Version] = ()) -> Prompt:
     text = _tidy(text)
     same = (version.chosen_by(None) for version in stored if version.text == text)
     return next(same, Prompt(name=name, text=text, source="local"))
+
+
+def _same_text(one: str, other: str) -> bool:
+    return templates.messages(one) == templates.messages(other)
 
 
 def _tidy(text: str) -> str:

@@ -39,7 +39,7 @@ def sentence(choice: Choice) -> str:
 def method(choice: Choice) -> str:
     ranked = [each for each in choice.contenders if each.mean is not None]
     run = choice.contenders[0].results.run
-    margin = run.margin * (run.judge.scale[1] - run.judge.scale[0])
+    margin = run.rule.margin * (run.judge.scale[1] - run.judge.scale[0])
     return (
         f"The figures are of the {count(choice.cases, 'case')} that every finished run scored. "
         f"No worse means shown to lie within {margin:g} points of each other model, case by case. "

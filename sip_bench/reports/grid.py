@@ -85,7 +85,7 @@ class Grid:
         """Runs disagree on a case if their scores lie further apart than the margin."""
         first, ends = self.columns[0], self._extremes
         low, high = first.run.judge.scale
-        margin = first.run.margin * (high - low)
+        margin = first.run.rule.margin * (high - low)
         troubled = set().union(*(column.troubled for column in self.columns))
         blocking = set().union(*(column.blocking for column in self.columns))
         tests: dict[Show, Callable[[str], bool]] = {

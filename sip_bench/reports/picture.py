@@ -97,14 +97,14 @@ def _metric(comparison: Comparison, name: str) -> Interval:
     spans = {m.name: m.judge.scale[1] - m.judge.scale[0] for m in run.metrics}
     amount: Callable[[float], str] = "{:.2f}".format
     change: Callable[[float], str] = "{:+.2f}".format
-    margin, unit, least = run.margin * spans.get(name, 0), 1.0, 0.0
+    margin, unit, least = run.rule.margin * spans.get(name, 0), 1.0, 0.0
     if name in (COST, LATENCY) and name not in spans:
         amount = wait if name == LATENCY else lambda cost: dollars(1000 * cost)
         change, margin, unit = _percent, run.allowances.get(name, 0), found.baseline or 0
         least = _LEAST_SHARE
     elif name == FAILURES or role is Role.MUST:
         amount, change, least = _share, _percent, _LEAST_SHARE
-        margin = run.margin if name == FAILURES else 0
+        margin = run.rule.margin if name == FAILURES else 0
     delta = found.delta / unit if unit and found.delta is not None else None
     ends = (found.interval[0] / unit, found.interval[1] / unit) if unit and found.interval else None
     delta_text, ends_text = _figures(delta, ends, change)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from sip_bench.core.document import Document, Lead
@@ -13,7 +13,6 @@ from sip_bench.reports.formats import json as json_format
 from sip_bench.reports.report import Report
 from sip_bench.stats.guards import State
 from sip_bench.verdicts.choice import Choice, choose
-from sip_bench.verdicts.comparison import compare
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +34,10 @@ class Ranking:
 
     @cached_property
     def leader(self) -> Report:
-        """Of the chosen model, else of the best, else of the first.
-
-        It had as many tries at its baseline as there are models, and its verdict allows for that.
-        """
+        """The report of the chosen model, else of the best, else of the first."""
         ahead = self.choice.chosen or self.choice.best
         found = next((r for r in self.reports if ahead and r.results is ahead.results), None)
-        report = found or self.reports[0]
-        if (alone := report.comparison) is None:
-            return report
-        rivals = sum(each.comparison is not None for each in self.reports)
-        rule = alone.rule.model_copy(update={"rivals": rivals})
-        among = compare(alone.baseline, report.results, rule, threshold=alone.threshold)
-        return replace(report, comparison=among)
+        return found or self.reports[0]
 
     def gate_failure(self, gate: str | None) -> str | None:
         """A gate is held to the chosen model."""
@@ -58,11 +48,9 @@ class Ranking:
     def as_json(self) -> Iterator[str]:
         """In pieces, as a report is."""
         fields = wording.fields(self.choice) | {"verdict": self.leader.verdict}
-        yield json.dumps(fields).removesuffix("}") + ', "runs": ['
-        for place, report in enumerate(self.reports):
-            yield ", " * bool(place)
-            yield from (piece.rstrip("\n") for piece in json_format.pieces(report))
-        yield "]}\n"
+        yield json.dumps(fields).removesuffix("}")
+        yield from json_format.list_field("runs", self.reports)
+        yield "}\n"
 
     def in_brief(self) -> str:
         table = wording.table(self.choice)._replace(title="")

@@ -83,7 +83,7 @@ def caveats(report: Report) -> list[str]:
     if corrected := sum(trial.correction is not None for trial in results.trials):
         notes.append(f"People corrected {count(corrected, 'score')}; the figures use theirs.")
     if run.unseen and run.baseline_id:
-        uses = count(results.tries, "time")
+        uses = count(results.held_out_uses or 1, "time")
         notes.append(f"Both variants ran on held-out cases, which have now been used {uses}.")
     notes += unreadable.notes(report)
     if run.outputs_from:

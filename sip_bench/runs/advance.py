@@ -1,14 +1,14 @@
 """What comes next when a run's queue is empty: more trials, an early stop, or its end."""
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Run, Status
+from sip_bench.core.records import Role, Run, Status
+from sip_bench.runs import tries
 from sip_bench.runs.queue import Queue
 from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats import stopping
-from sip_bench.stats.decision import Goal
 from sip_bench.stats.paired import too_many_missing
-from sip_bench.store import leases, runs, trials
+from sip_bench.store import experiments, leases, runs, trials
 from sip_bench.verdicts import scorecard
 from sip_bench.verdicts.pairing import Pairing
 
@@ -24,27 +24,46 @@ def advance(ws: Workspace, run_id: str) -> bool:
         run = runs.find(db, run_id)
         if not run.status.active:
             return False
-        looks = [] if run.stopped_early or run.outputs_from else run.looks
-        for cases in [*looks, None]:
+        for cases in [*_looks(ws, run), None]:
             if due := trials.due_ids(db, run.id, cases=cases, attempts=ATTEMPTS):
                 if queue.empty:
                     queue.add(due)
                 return True
+            if cases and _waits_for_baseline(ws, run, cases):
+                return True
             if cases and _settled(ws, run, cases):
                 trials.drop_after(db, run.id, cases)
-                runs.end(db, run.id, Status.COMPLETE, early=True)
+                _end(ws, run, early=True)
                 return False
-        runs.end(db, run.id, Status.COMPLETE)
-        _find_its_place(ws, run)
+        _end(ws, run, early=False)
         return False
+
+
+def _looks(ws: Workspace, run: Run) -> list[int]:
+    """A candidate among several looks, unasked, at whether it has lost already."""
+    if run.stopped_early or run.outputs_from:
+        return []
+    if run.looks or run.rule.rivals == 1 or run.try_out or run.baseline_id is None:
+        return run.looks
+    if experiments.find(ws.db, run.experiment_id).picks:
+        return []  # Models are ranked on the cases that they all have.
+    return stopping.plan_drops(trials.counts(ws.db, run.id, active=True).total // run.repeats)
+
+
+def _waits_for_baseline(ws: Workspace, run: Run, cases: int) -> bool:
+    """A baseline that runs beside it may not have reached these cases yet."""
+    baseline = runs.find(ws.db, run.baseline_id) if run.baseline_id else None
+    if baseline is None or not baseline.status.active:
+        return False
+    return bool(run.looks or trials.due_ids(ws.db, baseline.id, cases=cases, attempts=1))
 
 
 def _settled(ws: Workspace, run: Run, cases: int) -> bool:
     scores = list(trials.case_scores(ws.db, run.id).items())
     if any(score is not None for _, score in scores[cases:]):
-        return False  # this look has been taken already
+        return False  # This look has been taken already.
     baseline = baseline_of(ws, run, transcripts=False)
-    if baseline is None or baseline.incomplete:
+    if baseline is None or (baseline.incomplete and not baseline.run.status.active):
         return False
     try:
         both = Pairing.of(baseline, load_results(ws.db, run, transcripts=False))
@@ -57,22 +76,48 @@ def _settled(ws: Workspace, run: Run, cases: int) -> bool:
         so_far.after,
         run.judge.scale,
         both.clusters,
-        goal=Goal(run.goal),
-        margin=run.margin * (high - low),
+        goal=run.rule.goal,
+        margin=run.rule.margin * (high - low),
         categories=both.categories,
-        guards=[line.finding for line in scorecard.safeguards(so_far, run.margin).values()],
+        guards=[line.finding for line in scorecard.safeguards(so_far, run.rule.margin).values()],
+        losses_only=not run.looks,
     )
 
 
+def _end(ws: Workspace, run: Run, *, early: bool) -> None:
+    experiments.lock(ws.db, run.experiment_id)
+    runs.end(ws.db, run.id, Status.COMPLETE, early=early)
+    if run.experiment_id:
+        _find_its_place(ws, run)
+        tries.settle(ws, run.experiment_id)
+
+
 def _find_its_place(ws: Workspace, run: Run) -> None:
-    if run.baseline_id or run.confirms or run.search_id or runs.baseline_file(ws.db, run.id):
+    """A run that has no baseline may become its suite's."""
+    if run.baseline_id or run.confirms or runs.baseline_file(ws.db, run.id):
         return
+    experiment = experiments.find(ws.db, run.experiment_id)
+    fit = _fit_for_baseline(ws, run) and not (experiment.picks and _breaks_a_must(ws, run))
+    if fit:
+        runs.offer_baseline(ws.db, run, replacing=experiment.from_file)
+    if len(runs.of_experiment(ws.db, experiment.id)) == 1:
+        runs.take_suites_baseline(ws.db, run)
+
+
+def _fit_for_baseline(ws: Workspace, run: Run) -> bool:
     totals, counts = trials.totals(ws.db, run.id), trials.counts(ws.db, run.id, active=False)
-    unfit = (
+    return not (
         run.try_out
         or not counts.scored
         or too_many_missing(totals["missing"], totals["present"])
         or too_many_missing(counts.unscored, counts.total - counts.unscored)
         or ws.domain(run).target(run.variant).reference
     )
-    runs.settle_baseline(ws.db, run, eligible=not unfit)
+
+
+def _breaks_a_must(ws: Workspace, run: Run) -> bool:
+    """Later runs could break the same musts freely, only because this model was named first."""
+    if not any(metric.role is Role.MUST for metric in run.metrics):
+        return False
+    results = load_results(ws.db, run, transcripts=False)
+    return any(results.broken_musts(trial) for trial in results.trials)

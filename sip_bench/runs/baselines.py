@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import CaseSummary, Metric, Role, Run, Trial
 from sip_bench.stats.paired import measure, too_many_missing
 from sip_bench.verdicts import gates
@@ -101,6 +102,20 @@ def require(
         raise InputError(lost)
     shared = [case.id for case in cases if case.id in baseline.scores]
     gates.check_enough(gate, shared, clusters_of(cases, baseline.run.variant, run.variant))
+
+
+def require_beside(baseline: Run, run: Run, cases: Cases, gate: str | None) -> None:
+    """Ask the same of a baseline that has no answers yet, because it runs at the same time."""
+    if gate and run.try_out:
+        raise InputError(
+            f"{option('gate')} needs the whole suite, and a try-out runs a part of it."
+        )
+    if baseline.variant.user != run.variant.user:
+        raise InputError(
+            "The simulated user is part of the test, so every variant needs the baseline's."
+        )
+    ids = [case.id for case in cases]
+    gates.check_enough(gate, ids, clusters_of(cases, baseline.variant, run.variant))
 
 
 def _lost_cases(baseline: Results, run: Run, cases: Cases, held_out: Ids) -> str | None:

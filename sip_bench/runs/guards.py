@@ -63,10 +63,12 @@ def _same(one: Metric, other: Metric) -> bool:
 
 
 def choose_allowances(guards: Sequence[str], kept: Mapping[str, float]) -> dict[str, float]:
-    allowances = {} if NONE in guards else dict(kept)
+    """Those that are asked for replace those that are kept. Of two asked, the tighter holds."""
+    asked: dict[str, float] = {}
     for found in filter(None, map(_SPENDING.fullmatch, guards)):
-        allowances[found[1]] = ALLOWANCE if found[2] is None else _share(found[1], found[2])
-    return allowances
+        share = ALLOWANCE if found[2] is None else _share(found[1], found[2])
+        asked[found[1]] = min(share, asked.get(found[1], share))
+    return asked if NONE in guards else {**kept, **asked}
 
 
 def held_to(results: Results, guards: Sequence[str], musts: Sequence[str]) -> Results:

@@ -1,6 +1,5 @@
 """Storing, resuming and cancelling runs, and the jobs that they belong to."""
 
-from collections.abc import Sequence
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run, Status
@@ -8,7 +7,7 @@ from sip_bench.core.records.jobs import JobKind
 from sip_bench.runs import safeguards
 from sip_bench.runs.baselines import answers_to_rescore
 from sip_bench.runs.environment import check_target, environment_hash
-from sip_bench.runs.jobs import new_job, renew_token_cap
+from sip_bench.runs.jobs import renew_token_cap
 from sip_bench.runs.metrics import frozen
 from sip_bench.runs.options import check_cap
 from sip_bench.runs.plan import Plan
@@ -20,36 +19,8 @@ from sip_bench.store import calls, jobs, leases, runs, suites, trials
 _MIXED = "It was resumed with other addresses or code, so its trials may not all be alike."
 
 
-def submit(ws: Workspace, plan: Plan) -> Run:
-    """Store a run. It joins the job that it names, or else gets one of its own."""
-    if plan.run.job_id is None:
-        return submit_together(ws, [plan], plan.run.label)[0]
-    expected = plan.estimate
-    with ws.db.transaction():
-        jobs.expect_more(ws.db, plan.run.job_id, expected.calls, expected.cost_usd, expected.tokens)
-        return _store(ws, plan, plan.run.job_id)
-
-
-def submit_together(
-    ws: Workspace, plans: Sequence[Plan], title: str, subject_id: str | None = None
-) -> list[Run]:
-    """Store runs as one job. The last plan's cap is for all of them together."""
-    last, expected = plans[-1], sum((plan.estimate for plan in plans[1:]), plans[0].estimate)
-    job = new_job(
-        JobKind.RUNS,
-        title,
-        expected,
-        suite_id=last.run.suite_id,
-        subject_id=subject_id,
-        max_cost=last.max_cost,
-    )
-    with ws.db.transaction():
-        jobs.add(ws.db, job)
-        return [_store(ws, plan, job.id) for plan in plans]
-
-
-def _store(ws: Workspace, plan: Plan, job_id: str) -> Run:
-    db, run, scale = ws.db, plan.run.model_copy(update={"job_id": job_id}), plan.run.judge.scale
+def store(ws: Workspace, plan: Plan) -> None:
+    db, run, scale = ws.db, plan.run, plan.run.judge.scale
     with db.transaction():
         runs.add(db, run, plan.case_ids)
         if not run.confirms:
@@ -62,7 +33,6 @@ def _store(ws: Workspace, plan: Plan, job_id: str) -> Run:
             )
             calls.copy_answers(db, run.outputs_from, run.id)
         trials.add_answers(db, run.id, plan.to_rescore, scale, of_baseline=True)
-    return run
 
 
 def reopen_job(ws: Workspace, job_id: str | None, max_cost: float | None = None) -> list[str]:
@@ -84,6 +54,7 @@ def reopen(ws: Workspace, run_id: str) -> bool:
     with ws.db.transaction():
         leases.lock_run(ws.db, run_id)
         run = runs.find(ws.db, run_id)
+        ws = ws.side_of(run)
         if run.status is Status.COMPLETE and not trials.any_open(ws.db, run.id):
             return False
         check_target(ws, run)

@@ -112,8 +112,7 @@ def goal_judge(
 
 def parse_metric(ws: Workspace, domain: Domain, role: Role, text: str, goal: Judge) -> Metric:
     """A guard or a must, written as JUDGE or NAME=JUDGE."""
-    named = _NAMED.match(text)
-    name, written = (named[1], text[named.end() :]) if named else (None, text.strip())
+    name, written = split_name(text)
     if not written or "\n" in written:
         raise InputError(f"Write a {role} on one line, as JUDGE or NAME=JUDGE, not as {text!r}.")
     if name in (GOAL, FAILURES, COST, LATENCY) or _BUILT_IN_GUARD.fullmatch(written):
@@ -208,3 +207,9 @@ def _model_judge(ws: Workspace, domain: Domain, written: str) -> ModelJudge:
 
 def _judge_model(settings: Settings) -> str:
     return settings.get("JUDGE_MODEL") or default_model(settings) or ""
+
+
+def split_name(text: str) -> tuple[str | None, str]:
+    """Part a guard or a must into its name, if it has one, and its judge."""
+    named = _NAMED.match(text)
+    return (named[1], text[named.end() :]) if named else (None, text.strip())

@@ -1,12 +1,15 @@
 """What a person chooses when starting a run. Whatever is None is left to the defaults."""
 
 import math
-from typing import Self
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+from pydantic import Field, field_validator, model_validator
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Run
+from sip_bench.core.records import DecisionRule, Goal, Run, Waiver
 from sip_bench.runs.variant_options import VariantOptions
-from sip_bench.stats.decision import Goal, check_margin
+from sip_bench.stats.decision import check_margin
 
 MOST_REPEATS = 100
 MOST_CONCURRENCY = 1000
@@ -19,14 +22,19 @@ class RunOptions(VariantOptions):
     musts: list[str] = []
     goal: str | None = None
     margin: float | None = None
+    allow: list[str] = []
     sample: int | None = None
     category: str | None = None
-    pass_mark: float = 0.7
+    pass_mark: Annotated[float, Field(title="The pass mark, a share of the scale,", ge=0, le=1)] = (
+        0.7
+    )
     label: str | None = None
     baseline: str | None = None
-    """A run's id, if not the suite's baseline."""
-    repeats: int = 1
-    concurrency: int | None = None
+    """The id or the label of a run, if that is not the suite's baseline."""
+    repeats: Annotated[int, Field(title="The number of repeats", ge=1, le=MOST_REPEATS)] = 1
+    concurrency: Annotated[
+        int | None, Field(title="The concurrency", ge=1, le=MOST_CONCURRENCY)
+    ] = None
     max_cost: float | None = None
     reuse: bool = False
     stop_early: bool = False
@@ -44,17 +52,26 @@ class RunOptions(VariantOptions):
             concurrency=run.concurrency,
         )
 
-    def check(self) -> None:
-        for name, value, low, high in (
-            ("pass mark, a share of the scale,", self.pass_mark, 0, 1),
-            ("number of repeats", self.repeats, 1, MOST_REPEATS),
-            ("concurrency", self.concurrency, 1, MOST_CONCURRENCY),
-        ):
-            if value is not None and not low <= value <= high:
-                raise InputError(f"The {name} must be from {low} to {high:,}, not {value}.")
+    def rule(self, otherwise: DecisionRule, removed: Sequence[str] = ()) -> DecisionRule:
+        """Return the rule that these options ask for, as for a lone candidate at its first try."""
+        return DecisionRule(
+            goal=Goal.named(self.goal or otherwise.goal),
+            margin=otherwise.margin if self.margin is None else self.margin,
+            allow=tuple(dict.fromkeys([*otherwise.allow, *map(Waiver.named, self.allow)])),
+            removed=tuple(removed),
+        )
+
+    @field_validator("allow", mode="before")
+    @classmethod
+    def _one_or_several_waivers(cls, given: object) -> object:
+        return [given] if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
         check_cap(self.max_cost)
         check_margin(self.margin)
-        Goal.named(self.goal or Goal.BETTER)
+        self.rule(DecisionRule())
+        return self
 
 
 def check_cap(max_cost: float | None) -> None:

@@ -1,11 +1,15 @@
 """Loading what a run produced, and what it is held against."""
 
-from sip_bench.core.records import Outcome, Run, Trial
+import math
+
+from sip_bench.core.errors import InputError
+from sip_bench.core.records import ConfirmationResult, Outcome, Run, Trial, Verdict
 from sip_bench.runs.result_files import read_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls, runs, suites, trials
 from sip_bench.store.database import Database
 from sip_bench.tables.files import File
+from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.results import NOT_REACHED, Results, veiled
 
 
@@ -27,7 +31,8 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
         suite=suite,
         cases={case.id: case for case in shown},
         held_out=frozenset(veiled(case.id) for case in cases if case.held_out and not run.unseen),
-        tries=runs.tries(db, run),
+        held_out_uses=runs.held_out_uses(db, run) if run.unseen else None,
+        confirmation=_confirmation(db, run),
         trials=own,
         rescored=load(of_baseline=True) if run.rescored_id else [],
         spend=calls.spend(db, run_id=run.id),
@@ -42,3 +47,58 @@ def baseline_of(ws: Workspace, run: Run, *, transcripts: bool = True) -> Results
     if not run.baseline_id:
         return None
     return load_results(ws.db, runs.find(ws.db, run.baseline_id), transcripts=transcripts)
+
+
+def revision(db: Database, run: Run) -> str:
+    """It changes whenever the run's results do, or those of a confirmation that bears on them."""
+    confirming = [] if run.confirms else runs.confirmations(db, run.suite_id)
+    sides = [runs.find(db, id_) for c in confirming for id_ in (c.id, c.baseline_id) if id_]
+    return " ".join(f"{each.status} {trials.revision(db, each.id)}" for each in (run, *sides))
+
+
+def _confirmation(db: Database, run: Run) -> ConfirmationResult | None:
+    """A rejection is final, for any run of the same variant. Asking again cannot lift a doubt."""
+    if run.confirms or run.try_out or not (sides := runs.confirmations(db, run.suite_id)):
+        return None
+    found = [_result(db, side) for side in sides if side.confirms == run.id]
+    for side in sides:
+        if side.confirms != run.id and _same_question(db, side, run):
+            result = _result(db, side)
+            if result.verdict is Verdict.REJECT:
+                return result.model_copy(update={"baseline_id": run.baseline_id})
+    return min(found, key=_precedence, default=None)
+
+
+def _precedence(result: ConfirmationResult) -> tuple[bool, bool, bool, float]:
+    won = result.verdict is Verdict.DEPLOY and result.unseen
+    at_most = result.interval[1] if result.interval else math.inf
+    unfinished = result.verdict is Verdict.INCOMPLETE
+    return result.verdict is not Verdict.REJECT, not won, not unfinished, at_most
+
+
+def _same_question(db: Database, confirmation: Run, run: Run) -> bool:
+    """A team's own code may have been mended under its name, so only its answers are the same."""
+    if not (run.baseline_id and confirmation.baseline_id):
+        return False
+    if confirmation.confirms != run.outputs_from and (
+        run.variant.agent
+        or confirmation.variant.diff(run.variant)
+        or confirmation.judge.identity != run.judge.identity
+    ):
+        return False
+    theirs, ours = runs.find(db, confirmation.baseline_id), runs.find(db, run.baseline_id)
+    return not theirs.variant.diff(ours.variant)
+
+
+def _result(db: Database, side: Run) -> ConfirmationResult:
+    baseline = runs.find(db, side.baseline_id or "")
+    try:
+        before, after = (load_results(db, each, transcripts=False) for each in (baseline, side))
+        return compare(before, after).as_confirmation()
+    except InputError:  # One of its sides has not ended.
+        return ConfirmationResult(
+            run_id=side.id,
+            baseline_id=baseline.confirms or baseline.id,
+            unseen=side.unseen,
+            verdict=Verdict.INCOMPLETE,
+        )

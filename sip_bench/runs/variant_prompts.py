@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Prompt, Variant
+from sip_bench.core.records import Prompt, Suite, Variant
 from sip_bench.prompts.versions import PRODUCTION
 from sip_bench.runs.inheritance import LABEL_SETTING, asked_by_environment
 from sip_bench.runs.variant_options import VariantOptions
@@ -37,21 +37,36 @@ def chosen_prompts(
     ws: Workspace,
     names: Sequence[str],
     asked: dict[str, Prompt],
-    label: str | None,
+    options: VariantOptions,
     baseline: Variant | None,
+    suite: Suite | None,
 ) -> dict[str, Prompt]:
-    """A text that was given, else one with the label that was asked for, else the baseline's."""
+    """A text that was given, else one with the label that was asked for, else the suite's own.
+
+    That is its baseline's, unless it has one that came with its cases or that a search found.
+    """
     for prompt in asked.values():
         ws.prompts.check(prompt)
     theirs = baseline.prompts if baseline else {}
-    label = label or asked_by_environment(ws.settings, baseline).get(LABEL_SETTING)
+    if suite and "prompt" not in options.without:
+        theirs = theirs | suite.prompts
+    label = options.prompt_label or asked_by_environment(ws.settings, baseline).get(LABEL_SETTING)
     looked_up = [name for name in names if name not in asked and (label or name not in theirs)]
     found = {
         name: prompt
         for name, prompt in ws.prompts.resolve(looked_up, label=label).items()
         if name not in theirs or (prompt.label or PRODUCTION) == label
     }
-    return {n: asked.get(n) or found.get(n) or _inherited(ws, theirs[n]) for n in names}
+    chosen = {n: asked.get(n) or found.get(n) or _inherited(ws, theirs[n]) for n in names}
+    for name, prompt in chosen.items():
+        if suite is None or name in asked or label == PRODUCTION:
+            continue
+        # What Langfuse serves is what the team has live, so a suite with no prompt yet takes it.
+        if ws.prompts.promoted_elsewhere(prompt, suite.id) and prompt.source == "local":
+            chosen[name] = theirs.get(name) or ws.prompts.entry(name).load()
+        elif ws.prompts.promoted_elsewhere(prompt, suite.id):
+            chosen[name] = theirs.get(name, prompt)
+    return chosen
 
 
 def _inherited(ws: Workspace, theirs: Prompt) -> Prompt:

@@ -53,6 +53,7 @@ def freeze_variant(
     baseline: Variant | None,
     *,
     from_file: bool = False,
+    suite: Suite | None = None,
 ) -> Variant:
     """The baseline, with the changes that the options ask for, and every default settled.
 
@@ -84,7 +85,7 @@ def freeze_variant(
         return variant.model_copy(update=fields)
     fields.setdefault("temperature", DEFAULT_TEMPERATURE)
     fields["model"] = _model(fields, target, domain, settings)
-    fields["prompts"] = chosen_prompts(ws, target.prompts, prompts, options.prompt_label, inherited)
+    fields["prompts"] = chosen_prompts(ws, target.prompts, prompts, options, inherited, suite)
     variant = variant.model_copy(update=fields)
     spec = BuiltIn(options=target.settle(variant, dict(options), settings, baseline))
     return located(variant.model_copy(update={"spec": spec}), target, settings)

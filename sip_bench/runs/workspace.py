@@ -1,7 +1,8 @@
 """All that work needs from outside, handed in at the top."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from sip_bench.core.records import Run, Suite
 from sip_bench.core.settings import Settings
@@ -22,6 +23,14 @@ class Workspace:
     @property
     def prompts(self) -> Library:
         return Library(self.db, self.settings, catalogue_of(self.domains))
+
+    @property
+    def at_merge_base(self) -> Self:
+        """Where a baseline runs. That is here, unless a pull request is being tested."""
+        return replace(self, settings=self.settings.merge_base or self.settings)
+
+    def side_of(self, run: Run) -> Self:
+        return self if run.baseline_id else self.at_merge_base
 
     def domain(self, of: Suite | Run) -> Domain:
         return self.domains[(suites.of_run(self.db, of) if isinstance(of, Run) else of).kind]

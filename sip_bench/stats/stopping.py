@@ -15,13 +15,19 @@ INTERIM_ALPHA = 0.003
 FINAL_ALPHA = 0.042
 INTERIM_SHARE, FINAL_SHARE = INTERIM_ALPHA / ALPHA, FINAL_ALPHA / ALPHA
 _LOOKS_AT_PERCENT = (15, 25, 35, 45, 55, 70)
+_DROPS_AT_PERCENT = (15, 30, 55)
+"""Three looks for a loss alone drop an equal candidate less than once in a hundred."""
 _SEEN_OF_EACH_CATEGORY = 3
 
 
-def plan_looks(cases: int) -> list[int]:
+def plan_looks(cases: int, percents: Iterable[int] = _LOOKS_AT_PERCENT) -> list[int]:
     """After how many cases to look, before the end. Looks that could never stop are left out."""
-    looks = {cases * percent // 100 for percent in _LOOKS_AT_PERCENT}
+    looks = {cases * percent // 100 for percent in percents}
     return sorted(look for look in looks if look >= fewest_units(INTERIM_ALPHA))
+
+
+def plan_drops(cases: int) -> list[int]:
+    return plan_looks(cases, _DROPS_AT_PERCENT)
 
 
 def settled(
@@ -34,6 +40,7 @@ def settled(
     margin: float | None = None,
     categories: Mapping[str, str] | None = None,
     guards: Iterable[Finding] = (),
+    losses_only: bool = False,
 ) -> bool:
     """Whether to stop at this look. Both sides hold its cases alone, with None for no score.
 
@@ -48,7 +55,7 @@ def settled(
         margin=margin,
         alpha=INTERIM_ALPHA,
     )
-    if look.verdict is not Verdict.DEPLOY:
+    if losses_only or look.verdict is not Verdict.DEPLOY:
         return look.verdict is Verdict.REJECT
     pairs = pair(baseline, candidate)
     for cases in by_category(categories or {}, categories or {}).values():

@@ -53,3 +53,18 @@ def remove_label(db: Database, name: str, label: str) -> None:
         name=name,
         label=label,
     )
+
+
+def set_promotion(db: Database, name: str, text: str, suite_id: str | None) -> None:
+    """Record the suite in which this text won `production`. None means that a person gave it."""
+    with db.transaction():
+        db.query("delete from promotions where name = %(name)s", name=name)
+        if suite_id:
+            db.insert("promotions", [{"name": name, "text": text, "suite_id": suite_id}])
+
+
+def promoted_elsewhere(db: Database, name: str, suite_id: str) -> str | None:
+    """Return the text of this prompt that another suite has promoted, if any."""
+    statement = "select text from promotions where name = %(name)s and suite_id <> %(suite)s"
+    rows = db.query(statement, name=name, suite=suite_id)
+    return str(rows[0]["text"]) if rows else None

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import Json, Run, Status
 from sip_bench.store.database import Database, as_json
 from sip_bench.store.leases import ABANDONED, ATTENDED_RUN
 
 _RUNS = f"select *, {ATTENDED_RUN} as attended from runs"
+_DECIDES = "experiment_id is not null"
+"""It leaves out the many small runs of a prompt search."""
 
 
 def add(db: Database, run: Run, case_ids: Sequence[str]) -> None:
@@ -26,54 +29,71 @@ def add(db: Database, run: Run, case_ids: Sequence[str]) -> None:
         )
 
 
-def find(db: Database, reference: str) -> Run:
-    """By id or by the start of one."""
-    rows = db.query(f"{_RUNS} where starts_with(id, %(start)s)", start=reference)
-    if not rows or not reference:
-        raise InputError(f'There is no run "{reference}". `sip-benchmark list` shows them all.')
-    if len(rows) > 1:
-        ids = ", ".join(row["id"] for row in rows)
-        raise InputError(f'"{reference}" fits several runs. Give one of their ids: {ids}.')
-    return _run(rows[0])
+def find(db: Database, reference: str, suite_id: str | None = None) -> Run:
+    """Find a run by its id or the start of it, by its label, or as `latest`."""
+    for condition in (
+        "id = %(text)s",
+        f"%(text)s = 'latest' and {_DECIDES} and (confirms is null or baseline_id is not null)",
+        f"label = %(text)s and {_DECIDES}",
+        "starts_with(id, %(text)s) and %(text)s <> ''",
+    ):
+        rows = db.query(
+            f"""{_RUNS} where {condition} and suite_id = coalesce(%(suite)s, suite_id)
+                order by number desc""",
+            text=reference,
+            suite=suite_id,
+        )
+        if not rows:
+            continue
+        if condition.startswith("label") and len({row["suite_id"] for row in rows}) > 1:
+            raise InputError(f'Several suites have a run "{reference}". Add {option("suite")}.')
+        if condition.startswith("starts_with") and len(rows) > 1:
+            ids = ", ".join(row["id"] for row in rows)
+            raise InputError(f'"{reference}" fits several runs. Give one of their ids: {ids}.')
+        return _run(rows[0])
+    raise InputError(f'There is no run "{reference}". `sip-benchmark list` shows them all.')
+
+
+def of_experiment(db: Database, experiment_id: str | None) -> list[Run]:
+    """They come in the order in which they were planned."""
+    rows = db.query(f"{_RUNS} where experiment_id = %(id)s order by number", id=experiment_id)
+    return [_run(row) for row in rows]
 
 
 def newest_first(db: Database, suite_id: str | None = None) -> list[Run]:
-    """Without the many small runs of a prompt search."""
     chosen = "" if suite_id is None else "and suite_id = %(suite)s"
     rows = db.query(
-        f"{_RUNS} where not (try_out and search_id is not null) {chosen} order by number desc",
+        f"{_RUNS} where {_DECIDES} {chosen} order by number desc",
         suite=suite_id,
     )
     return [_run(row) for row in rows]
 
 
-def tries(db: Database, run: Run) -> int:
-    """How many candidates its baseline has had, or how often its suite's unseen cases were used."""
-    if run.confirms:
-        alike = "unseen and baseline_id is not null and number <= (select number from own)"
-    else:
-        alike = """confirms is null and outputs_from is null and not try_out and (
-                       baseline_id = (select baseline_id from own)
-                       or id in (select others.run_id from baseline_files as others
-                                 join baseline_files as its using (content)
-                                 where its.run_id = %(id)s)
-                   )"""
+def held_out_uses(db: Database, run: Run) -> int:
+    """Count the confirmations on its suite's unseen cases, up to this one."""
     [row] = db.query(
-        f"""with own as (select * from runs where id = %(id)s)
-            select count(*) from runs where suite_id = %(suite)s and {alike}""",
+        """select count(*) from runs where suite_id = %(suite)s and unseen
+           and baseline_id is not null and number <= (select number from runs where id = %(id)s)""",
         id=run.id,
         suite=run.suite_id,
     )
     return max(1, int(row["count"]))
 
 
-def last_confirmation(db: Database, run_id: str) -> Run | None:
-    """Its candidate's side."""
+def confirmations(db: Database, suite_id: str) -> list[Run]:
+    """Return the candidate's side of each of a suite's confirmations, oldest first."""
     rows = db.query(
-        f"{_RUNS} where confirms = %(id)s and baseline_id is not null order by number desc limit 1",
-        id=run_id,
+        f"""{_RUNS} where suite_id = %(id)s and confirms is not null and baseline_id is not null
+            order by number""",
+        id=suite_id,
     )
-    return _run(rows[0]) if rows else None
+    return [_run(row) for row in rows]
+
+
+def keep_queued(db: Database, run_ids: Sequence[str]) -> None:
+    """Show that runs which wait for their turn have not been abandoned."""
+    statement = "update runs set queued_at = now() where id = any(%(ids)s) and status = 'queued'"
+    db.query(statement, ids=list(run_ids))
 
 
 def active(db: Database) -> list[Run]:
@@ -122,26 +142,28 @@ def end(
     return bool(ended)
 
 
-def settle_baseline(db: Database, run: Run, *, eligible: bool) -> None:
-    """A run that started with no baseline becomes it, or takes the one that has come since."""
-    with db.transaction():
-        [suite] = db.query(
-            "select baseline_id from suites where id = %(id)s for no key update", id=run.suite_id
-        )
-        if suite["baseline_id"] is None and eligible:
-            db.query("update runs set became_baseline = true where id = %(id)s", id=run.id)
-            db.query(
-                "update suites set baseline_id = %(run)s where id = %(id)s",
-                run=run.id,
-                id=run.suite_id,
-            )
-        elif suite["baseline_id"] not in (run.id, run.outputs_from):
-            db.query(
-                """update runs set baseline_id = %(baseline)s
-                   where id = %(id)s and baseline_id is null and not became_baseline""",
-                baseline=suite["baseline_id"],
-                id=run.id,
-            )
+def offer_baseline(db: Database, run: Run, *, replacing: bool) -> None:
+    """Make a run the baseline if its suite has none or, if replacing, none that a person chose."""
+    db.query(
+        """with taken as (
+               update suites set baseline_id = %(run)s where id = %(suite)s
+               and (baseline_id is null or %(replacing)s and baseline_chosen_at = 'epoch')
+               returning baseline_id
+           ) update runs set became_baseline = true where id in (table taken)""",
+        run=run.id,
+        suite=run.suite_id,
+        replacing=replacing,
+    )
+
+
+def take_suites_baseline(db: Database, run: Run) -> None:
+    """A run that started with no baseline takes the one that has come since."""
+    db.query(
+        """update runs set baseline_id = suites.baseline_id from suites
+           where runs.id = %(id)s and suites.id = suite_id and not became_baseline
+           and suites.baseline_id not in (runs.id, coalesce(outputs_from, ''))""",
+        id=run.id,
+    )
 
 
 def keep_baseline_file(db: Database, run_id: str, name: str, content: bytes) -> None:

@@ -3,6 +3,7 @@
 import itertools
 import sys
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from sip_bench.core.errors import InputError
@@ -180,7 +181,25 @@ def search(
 
 
 def set_baseline(db: Database, suite_id: str, run_id: str) -> None:
-    db.query("update suites set baseline_id = %(run)s where id = %(id)s", id=suite_id, run=run_id)
+    db.query(
+        """update suites set baseline_id = %(run)s, baseline_chosen_at = now()
+           where id = %(id)s and baseline_id is distinct from %(run)s""",
+        id=suite_id,
+        run=run_id,
+    )
+
+
+def baseline_chosen_at(db: Database, suite_id: str) -> datetime:
+    """When a person last chose its baseline. That is long ago if none ever has."""
+    statement = "select baseline_chosen_at from suites where id = %(id)s"
+    chosen: datetime = db.query(statement, id=suite_id)[0]["baseline_chosen_at"]
+    return chosen
+
+
+def texts(db: Database, run: Run, case_ids: Sequence[str]) -> list[str]:
+    statement = f"select text {_CASES} and id in (select unnest(%(ids)s::text[]))"
+    rows = db.query(statement, suite=run.suite_id, version=run.suite_version, ids=list(case_ids))
+    return [row["text"] for row in rows]
 
 
 def set_prompts(db: Database, suite_id: str, prompts: Mapping[str, Prompt]) -> None:

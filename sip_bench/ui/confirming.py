@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from sip_bench.api import confirm
+from sip_bench.api import experiments
 from sip_bench.api.reports import Report
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
+from sip_bench.experiments.confirming import plan_confirmation
 from sip_bench.ui import once, typed, url
 from sip_bench.ui.notices import problems_shown, warning
 
@@ -33,16 +34,18 @@ def offer_confirming(ws: Workspace, report: Report) -> None:
             format="%g",
             **typed.kept(f"confirming cap {run.id}"),
         )
-        both = confirm.plan(ws, run, cap, named_code_only=True)
-        unseen = both.candidate.run.unseen
-        cases = count(len(both.candidate.case_ids), "held-out case" if unseen else "case")
+        both = plan_confirmation(ws, run, cap, named_code_only=True)
+        unseen = both.runs[-1].run.unseen
+        cases = count(len(both.runs[-1].case_ids), "held-out case" if unseen else "case")
         limit = " The suite holds none out, so this rules out luck but not tuning." * (not unseen)
         st.text(f"Both variants run afresh on {cases}.{limit} {both.estimate}", width=420)
-        for message in dict.fromkeys(message for side in both for message in side.warnings):
+        for message in both.warnings:
             warning(message)
         once.button(
             "Run both",
-            lambda: url.view("runs", run=confirm.start_in_background(ws, both).id),
+            lambda: url.view(
+                "runs", run=experiments.runs_of(ws, experiments.start(ws, both))[-1].id
+            ),
             key=f"confirm {run.id}",
             type="primary",
         )

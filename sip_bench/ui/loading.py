@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,9 +34,6 @@ def results(ws: Workspace, run: Run) -> Results:
             if kept:
                 _forget_reports()
             kept = state, reports.results(ws, run)
-        elif kept[1].tries != (tries := runs.tries(ws, run)):  # later tries caution an earlier win
-            kept = state, replace(kept[1], tries=tries)
-            _forget_reports()
         _kept[run.id] = kept
         while len(_kept) > 2 and _too_much():
             del _kept[next(iter(_kept))]
@@ -86,7 +82,7 @@ def needs_judging(ws: Workspace, baseline: Run, candidate: Run) -> bool:
 
 
 def _state(ws: Workspace, run: Run) -> str:
-    return f"{run.model_dump_json()} {reports.revision(ws, run.id)} {suites.of_run(ws, run)}"
+    return f"{run.model_dump_json()} {reports.revision(ws, run)} {suites.of_run(ws, run)}"
 
 
 def _too_much() -> bool:

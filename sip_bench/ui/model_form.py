@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from sip_bench.api import models, runs
+from sip_bench.api import experiments, models, runs
 from sip_bench.api.runs import RunOptions
 from sip_bench.api.workspace import Workspace
-from sip_bench.core.money import dollars, total_cost
+from sip_bench.core.money import dollars
 from sip_bench.core.records import Suite
+from sip_bench.experiments.planning import MOST_MODELS, ExperimentPlan, plan_pick
 from sip_bench.ui import once, typed, url
 from sip_bench.ui.metric_form import choose_judging
 from sip_bench.ui.notices import problems_shown
@@ -16,7 +17,7 @@ from sip_bench.ui.variant_form import model_help
 
 def pick_a_model(ws: Workspace, suite: Suite) -> None:
     st.caption(
-        f"Run up to {models.MOST_MODELS} models on this suite, with the same prompt, "
+        f"Run up to {MOST_MODELS} models on this suite, with the same prompt, "
         "and learn which is the cheapest that is no worse than the best."
     )
     known = models.suggested(ws)
@@ -25,7 +26,7 @@ def pick_a_model(ws: Workspace, suite: Suite) -> None:
         known,
         placeholder="Tick them, or type a name and press Enter",
         help=model_help(ws.settings),
-        max_selections=models.MOST_MODELS,
+        max_selections=MOST_MODELS,
         accept_new_options=True,
         select_all=False,
         wrap=True,
@@ -44,17 +45,17 @@ def pick_a_model(ws: Workspace, suite: Suite) -> None:
         )
     options = _like_the_baseline(ws, suite) | judging | {"max_cost": cap}
 
-    def plan() -> list[runs.Plan]:
-        return models.plan(ws, suite, RunOptions(**options), ticked, named_code_only=True)
+    def plan() -> ExperimentPlan:
+        return plan_pick(ws, suite, RunOptions(**options), ticked, named_code_only=True)
 
     def start() -> url.View:
-        first, *others = (run.id for run in runs.start_in_background(ws, plan()))
+        first, *others = (run.id for run in experiments.runs_of(ws, experiments.start(ws, plan())))
         return url.view("compare", baseline=first, candidate=others, view="cost")
 
     with problems_shown():
         if len(ticked) > 1:
             show_estimates(plans := plan())
-            total = total_cost(each.estimate.cost_usd for each in plans)
+            total = plans.estimate.cost_usd
             st.text(
                 "The whole cost is unknown."
                 if total is None

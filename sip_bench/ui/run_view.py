@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import reports, runs
+from sip_bench.api import experiments, reports, runs
 from sip_bench.api.reports import Report
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Run, Status, now
+from sip_bench.experiments.promotion import choose_baseline
 from sip_bench.reports.charts import run_charts
 from sip_bench.ui import figures, loading, once, typed, url, verdict
 from sip_bench.ui.grid import show_grid
@@ -87,7 +88,7 @@ def _offer_resuming(ws: Workspace, run: Run) -> None:
                 width=200,
                 **typed.kept(f"cap {run.id} {offer}"),
             )
-        resume = partial(runs.resume_in_background, ws, run, cap)
+        resume = partial(_resume, ws, run, cap)
         once.button("Resume", resume, type="primary", icon=":material/resume:")
 
 
@@ -101,10 +102,14 @@ def _next_steps(ws: Workspace, report: Report) -> None:
         if report.is_baseline:
             st.badge("This is the suite's baseline", icon=":material/flag:", color="violet")
         elif not (report.results.incomplete or run.partial):
-            choose = partial(runs.choose_baseline, ws, run)
+            choose = partial(choose_baseline, ws, run)
             once.button("Make this the baseline", choose, icon=":material/flag:")
         if report.comparison and run.baseline_id:
             both = url.view("compare", baseline=run.baseline_id, candidate=run.id)
             url.link("Compare case by case", both, ":material/balance:")
         url.link("Correct scores", url.view("review", run=run.id), ":material/edit:")
         url.link("This suite's runs", url.view("runs", suite=run.suite_id), ":material/list:")
+
+
+def _resume(ws: Workspace, run: Run, cap: float | None) -> None:
+    experiments.resume(ws, experiments.of_run(ws, run), cap)

@@ -6,17 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from sip_bench.api import runs, suites
+from sip_bench.api import experiments, suites
 from sip_bench.api.runs import (
     MOST_CONCURRENCY,
     MOST_REPEATS,
-    Plan,
     RunOptions,
-    plan_rejudging,
-    plan_run,
 )
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run, Suite
+from sip_bench.experiments.planning import ExperimentPlan, plan, plan_judging_again
 from sip_bench.ui import once, url
 from sip_bench.ui.metric_form import choose_judging
 from sip_bench.ui.notices import problems_shown, warning
@@ -49,8 +47,8 @@ def offer_start(
     label: str = "Run",
     before_start: Revision | None = None,
 ) -> None:
-    def plan_all(chosen: list[RunOptions]) -> list[Plan]:
-        return [plan_run(ws, suite, options, named_code_only=True) for options in chosen]
+    def plan_all(chosen: list[RunOptions]) -> ExperimentPlan:
+        return plan(ws, suite, chosen, named_code_only=True)
 
     def start() -> url.View:
         return _start(ws, plan_all(before_start(variants)) if before_start else plans)
@@ -68,20 +66,21 @@ def offer_rejudging(ws: Workspace, run: Run, like: Run | None = None) -> None:
         options = RunOptions(**choose_judging(ws, suites.of_run(ws, run), "rejudge"))
     with problems_shown():
         metrics = like.metrics if like else None
-        plan = plan_rejudging(ws, run, options, metrics=metrics, named_code_only=True)
-        show_estimates([plan])
-        start = partial(_start, ws, [plan])
+        planned = plan_judging_again(ws, run, options, metrics=metrics, named_code_only=True)
+        show_estimates(planned)
+        start = partial(_start, ws, planned)
         once.button("Judge again", start, type="primary", icon=":material/play_arrow:")
 
 
-def show_estimates(plans: list[Plan]) -> None:
-    st.text("\n".join(f"{p.run.label}, judged by {p.run.judge.name}. {p.estimate}" for p in plans))
-    for message in dict.fromkeys(message for plan in plans for message in plan.warnings):
+def show_estimates(planned: ExperimentPlan) -> None:
+    lines = (f"{p.run.label}, judged by {p.run.judge.name}. {p.estimate}" for p in planned.runs)
+    st.text("\n".join(lines))
+    for message in planned.warnings:
         warning(message)
 
 
-def _start(ws: Workspace, plans: list[Plan]) -> url.View:
-    first, *others = runs.start_in_background(ws, plans)
+def _start(ws: Workspace, planned: ExperimentPlan) -> url.View:
+    first, *others = experiments.runs_of(ws, experiments.start(ws, planned))
     return url.view("runs", suite=first.suite_id) if others else url.view("runs", run=first.id)
 
 

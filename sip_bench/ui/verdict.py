@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import runs
 from sip_bench.api.reports import FORMATS, Comparison, Report, number, tables, wording
-from sip_bench.api.runs import Verdict
+from sip_bench.api.reports import Verdict
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
+from sip_bench.experiments.promotion import promote
 from sip_bench.reports.run_document import run_document
 from sip_bench.ui import document, markup, names, once, url
 from sip_bench.ui.confirming import offer_confirming
@@ -97,9 +97,7 @@ def _offer_next_step(ws: Workspace, report: Report) -> None:
 
 
 def _promote(ws: Workspace, comparison: Comparison) -> str:
-    """Without the line of flags: the page's form starts from the new baseline by itself."""
-    said = [line for line in runs.promote(ws, comparison) if ": --" not in line]
-    return names.reworded(ws, "\n".join(said))
+    return names.reworded(ws, "\n".join(promote(ws, comparison.candidate.run)))
 
 
 def _compared(comparison: Comparison, view: str, **filters: str) -> url.View:

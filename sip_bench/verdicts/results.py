@@ -15,7 +15,6 @@ from sip_bench.core.records import (
     ConfirmationResult,
     Counts,
     DecisionRule,
-    Goal,
     Metric,
     Outcome,
     Role,
@@ -59,8 +58,8 @@ class Results:
     held_out: frozenset[str] = frozenset()
     """The veiled ids of the cases that its suite keeps from it."""
     confirmation: ConfirmationResult | None = None
-    tries: int = 1
-    """How many candidates its baseline has had. For a confirmation, the uses of its cases."""
+    held_out_uses: int | None = None
+    """For a confirmation on unseen cases: how often its suite's have been used."""
 
     @property
     def scale(self) -> Scale:
@@ -69,8 +68,7 @@ class Results:
     @property
     def rule(self) -> DecisionRule:
         """The rule that this run is decided by as a candidate."""
-        run = self.run
-        return DecisionRule(goal=Goal(run.goal), margin=run.margin, attempt=run.attempt)
+        return self.run.rule
 
     @property
     def name(self) -> str:

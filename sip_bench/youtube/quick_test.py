@@ -7,12 +7,11 @@ from sip_bench.core.money import total_cost
 from sip_bench.core.records import Progress, Run, now
 from sip_bench.core.settings import Settings
 from sip_bench.core.stopping import stoppable
+from sip_bench.experiments import running
+from sip_bench.experiments.planning import plan
 from sip_bench.llm.providers import default_model, usable_model
-from sip_bench.runs import lifecycle, worker
 from sip_bench.runs.estimate import Estimate, guessed_cost
 from sip_bench.runs.options import RunOptions
-from sip_bench.runs.plan import plan_run
-from sip_bench.runs.progress import reported
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS, detectable_change
 from sip_bench.stats.ranking import detectable_lead
@@ -100,16 +99,11 @@ def quick_test(
     name = f"{', '.join(channel.title for channel in channels)} ({now():%Y-%m-%d %H:%M})"
     suite = build_suite(ws, Destination(suites.free_name(ws.db, name)), channels, recipe, building)
     keep_channels(ws.db, suite.id, channels)
-
-    def run(options: RunOptions) -> Run:
-        started = lifecycle.submit(ws, plan_run(ws, suite, options, named_code_only=True))
-        with reported(ws.db, started.id, ws.domain(suite).target(started.variant).title, progress):
-            worker.work(ws, started.id, leave)
-        return runs.find(ws.db, started.id)
-
     if recipe.model:
-        return run(RunOptions(model=recipe.model))
-    chance = run(RunOptions(target="chance", judge=RULES))
-    if leave.is_set():
-        return chance
-    return run(RunOptions(target="title-baseline", judge=RULES, baseline=chance.id))
+        planned = plan(ws, suite, [RunOptions(model=recipe.model)], named_code_only=True)
+    else:
+        chance, titles = (RunOptions(target=t, judge=RULES) for t in ("chance", "title-baseline"))
+        planned = plan(ws, suite, [titles], chance, named_code_only=True)
+    experiment = running.submit(ws, planned)
+    running.work(ws, experiment, leave, progress)
+    return runs.of_experiment(ws.db, experiment.id)[-1]

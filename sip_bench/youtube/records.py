@@ -27,6 +27,8 @@ class Recipe(Record):
     """The share of each channel's cases, its newest, that is held out."""
     skip_earliest: bool = False
     """Take fewer cases than asked for, rather than videos that have next to no history."""
+    sources: str | None = None
+    """A fingerprint of what an experiment's file asked for, if that made the suite."""
 
 
 class _Source(Record):

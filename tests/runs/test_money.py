@@ -103,7 +103,7 @@ def test_under_a_cap_started_trials_finish_first_and_resume_asks_for_more(db, su
     ws = workspace(db)
     found = api.runs.find(ws, stopped["run_id"])
     with pytest.raises(InputError, match="cap is spent"):
-        api.runs.resume_in_background(ws, found, 0.013)
+        api.experiments.resume(ws, api.experiments.of_run(ws, found), 0.013)
     assert api.runs.cap_to_offer(ws, found) >= 0.04
 
 

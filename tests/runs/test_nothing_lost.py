@@ -26,7 +26,7 @@ from tests.runs.crashes import (
     run_arguments,
 )
 from tests.sums import add_sums, by_skill, launch, wait_until, write_sums
-from tests.workspaces import workspace
+from tests.workspaces import start_in_background, workspace
 
 CASES = 40
 IN_FLIGHT = 4
@@ -162,8 +162,7 @@ def test_workers_share_a_run_within_its_concurrency_and_take_over_from_the_dead(
 
 def test_an_idle_worker_leaves_a_busy_ones_trials_alone(db, models, gate):
     suite = add_sums(db, 16)
-    plan = plan_run(workspace(db), suite, RunOptions(model="gets-7", judge="number"))
-    [run] = api.runs.start_in_background(workspace(db), [plan])
+    run = start_in_background(db, suite, RunOptions(model="gets-7", judge="number"))
     wait_until(lambda: len(models.received) == 16)
     jobs = db.query("select id from procrastinate_jobs")
     advance(workspace(db), run.id)
@@ -205,10 +204,8 @@ def test_a_double_click_starts_one_run_and_a_large_one_does_not_starve_a_small_o
     large, small = add_sums(db, 300), add_sums(db, 3, "small")
 
     def click(suite, model):
-        plan = plan_run(
-            workspace(db), suite, RunOptions(model=model, judge="number", concurrency=8)
-        )
-        return api.runs.start_in_background(workspace(db), [plan])[0].id
+        options = RunOptions(model=model, judge="number", concurrency=8)
+        return start_in_background(db, suite, options).id
 
     try:
         slow = click(large, "slow")

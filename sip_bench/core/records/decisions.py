@@ -68,7 +68,7 @@ class DecisionRule(Record):
     attempt: int = Field(default=1, ge=1)
     """Which try this is on these cases, counted from 1. Later tries face a stricter test."""
     allow: tuple[Waiver, ...] = ()
-    dropped: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
     """The names of the baseline's guards and musts that a person removed."""
 
     @property

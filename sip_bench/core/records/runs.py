@@ -2,13 +2,15 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from sip_bench.core.records.base import Record, new_id, now
+from sip_bench.core.records.decisions import DecisionRule
 from sip_bench.core.records.judges import Judge
 from sip_bench.core.records.metrics import Metric, Role, pass_score
-from sip_bench.core.records.upgrades import StoredVariant
+from sip_bench.core.records.upgrades import StoredVariant, upgrade_run
 
 
 class Status(StrEnum):
@@ -30,14 +32,15 @@ class Run(Record):
     label: str
     variant: StoredVariant
     metrics: list[Metric]
-    goal: str = "better"
-    margin: float = 0.05
-    """As a share of a metric's scale."""
+    rule: DecisionRule = DecisionRule()
+    """What it has to show against its baseline."""
     allowances: dict[str, float] = {}
     """For cost and latency, where they are guards: the share by which each may rise."""
     repeats: int = 1
     concurrency: int
     pass_mark: float
+    experiment_id: str | None = None
+    """A run gets one when it is stored, unless it is one of a search's many small runs."""
     job_id: str | None = None
     """The job whose cap it shares. A run gets one when it is stored."""
     reuse: bool = False
@@ -50,35 +53,41 @@ class Run(Record):
     rescored_id: str | None = None
     """The baseline, if this run judges some of its answers again so that they can be compared."""
     try_out: bool = False
-    """On part of the suite."""
+    """It runs only a part of the suite."""
     search_id: str | None = None
     """The prompt search that made it."""
     confirms: str | None = None
     """The run whose variant this one runs afresh. Each side of a confirmation has its own."""
     unseen: bool = False
-    """A confirmation on cases that tuning has not seen."""
-    attempt: int = 1
-    """Of a search's winner: one more than those that have lost on these cases since a win."""
+    """It is a confirmation on cases that tuning has not seen."""
     became_baseline: bool = False
     status: Status = Status.QUEUED
     stop_reason: str | None = None
     notes: list[str] = []
     commit: str | None = None
     environment_hash: str = ""
-    """Of the addresses and the code that it runs against, which another worker must share."""
+    """A hash of the addresses and the code that it runs against. Any worker must have the same."""
     created_at: datetime = Field(default_factory=now)
     finished_at: datetime | None = None
 
     @property
     def judge(self) -> Judge:
-        """The goal's."""
+        """The judge of its goal."""
         return next(metric.judge for metric in self.metrics if metric.role is Role.GOAL)
 
     @property
     def partial(self) -> bool:
-        """Not the suite's usual cases, so it can be no baseline."""
+        """Whether it ran other cases than the suite's usual ones, and so can be no baseline."""
         return self.try_out or self.confirms is not None
+
+    @property
+    def dropped(self) -> bool:
+        """Whether it was stopped unasked, because it had clearly lost."""
+        return self.stopped_early and not self.looks
 
     @property
     def pass_score(self) -> float:
         return pass_score(self.judge.scale, self.pass_mark)
+
+
+StoredRun = Annotated[Run, BeforeValidator(upgrade_run)]

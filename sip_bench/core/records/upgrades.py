@@ -1,4 +1,4 @@
-"""Reading a variant as 0.1 stored it, in a database, a backup or a JSON report."""
+"""Reading a variant or a run as 0.1 stored it, in a database, a backup or a JSON report."""
 
 from typing import Annotated, Any
 
@@ -24,6 +24,13 @@ def upgrade_variant(stored: Any) -> Any:
     elif isinstance(spec, BuiltIn):
         spec = BuiltIn(options={new: options[old] for old, new in _OPTIONS.items() if options[old]})
     return fields | {"spec": spec}
+
+
+def upgrade_run(stored: Any) -> Any:
+    if not isinstance(stored, dict) or "rule" in stored:
+        return stored
+    rule = {name: stored[name] for name in ("goal", "margin", "attempt") if name in stored}
+    return stored | {"rule": rule}
 
 
 StoredVariant = Annotated[Variant, BeforeValidator(upgrade_variant)]

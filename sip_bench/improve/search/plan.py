@@ -2,24 +2,25 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import takewhile
 from typing import Any
 
 from pydantic import Field
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Prompt, Record, Run, Suite, new_id
+from sip_bench.core.records.runs import StoredRun
 from sip_bench.core.text import count, fingerprint
+from sip_bench.experiments.confirming import plan_sides
 from sip_bench.improve import asking
 from sip_bench.improve.search import rewriting
 from sip_bench.improve.search.limits import Amount, Limits
 from sip_bench.improve.search.optimizer import CASES_PER_ROUND, MOST_ROUNDS, Candidate, Texts
 from sip_bench.improve.search.split import MOST_SCORED, Split, split
 from sip_bench.reports.wording import stricter_test
-from sip_bench.runs.confirmation import plan_confirmation
 from sip_bench.runs.estimate import Estimate, estimate
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
+from sip_bench.runs.tries import next_attempt
 from sip_bench.runs.variant_prompts import asked_prompts
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import improvements, runs, suites
@@ -36,9 +37,9 @@ class Search(Record):
     id: str = Field(default_factory=new_id)
     key: str
     """The same for the same request, whatever its limits."""
-    start: Run
+    start: StoredRun
     """Never stored as a run. Each of the search's runs is this with other prompts."""
-    rivals: list[Run]
+    rivals: list[StoredRun]
     """What the winner has to beat: the start, and then the suite's baseline if that is another."""
     names: list[str]
     """Of the prompts to rewrite, in turn."""
@@ -97,7 +98,7 @@ def plan_search(
         )
     names = list(asked_prompts(ws, ws.domain(suite), options)) or [*reversed(start.variant.prompts)]
     writer = asking.chosen_model(ws, writer, start)
-    settled = start.model_dump(include={"suite_version", "variant", "metrics", "repeats", "margin"})
+    settled = start.model_dump(include={"suite_version", "variant", "metrics", "repeats", "rule"})
     key = fingerprint(settled, start.allowances, start.baseline_id, names, writer, options.seed)
     earlier = next((each for each in searches(ws, suite.id) if each.key == key), None)
     if earlier and earlier.finished and earlier.limits == limits:
@@ -124,18 +125,6 @@ def searches(ws: Workspace, suite_id: str) -> list[Search]:
     return [Search(**stored) for stored in improvements.searches(ws.db, suite_id)]
 
 
-def attempt_of(ws: Workspace, search: Search) -> int:
-    """One more than the searches that have lost on much the same cases since the last win."""
-    unseen = set(search.split.unseen)
-
-    def shares_cases(other: Search) -> bool:
-        theirs = set(other.split.unseen)
-        return bool(other.confirmation) and 2 * len(unseen & theirs) > min(len(unseen), len(theirs))
-
-    tested = filter(shares_cases, searches(ws, search.start.suite_id))
-    return 1 + sum(each.id != search.id for each in takewhile(lambda s: not s.won, tested))
-
-
 @dataclass(frozen=True)
 class Prices:
     """As expected before any call."""
@@ -159,14 +148,15 @@ class Prices:
 def prices_of(ws: Workspace, search: Search) -> Prices:
     start, suite = search.start, suites.of_run(ws.db, search.start)
     scored = suites.cases(ws.db, suite, search.split.scoring)
-    sides = (plan_confirmation(ws, start, r, case_ids=search.split.unseen) for r in search.rivals)
+    unseen = suites.cases(ws.db, suite, search.split.unseen)
+    *sides, _ = plan_sides(ws, suite, search.rivals, start, unseen, unseen=True)
     sample: list[Any] = [{"input": case.text, "answer": case.text} for case in scored]
     longest = max(search.texts.values(), key=len)
     request = rewriting.request(ws, search.writer, longest, sample[:CASES_PER_ROUND], [])
     parts: list[Estimate] = [
         estimate(ws, start, scored, []),
         asking.price_of(ws, [request], rewriting.reply_tokens(longest)),
-        *(side.baseline.estimate for side in sides),
+        *(side.estimate for side in sides),
     ]
     case, rewrite, *rivals = map(Amount.of, parts)
     known = all(part.cost_usd is not None for part in parts)
@@ -223,7 +213,8 @@ def _priced(ws: Workspace, suite: Suite, search: Search, *, is_new: bool) -> Sea
     resumed = ["It goes on from where it stopped, and pays for no finished call twice."] * (
         not is_new
     )
-    if (attempt := attempt_of(ws, search)) > 1:
+    texts = suites.texts(ws.db, search.start, parts.unseen)
+    if (attempt := next_attempt(ws, search.rivals[0], texts)) > 1:
         warnings.append(stricter_test(attempt))
     return SearchPlan(search, lines + resumed, warnings)
 

@@ -10,6 +10,9 @@ from sip_bench.core.errors import BadReply, Outage, Stopped
 from sip_bench.core.records import CallRole, Json, Progress, Prompt, Run, Status
 from sip_bench.core.records.jobs import Job, JobKind
 from sip_bench.core.text import fingerprint
+from sip_bench.experiments.confirming import plan_sides
+from sip_bench.experiments.planning import assemble
+from sip_bench.experiments.running import submit
 from sip_bench.improve.search import rewriting
 from sip_bench.improve.search.limits import Amount
 from sip_bench.improve.search.optimizer import (
@@ -19,10 +22,9 @@ from sip_bench.improve.search.optimizer import (
     best_of,
     optimize,
 )
-from sip_bench.improve.search.plan import Prices, Search, attempt_of, prices_of
+from sip_bench.improve.search.plan import Prices, Search, prices_of
 from sip_bench.runs import lifecycle
 from sip_bench.runs.cap import is_limit_reached
-from sip_bench.runs.confirmation import plan_confirmation
 from sip_bench.runs.jobs import ActiveJob, running
 from sip_bench.runs.results import load_results
 from sip_bench.runs.workspace import Workspace
@@ -150,7 +152,8 @@ class _Searcher:
 
     def _submit_confirmation(self, texts: Texts) -> None:
         ws, search = self._ws, self.search
-        if suites.find(ws.db, search.start.suite_id).version != search.start.suite_version:
+        suite = suites.find(ws.db, search.start.suite_id)
+        if suite.version != search.start.suite_version:
             raise Stopped("The suite was changed during the search. Start a new one.")
         with ws.db.transaction():
             saved = {
@@ -159,17 +162,18 @@ class _Searcher:
             label = ", ".join(f"{name} v{prompt.version}" for name, prompt in saved.items())
             # Each side of a confirmation names a stored run, which is what `promote` acts on.
             stored = {"id": self._run_id(texts, search.split.scoring), "label": label}
-            winner, attempt = self._with(saved).model_copy(update=stored), attempt_of(ws, search)
-            notes = _caveats(search)
-            pairs = [
-                plan_confirmation(ws, winner, rival, case_ids=search.split.unseen, notes=notes)
-                for rival in map(self._as_stored, search.rivals)
-            ]
-            own = pairs[0].candidate
-            own = replace(own, run=own.run.model_copy(update={"attempt": attempt}))
-            sides = [*(pair.baseline for pair in pairs), own]
-            joined = (replace(side, run=self._joined(side.run)) for side in sides)
-            self.keep(saved=saved, confirmation=[lifecycle.submit(ws, side).id for side in joined])
+            winner, rivals = self._with(saved), list(map(self._as_stored, search.rivals))
+            sides = plan_sides(
+                ws,
+                suite,
+                rivals,
+                winner.model_copy(update=stored),
+                suites.cases(ws.db, suite, search.split.unseen),
+                unseen=True,
+                notes=_caveats(search),
+            )
+            submit(ws, assemble(ws, sides, sides[-1].run.label).with_(job_id=search.id))
+            self.keep(saved=saved, confirmation=[side.run.id for side in sides])
 
     def _as_stored(self, rival: Run) -> Run:
         search = self.search

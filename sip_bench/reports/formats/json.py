@@ -1,7 +1,7 @@
 """For programs, and for use as a baseline later: `compare` reads it back whole."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 
@@ -32,6 +32,21 @@ def pieces(report: Report) -> Iterator[str]:
     yield "}\n"
 
 
+def inner_pieces(report: Report) -> Iterator[str]:
+    """Give a report as a value inside other JSON."""
+    return (piece.rstrip("\n") for piece in pieces(report))
+
+
+def list_field(name: str, reports: Sequence[Report]) -> Iterator[str]:
+    """Give a further field of an object, whose value is a list of reports."""
+    yield f', "{name}": ['
+    for place, report in enumerate(reports):
+        if place:
+            yield ", "
+        yield from inner_pieces(report)
+    yield "]"
+
+
 def _fields(report: Report) -> Json:
     run, results = report.run, report.results
     by_category = tables.category_means(results).items()
@@ -54,7 +69,7 @@ def _fields(report: Report) -> Json:
         },
         "try_out": run.try_out,
         "confirms": run.confirms,
-        "held_out_uses": results.tries if run.unseen else None,
+        "held_out_uses": results.held_out_uses,
         "labels": (confusion := labels.confusion_of(results)) and labels.fields(confusion),
         "macro_f1": confusion and confusion.macro_f1,
         "unreadable": unreadable.count(results),

@@ -10,6 +10,7 @@ from sip_bench.core.records import (
     GOAL,
     Adjustment,
     CaseSummary,
+    ConfirmationResult,
     Json,
     Run,
     Scale,
@@ -17,6 +18,7 @@ from sip_bench.core.records import (
     Suite,
     Trial,
 )
+from sip_bench.core.records.upgrades import upgrade_run
 from sip_bench.suites.domain import Domain
 from sip_bench.verdicts.results import Results
 
@@ -32,7 +34,8 @@ def stored_fields(results: Results) -> Json:
         "run": run | {"judge": judge, "surroundings": results.run.environment_hash},
         "suite": results.suite.model_dump(mode="json"),
         "scores_only": results.scores_only,
-        "tries": results.tries,
+        "tries": results.held_out_uses or results.rule.attempt,
+        "confirmation": results.confirmation and results.confirmation.model_dump(mode="json"),
         "held_out": sorted(results.held_out),
         "spend": [dict(part) for part in results.spend],
         "adjustments": [adjustment.note(model) for model, adjustment in results.adjustments],
@@ -61,7 +64,7 @@ def read_report(name: str, content: Json, domains: Mapping[str, Domain]) -> Resu
     earlier = {"metrics": [{"judge": run["judge"]}], "environment_hash": run["surroundings"]}
     scale = run["judge"]["scale"]
     results = Results(
-        run=Run(**earlier | run),
+        run=Run(**upgrade_run(earlier | run)),
         suite=Suite(**content["suite"]),
         cases={case["id"]: CaseSummary(**case) for case in content["cases"]},
         trials=[_trial(each, scale) for each in content["trials"]],
@@ -72,7 +75,10 @@ def read_report(name: str, content: Json, domains: Mapping[str, Domain]) -> Resu
         ],
         adjustments=list(map(Adjustment.from_note, content["adjustments"])),
         scores_only=content["scores_only"],
-        tries=int(content.get("tries", 1)),
+        held_out_uses=content.get("held_out_uses"),
+        confirmation=ConfirmationResult(**found)
+        if (found := content.get("confirmation"))
+        else None,
         held_out=frozenset(content.get("held_out", [])),
     )
     for trial, stated in zip(results.trials, content["trials"], strict=True):

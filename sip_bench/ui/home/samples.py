@@ -1,11 +1,11 @@
 """The front page's two samples. Their data is invented, but they really run, and need no key."""
 
-from sip_bench.api import runs, suites, youtube
+from sip_bench.api import experiments, suites, youtube
 from sip_bench.api.background import Task
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
+from sip_bench.experiments.planning import plan
 from sip_bench.runs.options import RunOptions
-from sip_bench.runs.plan import plan_run
 from sip_bench.suites.versions import Destination
 from sip_bench.tables.files import File
 from sip_bench.ui import browser, url
@@ -19,11 +19,9 @@ def compare_answers(ws: Workspace) -> url.View:
     """Judge two stored columns of answers, and give the view of their verdict."""
     file = File("sample.csv", (browser.ASSETS / "sample.csv").read_bytes())
     suite = suites.save_file(ws, Destination(_NAME, _ABOUT), suites.read_file(file, {}))
-    plans = [
-        plan_run(ws, suite, RunOptions(target=f"column:{name}", judge="contains", label=name))
-        for name in _COLUMNS
-    ]
-    before, after = runs.start_in_background(ws, plans)
+    old, new = (RunOptions(target=f"column:{n}", judge="contains", label=n) for n in _COLUMNS)
+    experiment = experiments.start(ws, plan(ws, suite, [new], old))
+    before, after = experiments.runs_of(ws, experiment)
     return url.view("compare", baseline=before.id, candidate=after.id)
 
 

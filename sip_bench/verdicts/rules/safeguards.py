@@ -54,7 +54,7 @@ def not_held_to(evidence: Evidence) -> Iterator[Objection]:
     # Planning hands them all on, so one that a run lacks against its own baseline was removed.
     planned = ours.baseline_id == evidence.baseline.run.id
     for metric in evidence.pairing.baseline_metrics:
-        removed = metric.name in evidence.rule.dropped or (planned and metric.name not in names)
+        removed = metric.name in evidence.rule.removed or (planned and metric.name not in names)
         redefined_guard = metric.role is Role.GUARD and metric.name in names
         if metric.role is Role.GOAL or removed or redefined_guard:
             continue

@@ -1,0 +1,1 @@
+"""One decision: a baseline, its candidates, and the confirmation of their winner."""

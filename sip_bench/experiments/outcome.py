@@ -1,0 +1,53 @@
+"""Reading what came of a run or an experiment. Every face takes its verdicts from here."""
+
+from dataclasses import replace
+from functools import partial
+
+from sip_bench.core.records import Run
+from sip_bench.reports.experiment import ExperimentReport
+from sip_bench.reports.report import Report
+from sip_bench.runs.results import baseline_of, load_results
+from sip_bench.runs.workspace import Workspace
+from sip_bench.store import experiments, jobs, runs, suites, trials
+from sip_bench.verdicts.comparison import THRESHOLD
+from sip_bench.verdicts.results import Results
+
+_LARGE_SUITE_BYTES = 10_000_000
+
+
+def run_report(ws: Workspace, run: Run, threshold: float = THRESHOLD) -> Report:
+    return _report(ws, run, baseline_of(ws, run, transcripts=False), threshold)
+
+
+def outcome(
+    ws: Workspace, experiment_id: str | None, threshold: float = THRESHOLD
+) -> ExperimentReport:
+    experiment = experiments.find(ws.db, experiment_id)
+    own = runs.of_experiment(ws.db, experiment.id)
+    baseline_id, baseline = own[-1].baseline_id, baseline_of(ws, own[-1], transcripts=False)
+    candidates = [run for run in own if run.baseline_id == baseline_id and run.id != baseline_id]
+    confirmations = [
+        run
+        for run in runs.confirmations(ws.db, experiment.suite_id)
+        if run.confirms in {each.id for each in candidates}
+    ]
+    return ExperimentReport(
+        experiment,
+        jobs.find(ws.db, experiment.job_id),
+        run_report(ws, runs.find(ws.db, baseline_id), threshold) if baseline_id else None,
+        [_report(ws, run, baseline, threshold) for run in candidates],
+        [run_report(ws, run, threshold) for run in confirmations],
+    )
+
+
+def _report(ws: Workspace, run: Run, baseline: Results | None, threshold: float) -> Report:
+    return Report.of(ws.domain(run), load_results(ws.db, run), baseline, threshold)
+
+
+def report_to_write(ws: Workspace, run: Run, threshold: float) -> Report:
+    """A large run's transcripts are fetched as they are written, and are never held at once."""
+    if suites.text_bytes(ws.db, run) < _LARGE_SUITE_BYTES:
+        return run_report(ws, run, threshold)
+    own = load_results(ws.db, run, transcripts=False)
+    lean = Report.of(ws.domain(run), own, baseline_of(ws, run, transcripts=False), threshold)
+    return replace(lean, whole=partial(trials.with_transcript, ws.db))

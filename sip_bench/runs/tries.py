@@ -1,0 +1,62 @@
+"""Counting the tries at one baseline, since among many useless changes one will look good."""
+
+import hashlib
+from collections.abc import Sequence
+
+from sip_bench.core.errors import InputError
+from sip_bench.core.records import Run, Status
+from sip_bench.runs.results import baseline_of, load_results
+from sip_bench.runs.workspace import Workspace
+from sip_bench.store import experiments, runs, suites
+from sip_bench.tables.files import File
+from sip_bench.verdicts.comparison import holm_steps
+from sip_bench.verdicts.differences import changes
+
+
+def next_attempt(
+    ws: Workspace, baseline: Run | File, texts: Sequence[str], merge_base: str | None = None
+) -> int:
+    """Return which try a new experiment against this baseline would be, on these cases."""
+    tries = experiments.tries_on(ws.db, texts)
+    if isinstance(baseline, File):
+        content = hashlib.md5(baseline.data, usedforsecurity=False).hexdigest()
+        return 1 + len({each.experiment_id for each in tries if each.baseline_file == content})
+    if ws.domain(baseline).target(baseline.variant).external:
+        # A team's code changes under its name. A new merge base or baseline says that it has.
+        since = suites.baseline_chosen_at(ws.db, baseline.suite_id)
+        tries = [t for t in tries if t.merge_base == merge_base and t.created_at > since]
+    alike = {
+        run_id
+        for run_id in {each.baseline_id for each in tries if each.baseline_id}
+        if not changes(runs.find(ws.db, run_id).variant, baseline.variant)
+    }
+    return 1 + len({each.experiment_id for each in tries if each.baseline_id in alike})
+
+
+def settle(ws: Workspace, experiment_id: str) -> None:
+    """Once all its runs are complete, give each candidate of an experiment its final level.
+
+    A run then needs no rival beside it to get its verdict, in the database or in a file.
+    """
+    every_run = runs.of_experiment(ws.db, experiment_id)
+    if any(run.status is not Status.COMPLETE or run.try_out for run in every_run):
+        return
+    candidates = [run for run in every_run if run.baseline_id or runs.baseline_file(ws.db, run.id)]
+    for run, step in zip(candidates, _holm_steps(ws, candidates), strict=True):
+        level = {"step": step}
+        # Scores that an earlier try gave are no new try, and face the test that they faced then.
+        if earlier := experiments.hash_scores(ws.db, run.id):
+            same_question = (earlier.goal, earlier.margin) == (run.rule.goal, run.rule.margin)
+            level = earlier.model_dump(include={"attempt", "rivals"})
+            level["step"] = earlier.step if same_question else 1
+        experiments.set_rule(ws.db, run.id, run.rule.model_copy(update=level))
+
+
+def _holm_steps(ws: Workspace, candidates: list[Run]) -> list[int]:
+    strictest = [1] * len(candidates)
+    if len(candidates) < 2 or not (baseline := baseline_of(ws, candidates[0], transcripts=False)):
+        return strictest
+    try:
+        return holm_steps(baseline, [load_results(ws.db, r, transcripts=False) for r in candidates])
+    except InputError:
+        return strictest
