@@ -3,18 +3,18 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from sip_bench.core.document import Cell, Document, Lead, Table
-from sip_bench.core.money import dollars
+from sip_bench.core.document import Document, Lead, Table
 from sip_bench.core.records import Experiment, Goal, Status, Verdict
 from sip_bench.core.records.jobs import Job
 from sip_bench.reports import choice, wording, writers
+from sip_bench.reports.candidates_document import candidates_document, candidates_table
 from sip_bench.reports.formats import json as json_format
+from sip_bench.reports.picture import verdict_badge
 from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
-from sip_bench.reports.run_document import run_document
 from sip_bench.stats.goal import TRIES
 
 _BEST_FIRST = [
@@ -102,11 +102,7 @@ class ExperimentReport:
 
     def table(self) -> Table:
         """The baseline comes first, and then the candidates from the best down."""
-        rows = [_row(side) for side in self.best_first]
-        if self.baseline:
-            rows.insert(0, _row(self.baseline, as_baseline=True))
-        header = ["Variant", "Mean", "Change", "95% interval", "Cost per 1,000", "Verdict"]
-        return Table("", header, rows)
+        return candidates_table(self.best_first)
 
     def in_brief(self) -> str:
         if self.ranking:
@@ -117,8 +113,13 @@ class ExperimentReport:
     def document(self, *, with_cases: bool = True) -> Document:
         if self.ranking:
             return self.ranking.document(with_cases=with_cases)
-        own = run_document(self.leader, with_cases=with_cases)
-        return replace(own, blocks=[self.table(), *own.blocks])
+        return candidates_document(
+            self.experiment.title,
+            self.best_first,
+            status=verdict_badge(self.verdict),
+            lead=self.reason,
+            with_cases=with_cases,
+        )
 
     def as_json(self) -> Iterator[str]:
         """It comes in pieces, as a run's report does."""
@@ -135,23 +136,6 @@ class ExperimentReport:
         yield from json_format.list_field("candidates", self.candidates)
         yield from json_format.list_field("confirmations", self.confirmations)
         yield "}\n"
-
-
-def _row(report: Report, *, as_baseline: bool = False) -> list[Cell]:
-    decision = report.comparison.decision if report.comparison and not as_baseline else None
-    delta, interval = (decision.delta, decision.interval) if decision else (None, None)
-    mean, cost = report.summary.mean, report.summary.cost_per_trial_usd
-    verdict = "baseline" if as_baseline else report.verdict
-    if report.run.dropped:
-        verdict = f"{verdict}, dropped after {len(report.results.scores):,} cases"
-    return [
-        report.run.label,
-        None if mean is None else f"{mean:.2f}",
-        None if delta is None else f"{delta:+z.2f}",
-        None if interval is None else f"{interval[0]:+z.2f} to {interval[1]:+z.2f}",
-        None if cost is None else dollars(1000 * cost),
-        verdict,
-    ]
 
 
 def _standing(report: Report) -> tuple[int, bool, float, float]:

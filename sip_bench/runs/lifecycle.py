@@ -1,6 +1,5 @@
 """Storing, resuming and cancelling runs, and the jobs that they belong to."""
 
-
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run, Status
 from sip_bench.core.records.jobs import JobKind

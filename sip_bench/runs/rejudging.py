@@ -1,6 +1,5 @@
 """Planning a new run that judges an earlier run's answers again."""
 
-
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Metric, Run, Status
 from sip_bench.runs import safeguards

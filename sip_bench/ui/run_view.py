@@ -29,7 +29,7 @@ def show_run(ws: Workspace, run: Run) -> None:
     if url.read("case"):
         show_grid(ws, [run])
         return
-    revision, report = reports.revision(ws, run.id), loading.report(ws, run)
+    revision, report = reports.revision(ws, run), loading.report(ws, run)
     verdict.show_verdict(ws, report)
     offer_growth(ws, report.comparison)
     if report.results.resumable:
@@ -72,7 +72,7 @@ def watch(ws: Workspace, run_ids: list[str]) -> None:
 def _follow_late_calls(ws: Workspace, run_id: str, shown: str) -> None:
     """Calls that were in flight when a run was stopped still arrive, and add to its cost."""
     with problems_shown():
-        if reports.revision(ws, run_id) != shown:
+        if reports.revision(ws, runs.find(ws, run_id)) != shown:
             st.rerun()
 
 

@@ -4,8 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api.reports import FORMATS, Comparison, Report, number, tables, wording
-from sip_bench.api.reports import Verdict
+from sip_bench.api.reports import FORMATS, Comparison, Report, Verdict, number, tables, wording
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.experiments.promotion import promote

@@ -15,7 +15,6 @@ from sip_bench.api.workspace import load_settings
 from sip_bench.core.errors import InputError
 from sip_bench.runs.advance import advance
 from sip_bench.runs.options import RunOptions
-from sip_bench.runs.plan import plan_run
 from sip_bench.store import leases, runs, suites, workers
 from sip_bench.store.database import open_database
 from tests.runs.crashes import (
