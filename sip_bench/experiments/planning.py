@@ -86,7 +86,8 @@ def plan(
     asked = [each if isinstance(each, Asked) else Asked(each) for each in candidates]
     if not 1 <= len(asked) <= MOST_CANDIDATES:
         raise InputError(f"Give from 1 to {MOST_CANDIDATES} candidates, not {len(asked)}.")
-    if baseline is None and asked[1:] and not (asked[0].options.baseline or suite.baseline_id):
+    stored = asked[0].options.baseline or suite.baseline_id
+    if baseline is None and asked[1:] and not (stored or gate):
         baseline, *asked = asked
     file = baseline if isinstance(baseline, File) else None
     first = None

@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from sip_bench import api
+from sip_bench.ui import loading
 from tests.sums import by_skill, sum_in, write_sums
+from tests.workspaces import workspace
 
 
 @pytest.fixture
@@ -38,15 +41,21 @@ def test_only_a_confirmation_sees_the_held_out_cases(setup, models, run, cli):
     assert held < setup(70, "--suite", "sums")
 
 
-def test_a_win_that_was_tuned_to_the_suite_is_not_confirmed(setup, models, run, cli):
+def test_a_win_that_was_tuned_to_the_suite_is_not_confirmed(db, setup, models, run, cli):
     held = setup(40, "--name", "sums", "--holdout", "0.3")
     models.answer = lambda body: (
         "0" if body["model"] == "tuned" and sum_in(body) in held else by_skill(body)
     )
     run("gets-3")
-    winner = run("tuned").json["run_id"]
+    winner, ws = run("tuned").json["run_id"], workspace(db)
+    assert loading.report(ws, api.runs.find(ws, winner)).verdict == "DEPLOY"
     assert cli("confirm", "--run-id", winner, "--gate", "deploy").status == 1
-    assert "unconfirmed: the try to confirm it gave" in cli("promote", "--run-id", winner).err
+    assert loading.report(ws, api.runs.find(ws, winner)).verdict == "REJECT"
+    again = run("tuned", "--gate", "verdict")
+    assert (again.status, again.json["verdict"]) == (1, "REJECT")
+    for command in ("promote", "confirm"):
+        refused = cli(command, "--run-id", winner)
+        assert (refused.status, "rejected it" in refused.err) == (2, True)
 
 
 def test_a_case_that_a_run_has_seen_is_never_held_out(setup, run, cli):

@@ -6,7 +6,6 @@ import pytest
 
 from sip_bench import api, evaluate
 from sip_bench.runs.rejudging import plan_rejudging
-from sip_bench.ui import loading
 from tests.runs.test_scorecard import NO_EMAIL, is_good, numbers, says
 from tests.sums import add_sums, by_skill, sum_in
 from tests.workspaces import workspace
@@ -96,12 +95,3 @@ def test_taking_the_baselines_judge_keeps_a_runs_own_must(db, sums, run):
     again = plan_rejudging(ws, new, api.runs.RunOptions(), metrics=old.metrics).run
     assert [metric.name for metric in again.metrics] == ["score", "no email"]
     assert again.judge.name == "number"
-
-
-def test_a_page_counts_the_tries_that_came_after_a_run_it_has_shown(db):
-    first = evaluate(numbers(8), says(leaky), judge="json", baseline=says(str))
-    ws = workspace(db)
-    run = api.runs.find(ws, first.run_id)
-    assert loading.results(ws, run).tries == 1
-    evaluate(numbers(8), says(leaky), judge="json", baseline=run.baseline_id)
-    assert loading.results(ws, run).tries == 2

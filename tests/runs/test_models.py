@@ -33,16 +33,20 @@ def test_the_cheapest_model_as_good_as_the_best_is_named_with_its_saving(pick, c
     assert "worse than the best" in again.out
 
 
-def test_a_cheap_model_that_breaks_a_must_is_not_named(pick, models):
+def test_a_cheap_model_that_breaks_a_must_is_not_named(pick, models, cli):
     def leaky(body):
         return "a@b.example " * ("medium" in body["model"] and sum_in(body) == 3) + by_skill(body)
 
     models.answer = lambda body: priced(body, leaky)
-    for order in (THREE[1::-1], THREE[:2]):  # at first it is the baseline itself
+    for order in (THREE[1::-1], THREE[:2]):
         result = pick(order, "--must", r"no email=not-regex: \S+@\S+", "--json").json
         assert result["choice"] == "x/large-gets-9"
         blocks = {each["model"]: each["blocked_by"] for each in result["ranking"]}
         assert blocks["x/medium-gets-9"] == ["no email"]
+        assert "[baseline]" not in "".join(
+            line for line in cli("list").out.splitlines() if "medium" in line
+        )
+
 
 
 def test_a_model_that_does_not_exist_is_left_out_and_the_command_says_so(pick):
@@ -62,9 +66,10 @@ def test_a_gate_allows_for_the_number_of_models_tried(pick, cli):
     """Six of thirty cases gained is a win for one candidate, and luck for the best of three."""
     cli("run", "--suite", "sums", "--judge", "number", "--model", "x/large-gets-7")
     done = pick(THREE, "--gate", "deploy", "--json")
-    assert done.json["runs"][1]["verdict"] == "DEPLOY"
+    chosen = done.json["runs"][1]
     assert (done.status, done.json["choice"]) == (1, "x/medium-gets-9")
-    assert done.json["verdict"] != "DEPLOY"
+    assert done.json["verdict"] == chosen["verdict"] == "INCONCLUSIVE"
+    assert cli("promote", "--run-id", chosen["run_id"]).status == 2
 
 
 def test_what_cannot_be_ranked_is_refused_before_any_call(pick, db, models):
