@@ -48,7 +48,6 @@ def test_a_cheap_model_that_breaks_a_must_is_not_named(pick, models, cli):
         )
 
 
-
 def test_a_model_that_does_not_exist_is_left_out_and_the_command_says_so(pick):
     done = pick([*THREE[:2], "x/unknown"], "--json")
     assert (done.status, done.json["choice"]) == (3, "x/medium-gets-9")
