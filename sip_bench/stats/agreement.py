@@ -4,10 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, correlation, fmean
+from statistics import correlation, fmean
 
 from sip_bench.core.records import JudgeRecord
 from sip_bench.stats.distributions import t_quantile
+from sip_bench.stats.summary import wilson_interval
 
 FEW_CASES = 30
 _STRENGTHS = ((0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair"))
@@ -54,18 +55,11 @@ def judge_record(scores: Sequence[tuple[float, float]], pass_score: float) -> Ju
     return JudgeRecord(
         labels=found.cases,
         agreed=found.agreed,
-        interval=_wilson_interval(found.agreed, found.cases),
+        interval=wilson_interval(found.agreed, found.cases),
         kappa=found.kappa,
         mean_gap=fmean(judge - person for judge, person in scores),
         beats_chance=found.agreed == found.cases or _correlated(scores),
     )
-
-
-def _wilson_interval(hits: int, total: int) -> tuple[float, float]:
-    z = NormalDist().inv_cdf(0.975)
-    middle = hits + z**2 / 2
-    reach = z * math.sqrt(hits * (total - hits) / total + z**2 / 4)
-    return max(0, (middle - reach) / (total + z**2)), min(1, (middle + reach) / (total + z**2))
 
 
 def _correlated(scores: Sequence[tuple[float, float]]) -> bool:

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from statistics import StatisticsError, correlation, covariance, fmean
+from statistics import covariance, fmean
 
 from sip_bench.stats.distributions import t_quantile
 
@@ -15,22 +15,21 @@ Ratings = tuple[Sequence[float], Sequence[float]]
 """What one predictor gave the hits, and what it gave the flops."""
 
 
-def mid_ranks(values: Sequence[float]) -> list[float]:
-    """Ranks from 1, with ties sharing their average."""
-    ordered = sorted(values)
-    return [(bisect_left(ordered, v) + bisect_right(ordered, v) + 1) / 2 for v in values]
-
-
 def percentiles(values: Sequence[float]) -> list[float]:
-    return [100 * (rank - 0.5) / len(values) for rank in mid_ranks(values)]
+    """Ties share their average."""
+    from scipy.stats import rankdata
+
+    return [100 * (float(rank) - 0.5) / len(values) for rank in rankdata(values)]
 
 
 def auc(hits: Sequence[float], flops: Sequence[float]) -> float | None:
-    """The share of hit and flop pairs in which the hit is rated higher; a tie counts half."""
+    """Give the share of hit and flop pairs in which the hit is rated higher; a tie counts half."""
+    from scipy.stats import mannwhitneyu
+
     if not hits or not flops:
         return None
-    rank_sum = sum(mid_ranks([*hits, *flops])[: len(hits)])
-    return (rank_sum - len(hits) * (len(hits) + 1) / 2) / (len(hits) * len(flops))
+    wins = mannwhitneyu(hits, flops, method="asymptotic").statistic
+    return float(wins) / (len(hits) * len(flops))
 
 
 def auc_interval(observed: float, hits: int, flops: int) -> tuple[float, float]:
@@ -105,7 +104,8 @@ def tier_accuracy(hits: Sequence[float], flops: Sequence[float]) -> float | None
 
 
 def spearman(first: Sequence[float], second: Sequence[float]) -> float | None:
-    try:
-        return correlation(mid_ranks(first), mid_ranks(second))
-    except StatisticsError:  # fewer than two values, or all of them equal
+    from scipy.stats import spearmanr
+
+    if min(len(set(first)), len(set(second))) < 2:
         return None
+    return float(spearmanr(first, second).statistic)

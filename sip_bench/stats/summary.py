@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, stdev, variance
+from statistics import NormalDist, fmean, stdev, variance
 
 from sip_bench.stats.paired import t_test
 
@@ -22,8 +22,19 @@ def trimmed_mean(values: Sequence[float]) -> float | None:
     return mean(sorted(values)[1:-1] if len(values) >= 3 else values)
 
 
+def wilson_interval(hits: float, total: int) -> tuple[float, float]:
+    """Give Wilson's (1927) 95% interval of a share, which has a width even if all or none hit."""
+    z = NormalDist().inv_cdf(0.975)
+    middle = hits + z**2 / 2
+    reach = z * math.sqrt(max(0, hits * (total - hits)) / total + z**2 / 4)
+    return max(0, (middle - reach) / (total + z**2)), min(1, (middle + reach) / (total + z**2))
+
+
 def welch_p(first: Sequence[float], second: Sequence[float]) -> float | None:
-    """Welch's two-sample t-test, which ignores that the runs share their cases."""
+    """Make Welch's two-sample t-test, which ignores that the runs share their cases.
+
+    Every report has it, and loading scipy.stats would delay each run's verdict by half a second.
+    """
     if min(len(first), len(second)) < 2:
         return None
     a, b = _variance(first) / len(first), _variance(second) / len(second)

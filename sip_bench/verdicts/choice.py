@@ -12,6 +12,7 @@ from sip_bench.stats.decision import Goal, Verdict
 from sip_bench.stats.distributions import t_quantile
 from sip_bench.stats.paired import Difference, measure
 from sip_bench.stats.power import ALPHA
+from sip_bench.stats.summary import wilson_interval
 from sip_bench.verdicts.comparison import Comparison, compare
 from sip_bench.verdicts.pairing import clusters_of
 from sip_bench.verdicts.results import Results
@@ -185,14 +186,13 @@ def _must_failures(results: Results) -> dict[str, int]:
 
 
 def _interval(over_lowest: Difference) -> tuple[float, float] | None:
-    """Student's, or for passes and fails Wilson's (1927), which has a width even if all pass."""
+    """Give Student's interval of the mean, or Wilson's for passes and fails."""
     if over_lowest.mean is None or over_lowest.standard_error is None:
         return None
     (low, high), span, units = over_lowest.scale, over_lowest.span, over_lowest.units
-    centre = over_lowest.mean
-    reach = t_quantile(units - 1, 1 - ALPHA / 2) * over_lowest.standard_error
     if over_lowest.binary:
-        z, share = t_quantile(math.inf, 1 - ALPHA / 2), centre / span
-        centre = span * (share * units + z**2 / 2) / (units + z**2)
-        reach = span * z * math.sqrt(units * share * (1 - share) + z**2 / 4) / (units + z**2)
-    return max(low, low + centre - reach), min(high, low + centre + reach)
+        least, most = wilson_interval(units * over_lowest.mean / span, units)
+        return low + least * span, low + most * span
+    centre = low + over_lowest.mean
+    reach = t_quantile(units - 1, 1 - ALPHA / 2) * over_lowest.standard_error
+    return max(low, centre - reach), min(high, centre + reach)
