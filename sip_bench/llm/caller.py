@@ -122,6 +122,7 @@ class Caller:
             **dict(reply.usage),
             step=step,
             model=model,
+            served_model=reply.served_model,
             key="" if reply.outage else key,  # never replayed: it says nothing of the model
             request=reply.sent,
             reply=reply.text,

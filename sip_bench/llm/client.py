@@ -20,12 +20,12 @@ from sip_bench.core.records import Adjustment, Json
 from sip_bench.core.secrecy import own_keys, without_keys
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint, trim
-from sip_bench.llm import responses_api
+from sip_bench.llm import responses_api, tool_names
 from sip_bench.llm.health import Health
 from sip_bench.llm.provider_errors import Endless, ProviderError
 from sip_bench.llm.providers import Model, Provider
 from sip_bench.llm.quotes import Quote, quote
-from sip_bench.llm.replies import Reply, read_completion, read_embeddings, settled, unanswered
+from sip_bench.llm.replies import Reply, cut_off_unseen, read_completion, read_embeddings, settled, unanswered
 from sip_bench.llm.requests import Request, adjust, refused_parameter, remedy
 from sip_bench.llm.retries import LONGEST_PAUSE_SECONDS, retrying
 from sip_bench.llm.throttle import Slots, Throttle
@@ -114,8 +114,7 @@ class ModelClient:
     async def embed(self, name: str, texts: list[str], account: Account = NO_ACCOUNT) -> Reply:
         model = self.model(name)
         body = {"model": model.id, "input": texts, "encoding_format": "float"}
-        attempt = partial(_post, "/embeddings", partial(read_embeddings, model))
-        return await self.call(model, body, attempt, account)
+        return await self.call(model, body, partial(_embeddings, model), account)
 
     def model(self, name: str) -> Model:
         if name not in self._models:
@@ -174,6 +173,8 @@ class ModelClient:
                     self._adjustments[model].add(adjustment)
             else:
                 link.health.answered()
+                if Adjustment.NO_DOTS_IN_TOOLS in adjustments:
+                    reply = tool_names.with_own_names(reply, body)
                 reply = settled(model, reply, sent, adjustments)
                 await account.keep(reply)
                 return reply
@@ -222,17 +223,20 @@ class ModelClient:
 
 
 async def chat(model: Model, endpoint: "Endpoint", body: Json) -> Reply:
-    def read_response(answer: Json, latency_ms: float) -> Reply:
-        return read_completion(model, responses_api.as_completion(answer), latency_ms)
-
-    if "messages" in body:
-        return await _post("/chat/completions", partial(read_completion, model), endpoint, body)
-    return await _post("/responses", read_response, endpoint, body)
-
-
-async def _post(
-    path: str, read: Callable[[Json, float], Reply], endpoint: "Endpoint", body: Json
-) -> Reply:
     started = time.perf_counter()
-    answer = await endpoint.post(path, body)
-    return read(answer, (time.perf_counter() - started) * 1000)
+    try:
+        if "messages" in body:
+            answer = await endpoint.post("/chat/completions", body)
+        else:
+            answer = responses_api.as_completion(await endpoint.post_responses(body))
+    except ProviderError as error:
+        if not error.limit_reached:
+            raise
+        return cut_off_unseen(model, (time.perf_counter() - started) * 1000)
+    return read_completion(model, answer, (time.perf_counter() - started) * 1000)
+
+
+async def _embeddings(model: Model, endpoint: "Endpoint", body: Json) -> Reply:
+    started = time.perf_counter()
+    answer = await endpoint.post("/embeddings", body)
+    return read_embeddings(model, answer, (time.perf_counter() - started) * 1000)

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
@@ -42,6 +43,7 @@ class Endpoint:
             "SIP_BENCH_TIMEOUT", provider.timeout_seconds
         )
         url, _, query = provider.base_url(settings).partition("?")
+        self._deployment = re.fullmatch(r"(.*/openai)/deployments/([^/]+)/?", url)
         pairs = dict(parse_qsl(query, keep_blank_values=True))
         self._sdk = openai.AsyncOpenAI(
             api_key=self._key or "unused",  # or the SDK would look for OpenAI's
@@ -67,6 +69,13 @@ class Endpoint:
                     path, body=body, cast_to=httpx2.Response, options={"headers": self._headers}
                 )
             return read_body(response.text)
+
+    async def post_responses(self, body: Json) -> Json:
+        """Azure has the Responses API beside its deployments, and takes their names as models."""
+        if self._deployment is None:
+            return await self.post("/responses", body)
+        resource, deployment = self._deployment.groups()
+        return await self.post(f"{resource}/responses", body | {"model": deployment})
 
     async def stream(self, path: str, body: Json, receive: Callable[[str], bool]) -> Json | None:
         """Hand each event's data to `receive`, until it says that this was the last.

@@ -15,8 +15,8 @@ _IMAGE_BYTES = 1000 * BYTES_PER_TOKEN
 """An image is billed by its size in pixels, at about a thousand tokens."""
 
 
-def price(model: Model, usage: Usage, cache_writes: int = 0) -> float | None:
-    """In US dollars, or None if the price or the tokens are unknown.
+def price(model: Model, usage: Usage, cache_writes: int = 0, tier: Any = None) -> float | None:
+    """Give the cost in US dollars at a service tier, or None if the price or a count is unknown.
 
     We add up the list's rates ourselves, since `calc_price` validates them anew for every call.
     """
@@ -33,7 +33,7 @@ def price(model: Model, usage: Usage, cache_writes: int = 0) -> float | None:
         return None
     from genai_prices.types import calc_unit_price
 
-    rates = vars(listing.get_prices(now()))
+    rates = vars(listing.get_prices(now(), {"service_tier": tier} if tier else None))
     written = min(cache_writes, prompt - read)
     full_rate = rates.get("input_mtok")
     charges = (
@@ -63,7 +63,7 @@ def billed_bytes(value: Any) -> int:
 
 
 def guessed_tokens(value: Any) -> int:
-    """On the high side, since a cap may rest on it."""
+    """Guess on the high side, since a cap may rest on it."""
     return -(-billed_bytes(value) // BYTES_PER_TOKEN)
 
 

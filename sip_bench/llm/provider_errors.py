@@ -18,9 +18,15 @@ _BAD_KEY = re.compile(
     r"API[ _]key (not valid|expired)|API_KEY_INVALID|valid API key|anthropic-workspace-id", re.I
 )
 _UNKNOWN_MODEL = re.compile(r"model_not_found|not a valid model|invalid model", re.I)
-_TOO_LONG = re.compile(r"context[ _](length|window)|prompt is too long|token count exceeds", re.I)
+_TOO_LONG = re.compile(
+    r"context[ _](length|window|size)|prompt is too long|token count (\(\d+\) )?exceeds", re.I
+)
+_LIMIT_REACHED = re.compile(r"max_tokens or model output limit was reached")
+_STATUS_OF_CODE = {"rate_limit_exceeded": 429, "context_length_exceeded": 400, "invalid_prompt": 400}
+"""The Responses API gives a word, and no status, for an error inside HTTP 200."""
 _MODERATED = re.compile(r"moderation|flagged|content_policy|content_filter|invalid_prompt", re.I)
 _BAD_GENERATION = re.compile(r"tool_use_failed|json_validate_failed")
+BAD_TOOL_NAME = r"name\b.*\bmatch (the )?pattern"
 _NO_TOOLS = re.compile(r"does not support tools|support tool use|--enable-auto-tool-choice")
 
 
@@ -57,6 +63,7 @@ class ProviderError(Exception):
         availability = error.get("availability")
         if status < 300:
             stated = error.get("http_status") or error.get("code")
+            stated = _STATUS_OF_CODE.get(str(stated), stated)
             status = stated if isinstance(stated, int) and stated >= 400 else 502
         listed = error.get("details")
         details = [d for d in listed if isinstance(d, dict)] if isinstance(listed, list) else []
@@ -86,6 +93,11 @@ class ProviderError(Exception):
         return self.status in (400, 413) and self.mentions(_TOO_LONG)
 
     @property
+    def limit_reached(self) -> bool:
+        """Whether the model thought until its limit on tokens, which is no fault of the request."""
+        return self.status == 400 and self.mentions(_LIMIT_REACHED)
+
+    @property
     def transient(self) -> bool:
         """Whether the same request may work a little later."""
         transient = self.status in (None, 408, 409) or (self.status or 0) >= 500
@@ -112,6 +124,8 @@ class ProviderError(Exception):
             return BadReply(f"{model} wrote an invalid tool call or invalid JSON {said}.")
         if self.status in (400, 404) and self.mentions(_NO_TOOLS):
             return Stopped(f"{model} takes no tools {said}. Choose a model or server that does.")
+        if self.status == 400 and self.mentions(BAD_TOOL_NAME):
+            return Stopped(f"{model} does not take a tool's name {said}. Rename the tool.")
         if self.status in (400, 403) and self.mentions(_MODERATED):
             return BadReply(f"{provider.title} refused the prompt's content {said}.")
         if not self.retryable and (self.status == 404 or self.mentions(_UNKNOWN_MODEL)):
@@ -155,7 +169,7 @@ class Untrusted(ProviderError):
 
 
 class Endless(ProviderError):
-    """The reply outgrew any answer. Asking again could be billed as dearly."""
+    """The reply outgrew any answer. Asking again could cost as much."""
 
     @property
     def transient(self) -> bool:

@@ -1,5 +1,6 @@
 """The providers, and how a model's name picks one."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
@@ -30,7 +31,6 @@ class Provider:
     max_in_flight: int | None = None
     timeout_seconds: float = 180
     key_check_path: str = "/models"
-    ignores_seed: bool = False
     entry: ProviderEntry | None = field(default=None, hash=False)
     """Only one that the project file names has it."""
 
@@ -54,7 +54,14 @@ class Provider:
         return self.key_setting and settings.key(self.key_setting, f"A model at {self.title}")
 
     def base_url(self, settings: Settings) -> str:
-        return self.url if self.entry else settings.url(self.url_setting, self.url)
+        if self.entry:
+            return self.url
+        url = settings.url(self.url_setting, self.url)
+        parts = urlsplit(url)
+        # Their own clients take an address without the version, and read the same settings.
+        if self.prefix in ("anthropic", "ollama") and "/v1" not in parts.path:
+            return parts._replace(path=f"{parts.path.rstrip('/')}/v1").geturl()
+        return url
 
     def secrets(self, settings: Settings) -> list[str]:
         """All that it is sent in confidence. One that is not set is an `InputError`."""
@@ -96,7 +103,6 @@ ANTHROPIC = Provider(
     url="https://api.anthropic.com/v1",
     default_model="anthropic:claude-sonnet-5",
     price_list="anthropic",
-    ignores_seed=True,
 )
 GEMINI = Provider(
     prefix="gemini",
@@ -155,6 +161,18 @@ class Model:
         """The shortest name, so that two spellings of one model compare equal."""
         implied = type(self).named(self.id) == self
         return self.id if implied else f"{self.provider.prefix}:{self.id}"
+
+    @property
+    def ignored_settings(self) -> tuple[str, ...]:
+        """The settings that its provider accepts without a word, and does not apply."""
+        if self.provider is ANTHROPIC:
+            return "seed", "reasoning_effort"
+        if self.provider is OPENROUTER and self.id.startswith("anthropic/"):
+            return ("seed",)
+        gemini = re.search(r"gemini-(\d+)(?:\.(\d+))?-", self.id)
+        if gemini and (int(gemini[1]), int(gemini[2] or 0)) >= (3, 6):
+            return "temperature", "top_p"
+        return ()
 
     @property
     def own_price(self) -> Price | None:

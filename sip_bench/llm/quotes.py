@@ -42,7 +42,8 @@ def quote(model: Model, body: Json) -> Quote:
     """Price a request's body, as it will be sent."""
 
     def cost(prompt: int, reply: int) -> float | None:
-        return price(model, Usage(prompt_tokens=prompt, completion_tokens=reply))
+        usage = Usage(prompt_tokens=prompt, completion_tokens=reply)
+        return price(model, usage, tier=body.get("service_tier"))
 
     size = billed_bytes(body)  # No token is shorter than a byte.
     fewest, limit = size // _MOST_BYTES_PER_TOKEN, _reply_limit(model, body)

@@ -7,11 +7,11 @@ from typing import Any
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Adjustment, Json, Usage
 from sip_bench.core.text import fingerprint, one_line, storable
+from sip_bench.llm.endings import CUT_OFF, flaw_of
 from sip_bench.llm.pricing import guessed_tokens, price
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
 
-CUT_OFF = "The reply was cut off at the token limit."
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
@@ -20,6 +20,7 @@ class Reply:
     text: str
     flaw: str | None = None
     """Why this is no answer, whatever its text: it was refused, filtered or cut off."""
+    served_model: str | None = None
     usage: Usage
     cost_usd: float | None
     assumed_usd: float | None = None
@@ -31,6 +32,7 @@ class Reply:
     adjustments: list[Adjustment] = field(default_factory=list)
     written: Any = None
     """All that the model wrote, its thinking included."""
+    ending_stated: bool = True
     outage: bool = False
     """No answer at all, but billed."""
 
@@ -47,21 +49,30 @@ def read_body(text: str) -> Json:
     choice = choices[0] if isinstance(choices, list) and choices else {}
     if error := body.get("error") or _member(choice, "error"):
         raise replace(ProviderError.read(200, error, {}), billed=body.get("usage"))
-    if _member(choice, "finish_reason") == "error":
+    if finish_reason(choice) == "error":
         raise _no_answer("the provider failed in mid-answer", body)
     return body
+
+
+def finish_reason(choice: Any) -> Any:
+    """OpenRouter's own word is preferred, unless it is missing or hides the model's fault."""
+    native = _member(choice, "native_finish_reason")
+    if "MALFORMED_FUNCTION_CALL" in str(native):
+        return native
+    return _member(choice, "finish_reason") or native
 
 
 def read_completion(model: Model, body: Json, latency_ms: float) -> Reply:
     match body:
         case {"choices": [dict(choice), *_]}:
-            message, reason = choice.get("message"), choice.get("finish_reason")
+            message, reason = choice.get("message"), finish_reason(choice)
             flaw = flaw_of(reason, _member(message, "refusal"))
             if isinstance(message, dict) or flaw:  # Gemini's blocked answer has no message
                 calls = _member(message, "tool_calls")
                 return billed(
                     model,
-                    body.get("usage"),
+                    body,
+                    ending_stated=bool(reason),
                     text=storable(content_text(_member(message, "content"))),
                     flaw=flaw,
                     latency_ms=latency_ms,
@@ -106,14 +117,16 @@ def read_embeddings(model: Model, body: Json, latency_ms: float) -> Reply:
         raise ProviderError(status=502, message="HTTP 200 held no embeddings")
     ordered = sorted(data, key=lambda item: _count(item, "index") or 0)
     tokens = _count(body.get("usage"), "prompt_tokens")
-    stated = {"prompt_tokens": tokens, "completion_tokens": 0}
+    stated = {"prompt_tokens": tokens, "completion_tokens": 0, "total_tokens": tokens}
     vectors = json.dumps([_member(item, "embedding") for item in ordered], separators=(",", ":"))
-    stated["cost"] = _member(body.get("usage"), "cost")
-    return billed(model, stated, text=vectors, latency_ms=latency_ms)
+    usage = body["usage"] if isinstance(body.get("usage"), dict) else {}
+    return billed(model, body | {"usage": usage | stated}, text=vectors, latency_ms=latency_ms)
 
 
-def billed(model: Model, stated: Any, **fields: Any) -> Reply:
-    """A reply with the tokens and the cost that its `usage` gives."""
+def billed(model: Model, body: Json, **fields: Any) -> Reply:
+    """Make a reply with the tokens, the cost and the model that a body states."""
+    stated, served = body.get("usage"), body.get("model")
+    fields["served_model"] = storable(served[:200]) if served and isinstance(served, str) else None
     prompt = _count(stated, "prompt_tokens", "input_tokens")
     completion = _count(stated, "completion_tokens", "output_tokens")
     of_prompt = _member(stated, "prompt_tokens_details") or _member(stated, "input_tokens_details")
@@ -131,21 +144,34 @@ def billed(model: Model, stated: Any, **fields: Any) -> Reply:
         cached_tokens=_count(of_prompt, "cached_tokens"),
         reasoning_tokens=reasoning,
     )
-    charged, believed = _member(stated, "cost"), model.provider.reports_cost and not model.own_price
-    is_charge = believed and type(charged) in (int, float) and not charged < 0
-    if is_charge and charged < 2**31:
-        return Reply(usage=usage, cost_usd=float(charged), **fields)
-    listed = price(model, usage, _count(of_prompt, "cache_write_tokens") or 0)
-    if is_charge:
+    charged = _charge(stated) if model.provider.reports_cost and not model.own_price else None
+    if charged is not None and charged < 2**31:
+        return Reply(usage=usage, cost_usd=charged, **fields)
+    cache_writes = _count(of_prompt, "cache_write_tokens") or 0
+    listed = price(model, usage, cache_writes, body.get("service_tier"))
+    if charged is not None:
         return Reply(usage=usage, cost_usd=None, assumed_usd=listed, **fields)
     return Reply(usage=usage, cost_usd=listed, **fields)
 
 
+def _charge(stated: Any) -> float | None:
+    """With a team's own provider key, OpenRouter's cost is only its fee, beside the provider's."""
+    parts = [_member(stated, "cost")]
+    if _member(stated, "is_byok") is True:
+        parts.append(_member(_member(stated, "cost_details"), "upstream_inference_cost") or None)
+    if all(type(part) in (int, float) and not part < 0 for part in parts):
+        return float(min(sum(parts), 2**31))
+    return None
+
+
 def settled(model: Model, reply: Reply, sent: Json, adjustments: list[Adjustment]) -> Reply:
-    """With what only its request can tell: whose limit cut it off, and a cost if it stated none."""
+    """Add what only the request can tell: whose limit cut it off, and a cost if it stated none."""
     flaw, cost, usage = reply.flaw, reply.cost_usd, reply.usage
-    at_limit = flaw == CUT_OFF or (reply.outage and usage.completion_tokens is None)
-    limit = next(filter(None, map(sent.get, _LIMITS)), None) if at_limit else None
+    limit = next(filter(None, map(sent.get, _LIMITS)), None)
+    if limit and not (flaw or reply.ending_stated) and (usage.completion_tokens or 0) >= limit:
+        flaw = CUT_OFF
+    if not (flaw == CUT_OFF or (reply.outage and usage.completion_tokens is None)):
+        limit = None
     # Well short of the limit, it was the context that was full.
     if flaw == CUT_OFF and limit and (usage.completion_tokens or limit) >= 0.9 * limit:
         flaw = f"The reply was cut off at the token limit of {limit:,} that Sip Bench sent."
@@ -155,31 +181,27 @@ def settled(model: Model, reply: Reply, sent: Json, adjustments: list[Adjustment
             prompt_tokens=usage.prompt_tokens or guessed_tokens(sent),
             completion_tokens=usage.completion_tokens or limit or guessed_tokens(reply.written),
         )
-        if (cost := price(model, guess)) is not None:
+        if (cost := price(model, guess, tier=sent.get("service_tier"))) is not None:
             adjustments = [*adjustments, Adjustment.ESTIMATED_COST]
     return replace(reply, flaw=flaw, cost_usd=cost, sent=sent, adjustments=adjustments)
 
 
 def unanswered(model: Model, error: ProviderError, sent: Json) -> Reply:
     """A try that gave no answer and is billed. Without a count, it is taken to reach its limit."""
-    lost = billed(model, error.billed, text="", flaw=error.message, latency_ms=0, outage=True)
+    body = {"usage": error.billed}
+    lost = billed(model, body, text="", flaw=error.message, latency_ms=0, outage=True)
     return settled(model, lost, sent, [])
+
+
+def cut_off_unseen(model: Model, latency_ms: float) -> Reply:
+    """Make the reply of a model that spent its whole limit before it wrote a visible token."""
+    return billed(model, {}, text="", flaw=CUT_OFF, latency_ms=latency_ms)
 
 
 def content_text(content: Any) -> str:
     """Content is a string, null, or a list of typed parts."""
     parts = [_member(part, "text") for part in content] if isinstance(content, list) else [content]
     return "".join(part for part in parts if isinstance(part, str))
-
-
-def flaw_of(finish_reason: Any, refusal: Any) -> str | None:
-    if refusal:
-        return f"The model refused: {storable(str(refusal))}"
-    if finish_reason == "length":
-        return CUT_OFF
-    if str(finish_reason).startswith("content_filter"):  # Gemini adds its reason
-        return "The provider's content filter stopped the reply."
-    return None
 
 
 def _member(container: Any, name: str) -> Any:

@@ -6,8 +6,8 @@ from typing import Any
 
 from sip_bench.core.records import Adjustment, Json, Message
 from sip_bench.core.records.model_settings import ModelSettings
-from sip_bench.llm import responses_api
-from sip_bench.llm.provider_errors import ProviderError
+from sip_bench.llm import responses_api, tool_names
+from sip_bench.llm.provider_errors import BAD_TOOL_NAME, ProviderError
 from sip_bench.llm.providers import Model
 
 
@@ -64,7 +64,18 @@ def _without_bounds(body: Json) -> Json:
 
 
 def _as_responses(body: Json) -> Json:
-    return responses_api.request(body) if "tools" in body else body
+    return responses_api.request(body) if {"tools", "messages"} <= body.keys() else body
+
+
+def _unsigned_calls_waived(body: Json) -> Json:
+    """Gemini signs its own tool calls, and has this word for those that it did not make."""
+    waiver = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
+    messages = []
+    for message in body["messages"]:
+        if calls := message.get("tool_calls"):
+            message = message | {"tool_calls": [waiver | calls[0], *calls[1:]]}
+        messages.append(message)
+    return body | {"messages": messages}
 
 
 def _system_as_user(body: Json) -> Json:
@@ -78,6 +89,7 @@ _FORMAT = r"response_format|json_schema|json_object|structured.output|output_con
 
 # For each, a pattern in the error and the change. For one complaint, the earlier is tried first.
 _REMEDIES: dict[Adjustment, tuple[str, Callable[[Json], Json]]] = {
+    Adjustment.RESPONSES_ONLY: (r"only supported in /?v1/responses", responses_api.request),
     Adjustment.RESPONSES_API: (
         r"Function tools with reasoning_effort|/v1/responses",
         _as_responses,
@@ -88,7 +100,7 @@ _REMEDIES: dict[Adjustment, tuple[str, Callable[[Json], Json]]] = {
         _renamed(*_LIMITS),
     ),
     Adjustment.NO_TOKEN_LIMIT: (
-        r"max_(completion_|output_)?tokens|\d in the (completion|output)",
+        r"max_(completion_|output_)?tokens|\d in the (completion|output)|tokens per minute",
         _without(*_LIMITS),
     ),
     Adjustment.NO_SCHEMA_BOUNDS: (
@@ -102,6 +114,8 @@ _REMEDIES: dict[Adjustment, tuple[str, Callable[[Json], Json]]] = {
         _without("reasoning_effort"),
     ),
     Adjustment.NO_SEED: (r"\bseed\b", _without("seed")),
+    Adjustment.NO_DOTS_IN_TOOLS: (BAD_TOOL_NAME, tool_names.without_dots),
+    Adjustment.UNSIGNED_TOOL_CALLS: ("thought_signature", _unsigned_calls_waived),
     Adjustment.SYSTEM_AS_USER: (
         r"role.*system|[Ss]ystem role|Developer instruction",
         _system_as_user,
@@ -109,15 +123,16 @@ _REMEDIES: dict[Adjustment, tuple[str, Callable[[Json], Json]]] = {
 }
 
 
-_LAST = Adjustment.RESPONSES_API
-"""The other changes are written for a chat's body, which this one leaves behind."""
-_ORDER = sorted(_REMEDIES, key=lambda adjustment: adjustment is _LAST)
+_LAST = (Adjustment.RESPONSES_ONLY, Adjustment.RESPONSES_API)
+"""The other changes are written for a chat's body, which these leave behind."""
+_ORDER = sorted(_REMEDIES, key=lambda adjustment: adjustment in _LAST)
 
 
 def adjust(body: Json, adjustments: set[Adjustment]) -> tuple[Json, list[Adjustment]]:
-    """The body to send, and those adjustments that changed it."""
+    """Give the body to send, and those adjustments that changed it."""
     if "tools" in body and any(responses_api.ITEMS in message for message in body["messages"]):
-        adjustments = adjustments | {_LAST}  # a loop that is resumed goes on where it began
+        # A loop that is resumed goes on where it began.
+        adjustments = adjustments | {Adjustment.RESPONSES_API}
     applied = []
     for adjustment in filter(adjustments.__contains__, _ORDER):
         if (changed := _REMEDIES[adjustment][1](body)) != body:
@@ -127,8 +142,9 @@ def adjust(body: Json, adjustments: set[Adjustment]) -> tuple[Json, list[Adjustm
 
 
 def remedy(error: ProviderError, body: Json, made: list[Adjustment]) -> Adjustment | None:
-    """A further adjustment that meets the complaint."""
-    if error.status in (400, 422) and "messages" in body:
+    """Find a further adjustment that meets the complaint."""
+    wrong_route = error.status == 404 and error.mentions("v1/responses")
+    if (error.status in (400, 413, 422) or wrong_route) and "messages" in body:
         sent, _ = adjust(body, set(made))
         for adjustment, (complaint, _change) in _REMEDIES.items():
             if error.mentions(complaint) and adjust(body, {*made, adjustment})[0] != sent:
@@ -137,6 +153,6 @@ def remedy(error: ProviderError, body: Json, made: list[Adjustment]) -> Adjustme
 
 
 def refused_parameter(error: ProviderError, request: Request) -> str | None:
-    """One that a person chose, and so is never dropped for them."""
+    """Name the refused parameter if a person chose it, since that is never dropped for them."""
     named = (name for name in request.params if error.mentions(rf"\b{re.escape(name)}\b"))
     return next(named, None) if error.status in (400, 422) else None

@@ -1,4 +1,4 @@
-"""OpenAI's Responses API, for the models that take tools nowhere else.
+"""OpenAI's Responses API, for the models that take tools, or answer at all, nowhere else.
 
 Requests are built, and replies read, in the chat format. This translates at the last moment.
 """
@@ -10,14 +10,15 @@ from sip_bench.core.records import Json
 ITEMS = "response_items"
 """A reply's own items, such as its encrypted reasoning, kept in its message to be sent back."""
 _RENAMED = dict.fromkeys(("max_tokens", "max_completion_tokens"), "max_output_tokens")
-_FINISH_REASONS = {"max_output_tokens": "length", "content_filter": "content_filter"}
+_STREAMING = ("stream", "stream_options")
 
 
 def request(chat: Json) -> Json:
-    body = {_RENAMED.get(name, name): value for name, value in chat.items()}
+    body = {_RENAMED.get(name, name): value for name, value in chat.items() if name not in _STREAMING}
     body["input"] = [item for message in body.pop("messages") for item in _items(message)]
     # Here a tool is strict unless it says otherwise, and in a chat the reverse.
-    body["tools"] = [{"type": "function", "strict": False, **t["function"]} for t in body["tools"]]
+    if tools := body.get("tools"):
+        body["tools"] = [{"type": "function", "strict": False, **t["function"]} for t in tools]
     if effort := body.pop("reasoning_effort", None):
         body = _nested(body, "reasoning", effort=effort)
     if verbosity := body.pop("verbosity", None):
@@ -30,14 +31,17 @@ def request(chat: Json) -> Json:
 
 
 def as_completion(body: Json) -> Json:
-    output, usage = body.get("output"), body.get("usage")
+    output = body.get("output")
+    stated = {name: body.get(name) for name in ("usage", "model", "service_tier")}
     if not isinstance(output, list):
-        return {"usage": usage}
+        return stated
     texts, refusals, calls = [], [], []
     for item in output:
         match item:
             case {"type": "function_call"}:
                 calls.append({"id": item.get("call_id"), "function": item})
+            case {"type": "message", "phase": "commentary"}:
+                pass  # It says what the model is about to do, and is no part of the answer.
             case {"type": "message", "content": list(parts)}:
                 texts += parts
                 refusals += [part.get("refusal") for part in parts if isinstance(part, dict)]
@@ -46,10 +50,10 @@ def as_completion(body: Json) -> Json:
         message |= {"tool_calls": calls, ITEMS: output}
     match body:
         case {"incomplete_details": {"reason": str(reason)}}:
-            finish_reason = _FINISH_REASONS.get(reason)
+            finish_reason = reason
         case _:
-            finish_reason = "stop"
-    return {"choices": [{"message": message, "finish_reason": finish_reason}], "usage": usage}
+            finish_reason = body.get("status") or "stop"
+    return {"choices": [{"message": message, "finish_reason": finish_reason}], **stated}
 
 
 def _items(message: Json) -> list[Json]:

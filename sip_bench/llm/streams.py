@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 from sip_bench.core.records import Json
 from sip_bench.core.text import one_line, storable, trim
 from sip_bench.llm.client import NO_ACCOUNT, Account, ModelClient, chat
+from sip_bench.llm.endings import flaw_of
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
 from sip_bench.llm.replies import (
     Reply,
     billed,
     content_text,
-    flaw_of,
+    cut_off_unseen,
+    finish_reason,
     read_body,
     read_completion,
     settled,
@@ -27,6 +29,7 @@ from sip_bench.llm.structured import without_thinking
 if TYPE_CHECKING:
     from sip_bench.llm.endpoint import Endpoint
 
+_STATED = ("usage", "model", "service_tier")
 _STILL_THINKING = re.compile(r"<[a-z]*\Z")
 
 
@@ -46,7 +49,7 @@ class Stream:
         self._content = ""
         self._refusal = ""
         self._finish_reason: Any = None
-        self._usage: Any = None
+        self._stated: Json = {}
         self._ended = False
 
     @property
@@ -66,7 +69,7 @@ class Stream:
     def _reply(self, flaw: str | None) -> Reply:
         text, latency_ms = self._written(), self._elapsed_ms()
         return billed(
-            self._model, self._usage, text=text, written=text, flaw=flaw, latency_ms=latency_ms
+            self._model, self._stated, text=text, written=text, flaw=flaw, latency_ms=latency_ms
         )
 
     async def _attempt(self, endpoint: "Endpoint", body: Json) -> Reply:
@@ -81,6 +84,8 @@ class Stream:
                 return self._reply(
                     f"The reply took longer than {endpoint.timeout:g} s (SIP_BENCH_TIMEOUT)."
                 )
+            if error.limit_reached:
+                return cut_off_unseen(self._model, self._elapsed_ms())
             if not self.begun:
                 raise
             cause = trim(one_line(error.message), 500) or "no details"
@@ -102,10 +107,11 @@ class Stream:
             return True
         # The chunk that reports an error may also say what was billed.
         with suppress(ValueError, AttributeError):
-            self._usage = json.loads(data).get("usage") or self._usage
+            chunk = json.loads(data)
+            self._stated |= {name: chunk[name] for name in _STATED if chunk.get(name)}
         match read_body(data):
             case {"choices": [dict(choice), *_]}:
-                self._finish_reason = choice.get("finish_reason") or self._finish_reason
+                self._finish_reason = finish_reason(choice) or self._finish_reason
                 if isinstance(delta := choice.get("delta"), dict):
                     self._content += content_text(delta.get("content"))
                     self._refusal += content_text(delta.get("refusal"))

@@ -15,7 +15,7 @@ from sip_bench.llm.requests import Request
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
-_THINKING = re.compile(r"\s*<(think|thinking)>(.*?</\1>|.*)", re.DOTALL)
+_THINKING = re.compile(r"\s*<(think|thinking|reasoning)>(.*?</\1>|.*)", re.DOTALL)
 _TAG = re.compile(r"<(/?)think(?:ing)?>")
 # A lead-in with a number in it may be the real answer, and the fence only a quotation.
 _FENCED = re.compile(r"[^{`\d\n]{0,100}\s*```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)

@@ -159,9 +159,11 @@ def _notes(
     variant: Variant, target: Target, cases: Sequence[Case], settings: Settings
 ) -> list[str]:
     notes = target.notes(variant, cases) + notes_on_tools(variant, target, cases)
-    if variant.model and variant.seed is not None:
-        provider = Model.named(variant.model, settings).provider
-        notes += [f"{provider.title} ignores the seed."] * provider.ignores_seed
+    if variant.model:
+        model, chosen = Model.named(variant.model, settings), variant.settings()
+        for name in model.ignored_settings:
+            if name in chosen or name in variant.params:
+                notes.append(f"{model.provider.title} ignores the {name.replace('_', ' ')}.")
     return notes
 
 

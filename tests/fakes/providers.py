@@ -41,9 +41,9 @@ class Providers(LocalServer):
         name, body = request.path.split("/")[1], request.json
         try:
             _check_key(name, request)
-            if request.path.endswith("/responses") and name in ("openai", "azure"):
+            if re.search(r"/(v1|openai)/responses$", request.path) and name in ("openai", "azure"):
                 return Response(_responses(body))
-            if not request.path.endswith("/chat/completions"):
+            if not re.search(r"/(v1|deployments/[\w-]+)/chat/completions$", request.path):
                 raise Refused("Not found", 404)
             _check_messages(body["messages"])
             _RULES.get(name, lambda _: None)(body)
@@ -57,8 +57,8 @@ class Providers(LocalServer):
 
 def _check_key(name, request):
     given = request.headers.get("authorization")
-    if "/deployments/" in request.path:
-        if request.query.get("api-version") != "2024-10-21":
+    if name == "azure" and "/v1/" not in request.path:
+        if request.query.get("api-version") != "2025-04-01-preview":
             raise Refused("Resource not found", 404)
         given = given or f"Bearer {request.headers.get('api-key')}"
     if name not in ("vllm", "ollama") and given != f"Bearer secret-of-{name}":
@@ -94,7 +94,28 @@ def _no_temperature(body):
         raise Refused("Unsupported value: only the default (1) is supported.", param="temperature")
 
 
+def _no_top_p(body, effort):
+    if body["model"].startswith("gpt-6") and "top_p" in body and effort != "none":
+        raise Refused("Unsupported parameter: 'top_p' is not supported with this model.")
+
+
+def _check_tool_names(functions):
+    for number, function in enumerate(functions):
+        if not re.fullmatch(r"[a-zA-Z0-9_-]+", function["name"]):
+            raise Refused(f"Invalid 'tools[{number}].name': string does not match pattern.")
+
+
 def _openai(body):
+    if re.search("-(pro|codex)$", body["model"]):
+        raise Refused("This model is only supported in v1/responses.", 404)
+    calls = [call for message in body["messages"] for call in message.get("tool_calls", [])]
+    _check_tool_names(each["function"] for each in [*body.get("tools", []), *calls])
+    _no_top_p(body, body.get("reasoning_effort"))
+    if body["model"].startswith("gpt-6") and body.get("max_completion_tokens", 99) < 20:
+        raise Refused(
+            "Could not finish the message because max_tokens or model output limit was reached. "
+            "Please try again with higher max_tokens."
+        )
     _only(_CHAT_FIELDS, body, "Unknown parameter: '{}'.")
     _no_temperature(body)
     if body["model"].startswith("gpt-6"):
@@ -123,9 +144,12 @@ def _anthropic(body):
 
 def _gemini(body):
     _only(_CHAT_FIELDS - {"seed"}, body, 'Invalid JSON payload received. Unknown name "{}"')
+    signed = [SIGNATURE, {"google": {"thought_signature": "skip_thought_signature_validator"}}]
     for message in body["messages"]:
-        if (calls := message.get("tool_calls")) and calls[0].get("extra_content") != SIGNATURE:
+        if (calls := message.get("tool_calls")) and calls[0].get("extra_content") not in signed:
             raise Refused("Function call is missing a thought_signature in functionCall parts.")
+    if (tokens := len(json.dumps(body["messages"])) // 4) > CONTEXT_TOKENS:
+        raise Refused(f"The input token count ({tokens}) exceeds the maximum number allowed.")
 
 
 def _openrouter(body):
@@ -156,6 +180,12 @@ def _groq(body):
     _only(_CHAT_FIELDS, body, "property '{}' is unsupported")
     for message in body["messages"]:
         _only(_MESSAGE_FIELDS, message, "property '{}' is unsupported")
+    if body["model"] == "free" and body.get("max_tokens", 0) > 8000:
+        raise Refused(
+            "Request too large for model `free` on tokens per minute (TPM): Limit 8000",
+            413,
+            code="rate_limit_exceeded",
+        )
     if "tools" in body and body["model"] == "clumsy":
         raise Refused("Failed to call a function.", code="tool_use_failed")
 
@@ -186,7 +216,10 @@ def _chat(name, body):
         message["reasoning_details"] = REASONING
     if name == "vllm":  # its chat template holds the opening tag
         message["content"] = f"Is it Oslo? No.</think>{message['content'] or ''}"
+    if name == "bedrock":
+        message["content"] = f"<reasoning>Is it Oslo? No.</reasoning>{message['content'] or ''}"
     return {
+        "model": f"{body['model']}-2026-09-01",
         "choices": [{"message": message, "finish_reason": "tool_calls" if calls else "stop"}],
         "usage": {"prompt_tokens": 100, "completion_tokens": 20},
     }
@@ -195,8 +228,11 @@ def _chat(name, body):
 def _responses(body):
     _only(_RESPONSES_FIELDS, body, "Unknown parameter: '{}'.")
     _no_temperature(body)
-    if not all("name" in tool for tool in body["tools"]):
+    _no_top_p(body, body.get("reasoning", {}).get("effort"))
+    tools = body.get("tools", [])
+    if not all("name" in tool for tool in tools):
         raise Refused("Missing required parameter: 'tools[0].name'.")
+    _check_tool_names(tools)
     items = body["input"]
     made = [item for item in items if item.get("type") == "function_call"]
     results = [item for item in items if item.get("type") == "function_call_output"]
@@ -205,18 +241,21 @@ def _responses(body):
     if any("id" in item for item in made) and _THOUGHT not in items:
         raise Refused("An item of type 'function_call' came without its required 'reasoning' item.")
     for item in (item for item in items if "role" in item):
-        _only({"role", "content"}, item, "Unknown parameter: 'input[0].{}'.")
+        _only({"type", "role", "content", "phase"}, item, "Unknown parameter: 'input[0].{}'.")
         for part in item["content"] if isinstance(item["content"], list) else []:
             if not part["type"].startswith("output_" if item["role"] == "assistant" else "input_"):
                 raise Refused(f"Invalid value: '{part['type']}'.")
     said = {"type": "output_text", "text": _text(body, [item["output"] for item in results])}
     calls = [
         {"type": "function_call", "id": f"fc_{n}", "call_id": f"call_{n}", **_call_of(tool)}
-        for n, tool in enumerate([] if results else body["tools"])
+        for n, tool in enumerate([] if results else tools)
     ]
-    output = [_THOUGHT, *(calls or [{"type": "message", "role": "assistant", "content": [said]}])]
+    answer = {"type": "message", "role": "assistant", "phase": "final_answer", "content": [said]}
+    remark = answer | {"phase": "commentary", "content": [said | {"text": "Let me look. "}]}
+    output = [_THOUGHT, remark, *(calls or [answer])]
     usage = {"input_tokens": 100, "output_tokens": 20}
-    return {"status": "completed", "error": None, "output": output, "usage": usage}
+    served = f"{body['model']}-2026-09-01"
+    return {"status": "completed", "error": None, "model": served, "output": output, "usage": usage}
 
 
 def _call_of(function):
@@ -224,6 +263,6 @@ def _call_of(function):
 
 
 def _text(body, results):
-    if "response_format" in body:
+    if "response_format" in body or "text" in body:
         return '{"reason": "Fine.", "score": 9}'
     return " and ".join(results) or "Bergen"

@@ -15,9 +15,10 @@ import pytest
 from sip_bench.core.errors import BadReply, Outage, Stopped
 from sip_bench.core.records import Adjustment, Message
 from sip_bench.judges.grading import Grade
-from sip_bench.llm import endpoint, structured
+from sip_bench.llm import endpoint, responses_api, structured
 from sip_bench.llm.client import NO_ACCOUNT
-from sip_bench.llm.providers import PROVIDERS
+from sip_bench.llm.providers import PROVIDERS, Model
+from sip_bench.llm.replies import read_completion, settled
 from sip_bench.llm.requests import Request
 from tests.fakes.models import ModelServer, completion, error
 from tests.fakes.providers import Providers
@@ -55,12 +56,15 @@ def providers(keys, monkeypatch):
     [
         ("gpt-6.1-sol", {A.NO_TEMPERATURE, A.NO_SEED, A.RESPONSES_API}),
         ("gpt-4o", set()),
+        ("gpt-6-pro", {A.NO_TEMPERATURE, A.NO_SEED, A.RESPONSES_ONLY}),
         ("a/b", set()),
         ("anthropic:claude-sonnet-5", {A.NO_TEMPERATURE}),
         ("gemini:gemini-3.8-flash", {A.NO_SEED}),
         ("ollama:qwen3", {A.NO_REASONING_EFFORT}),
         ("azure:gpt-6-luna", {A.NO_TEMPERATURE, A.NO_SEED, A.RENAMED_TOKEN_LIMIT, A.RESPONSES_API}),
         ("azure-dated:support", set()),
+        ("azure-dated:gpt-6", {A.NO_TEMPERATURE, A.NO_SEED, A.RENAMED_TOKEN_LIMIT, A.RESPONSES_API}),
+        ("groq:free", {A.NO_TOKEN_LIMIT}),
         ("vllm:Qwen/Qwen3-8B", {A.NO_TOKEN_LIMIT}),
         ("groq:openai/gpt-oss-120b", set()),
         ("bedrock:openai.gpt-oss-20b-1:0", set()),
@@ -87,6 +91,7 @@ def test_a_tool_loop_and_a_judge_get_through(model, adjusted, providers, with_cl
     answer, grade = with_client(work)
     assert structured.without_thinking(answer.text) == "get_balance and refund"
     assert (set(answer.adjustments), answer.usage.completion_tokens) == (adjusted, 20)
+    assert answer.served_model.endswith("-2026-09-01")
     assert structured.read_shape(grade.text, Grade).score == 9
     name = providers.received[0].path.split("/")[1]
     assert set(re.findall(r"secret-of-(\w+)", str(providers.received))) <= {name}
@@ -104,11 +109,95 @@ def test_a_loop_that_is_resumed_goes_on_in_the_responses_api(providers, complete
 def test_parameters_are_translated_for_the_responses_api(providers, complete):
     choice = {"type": "function", "function": {"name": "refund"}}
     params = {"tool_choice": choice, "top_p": 0.9}
-    complete("gpt-6.1-sol", tools=TOOLS, max_tokens=50, reasoning_effort="high", params=params)
+    complete("gpt-5.6-codex", tools=TOOLS, max_tokens=50, reasoning_effort="high", params=params)
     sent = providers.received[-1].json
     assert sent["tool_choice"] == {"type": "function", "name": "refund"}
     assert (sent["max_output_tokens"], sent["reasoning"]) == (50, {"effort": "high"})
     assert (sent["top_p"], sent["tools"][0]["strict"]) == (0.9, False)
+
+
+def test_the_manuals_parameters_are_taken(providers, complete):
+    command = re.search(r"--model (\S+) --reasoning-effort (\S+) .*top_p=0.9", PAGE.read_text())
+    options = {"params": {"top_p": 0.9, "stop": ["END"]}}
+    assert complete(command[1], reasoning_effort=command[2], **options).text == "Bergen"
+    with pytest.raises(Stopped, match="refused the parameter top_p"):
+        complete(command[1], **options)
+
+
+@pytest.mark.parametrize("model", ["gpt-4o", "gpt-6.1-sol"])
+def test_a_tool_keeps_a_dot_in_its_name_though_the_provider_allows_none(model, providers, complete):
+    tools = [{"type": "function", "function": {"name": "math.factorial"}}]
+    calling = complete(model, tools=tools).extra["message"]
+    assert calling["tool_calls"][0]["function"]["name"] == "math.factorial"
+    result = {"role": "tool", "tool_call_id": "call_0", "content": "120"}
+    assert complete(model, [HI, calling, result], tools=tools).text == "120"
+    with pytest.raises(Stopped, match="Rename the tool"):
+        complete(model, tools=[*tools, {"function": {"name": "math_factorial"}}])
+
+
+def test_gemini_takes_a_cases_own_tool_calls(providers, complete):
+    call = {"id": "c", "type": "function", "function": {"name": "refund", "arguments": "{}"}}
+    result = {"role": "tool", "tool_call_id": "c", "content": "Done"}
+    reply = complete("gemini:flash", [HI, {"role": "assistant", "tool_calls": [call]}, result])
+    assert (reply.text, reply.adjustments) == ("Done", [A.UNSIGNED_TOOL_CALLS])
+
+
+def test_anthropics_address_may_be_written_as_its_own_sdk_takes_it(providers, complete, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{providers.url}/anthropic/")
+    assert complete("anthropic:claude").text == "Bergen"
+
+
+def test_a_limit_that_thinking_used_up_cuts_the_reply_off_and_is_kept(providers, complete):
+    reply = complete("gpt-6-luna", max_tokens=10)
+    assert reply.flaw == "The reply was cut off at the token limit of 10 that Sip Bench sent."
+    assert (len(providers.received), reply.cost_usd > 0) == (1, True)
+
+
+def test_a_prompt_that_is_too_long_fails_in_every_providers_words(models, script, complete):
+    for words in (
+        "The input token count (9) exceeds the maximum number of tokens allowed (8).",
+        "the request exceeds the available context size, try increasing it",
+    ):
+        script(error(400, words))
+        with pytest.raises(BadReply, match="too long"):
+            complete()
+    script(Response({"error": {"code": "context_length_exceeded", "message": "Too much."}}))
+    with pytest.raises(BadReply, match="too long"):
+        complete()
+
+
+def test_only_an_ending_that_is_known_to_be_normal_makes_a_whole_answer():
+    def flaw(body):
+        model = Model.named("gpt-4o")
+        return settled(model, read_completion(model, body, 1), {"max_tokens": 20}, []).flaw
+
+    def ending(reason, tokens=5, **more):
+        choice = {"message": {"content": "4"}, "finish_reason": reason, **more}
+        return flaw({"choices": [choice], "usage": {"completion_tokens": tokens}})
+
+    assert [ending(reason) for reason in ("stop", "STOP", "end_turn", "eos", None)] == [None] * 5
+    assert all("cut off" in ending(reason) for reason in ("model_length", "abort", "never seen"))
+    assert "token limit of 20" in ending(None, tokens=20)
+    assert "invalid tool call" in ending("function_call_filter: MALFORMED_FUNCTION_CALL")
+    assert "invalid tool call" in ending("error", native_finish_reason="MALFORMED_FUNCTION_CALL")
+    for details in (None, {"reason": "max_messages"}, {"reason": "reasoning_deadline_exceeded"}):
+        body = {"output": [], "status": "incomplete", "incomplete_details": details}
+        assert "cut off" in flaw(responses_api.as_completion(body))
+
+
+def test_a_service_tier_and_a_teams_own_key_at_openrouter_change_the_price():
+    def cost(model, tier=None, **stated):
+        usage = {"prompt_tokens": 1000, "completion_tokens": 1000, **stated}
+        body = {"choices": [{"message": {}}], "usage": usage, "service_tier": tier}
+        return read_completion(Model.named(model), body, 1).cost_usd
+
+    tiers = [cost("gpt-6.1-terra", tier) for tier in ("default", "flex", "priority")]
+    assert tiers == pytest.approx([0.006, 0.003, 0.012])
+    upstream = {"cost_details": {"upstream_inference_cost": 0.02}}
+    assert cost("a/b", cost=0.001, is_byok=True, **upstream) == pytest.approx(0.021)
+    assert cost("a/b", cost=0.02, is_byok=False, **upstream) == 0.02
+    assert cost("a/b", cost=0, is_byok=True) is None
+    assert cost("openai/gpt-4o", cost=0, is_byok=True) == pytest.approx(0.0125)
 
 
 def test_anthropic_keeps_the_schema_and_loses_only_its_bounds(providers, with_client):

@@ -47,6 +47,9 @@ class Adjustment(StrEnum):
     SYSTEM_AS_USER = "refused system messages, so they were sent as the user's"
     NO_SEED = "refused the seed, so it ran without one"
     RESPONSES_API = "takes tools only through the Responses API, so that was used"
+    RESPONSES_ONLY = "answers only through the Responses API, so that was used"
+    NO_DOTS_IN_TOOLS = "refused a dot in a tool's name, so it was shown an underscore"
+    UNSIGNED_TOOL_CALLS = "refused a case's unsigned tool calls, so its check was waived"
     CUT_OFF = (
         "was cut off by the limit on reply tokens that Sip Bench sent. "
         "For the model under test, raise max tokens to let it finish"
@@ -92,6 +95,8 @@ class Call(Usage, CallOrigin):
     """Lets a write be repeated when its first try may or may not have been committed."""
     step: str
     model: str
+    served_model: str | None = None
+    """The model that the reply named, such as a dated snapshot of the one that was asked for."""
     key: str
     """The hash that it is replayed by. A repair shares that of the request that it mends."""
     request: Json
