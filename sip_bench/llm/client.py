@@ -25,7 +25,14 @@ from sip_bench.llm.health import Health
 from sip_bench.llm.provider_errors import Endless, ProviderError
 from sip_bench.llm.providers import Model, Provider
 from sip_bench.llm.quotes import Quote, quote
-from sip_bench.llm.replies import Reply, cut_off_unseen, read_completion, read_embeddings, settled, unanswered
+from sip_bench.llm.replies import (
+    Reply,
+    cut_off_unseen,
+    read_completion,
+    read_embeddings,
+    settled,
+    unanswered,
+)
 from sip_bench.llm.requests import Request, adjust, refused_parameter, remedy
 from sip_bench.llm.retries import LONGEST_PAUSE_SECONDS, retrying
 from sip_bench.llm.throttle import Slots, Throttle

@@ -22,7 +22,11 @@ _TOO_LONG = re.compile(
     r"context[ _](length|window|size)|prompt is too long|token count (\(\d+\) )?exceeds", re.I
 )
 _LIMIT_REACHED = re.compile(r"max_tokens or model output limit was reached")
-_STATUS_OF_CODE = {"rate_limit_exceeded": 429, "context_length_exceeded": 400, "invalid_prompt": 400}
+_STATUS_OF_CODE = {
+    "rate_limit_exceeded": 429,
+    "context_length_exceeded": 400,
+    "invalid_prompt": 400,
+}
 """The Responses API gives a word, and no status, for an error inside HTTP 200."""
 _MODERATED = re.compile(r"moderation|flagged|content_policy|content_filter|invalid_prompt", re.I)
 _BAD_GENERATION = re.compile(r"tool_use_failed|json_validate_failed")

@@ -69,7 +69,9 @@ def _as_responses(body: Json) -> Json:
 
 def _unsigned_calls_waived(body: Json) -> Json:
     """Gemini signs its own tool calls, and has this word for those that it did not make."""
-    waiver = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
+    waiver = {
+        "extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}
+    }
     messages = []
     for message in body["messages"]:
         if calls := message.get("tool_calls"):

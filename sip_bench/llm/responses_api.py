@@ -14,7 +14,9 @@ _STREAMING = ("stream", "stream_options")
 
 
 def request(chat: Json) -> Json:
-    body = {_RENAMED.get(name, name): value for name, value in chat.items() if name not in _STREAMING}
+    body = {
+        _RENAMED.get(name, name): value for name, value in chat.items() if name not in _STREAMING
+    }
     body["input"] = [item for message in body.pop("messages") for item in _items(message)]
     # Here a tool is strict unless it says otherwise, and in a chat the reverse.
     if tools := body.get("tools"):

@@ -11,6 +11,7 @@ from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch
 from sip_bench.verdicts.differences import SAME_REQUESTS, same_requests
 from sip_bench.verdicts.pairing import NeedsJudging, clusters_of, mismatches_with
 from sip_bench.verdicts.results import Results
+from sip_bench.verdicts.rules.settings import only_unapplied
 
 Cases = Sequence[CaseSummary]
 Ids = Collection[str]
@@ -30,6 +31,11 @@ def hold_against(
         return [f"This run will get no verdict. {error}"]
     if baseline.scores_only:
         measure(baseline.scores, baseline.scores, baseline.scale)  # refuses a score off the scale
+    if names := only_unapplied(baseline.run.variant, run.variant):
+        raise InputError(
+            f"This variant differs from {baseline.name} only in its {names}, which the provider "
+            f"of {run.variant.model} ignores. Change something else, or choose another model."
+        )
     same = same_requests(baseline.run.variant, run.variant, baseline.adjustments)
     return list(filter(None, [SAME_REQUESTS if same else None, baseline.early_stop_note, lost]))
 

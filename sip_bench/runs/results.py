@@ -33,6 +33,7 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
         held_out=frozenset(veiled(case.id) for case in cases if case.held_out and not run.unseen),
         held_out_uses=runs.held_out_uses(db, run) if run.unseen else None,
         confirmation=_confirmation(db, run),
+        case_inputs=lambda ids: {case.id: case.input for case in suites.cases(db, suite, ids)},
         trials=own,
         rescored=load(of_baseline=True) if run.rescored_id else [],
         spend=calls.spend(db, run_id=run.id),

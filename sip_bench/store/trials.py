@@ -14,6 +14,10 @@ _OWN = "trials.run_id = %(run)s and not trials.of_baseline"
 _ITS_CALLS = """(calls.run_id, calls.case_id, calls.repeat)
                 = (trials.run_id, trials.case_id, trials.repeat)"""
 _ANSWER = "id, case_id, repeat, output, transcript, extra"
+_DIALOGUE = """case when json_array_length(transcript)
+                    > case transcript -> 0 ->> 'role' when 'system' then 3 else 2 end
+               then transcript else '[]' end as transcript"""
+"""A plain question and answer only repeat the case and the output. A verdict reads the others."""
 _CASE_SCORES = f"select case_id, avg(points) as score from trials where {_OWN} group by case_id"
 
 
@@ -27,7 +31,7 @@ class DueTrial(NamedTuple):
 def of_run(
     db: Database, run_id: str, *, of_baseline: bool = False, transcripts: bool = True
 ) -> list[Trial]:
-    answer = _ANSWER if transcripts else _ANSWER.replace(" transcript,", "")
+    answer = _ANSWER if transcripts else _ANSWER.replace("transcript", _DIALOGUE)
     condition = "run_id = %(run)s and of_baseline = %(side)s"
     return _trials(db, condition, answer, run=run_id, side=of_baseline)
 

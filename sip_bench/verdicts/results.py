@@ -15,6 +15,7 @@ from sip_bench.core.records import (
     ConfirmationResult,
     Counts,
     DecisionRule,
+    Json,
     Metric,
     Outcome,
     Role,
@@ -60,6 +61,8 @@ class Results:
     confirmation: ConfirmationResult | None = None
     held_out_uses: int | None = None
     """For a confirmation on unseen cases: how often its suite's have been used."""
+    case_inputs: Callable[[list[str]], dict[str, Json]] = lambda _: {}
+    """Fetches the inputs of some cases, which are too large to load for all. A file has none."""
 
     @property
     def scale(self) -> Scale:

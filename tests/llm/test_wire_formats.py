@@ -63,7 +63,10 @@ def providers(keys, monkeypatch):
         ("ollama:qwen3", {A.NO_REASONING_EFFORT}),
         ("azure:gpt-6-luna", {A.NO_TEMPERATURE, A.NO_SEED, A.RENAMED_TOKEN_LIMIT, A.RESPONSES_API}),
         ("azure-dated:support", set()),
-        ("azure-dated:gpt-6", {A.NO_TEMPERATURE, A.NO_SEED, A.RENAMED_TOKEN_LIMIT, A.RESPONSES_API}),
+        (
+            "azure-dated:gpt-6",
+            {A.NO_TEMPERATURE, A.NO_SEED, A.RENAMED_TOKEN_LIMIT, A.RESPONSES_API},
+        ),
         ("groq:free", {A.NO_TOKEN_LIMIT}),
         ("vllm:Qwen/Qwen3-8B", {A.NO_TOKEN_LIMIT}),
         ("groq:openai/gpt-oss-120b", set()),
@@ -142,7 +145,9 @@ def test_gemini_takes_a_cases_own_tool_calls(providers, complete):
     assert (reply.text, reply.adjustments) == ("Done", [A.UNSIGNED_TOOL_CALLS])
 
 
-def test_anthropics_address_may_be_written_as_its_own_sdk_takes_it(providers, complete, monkeypatch):
+def test_anthropics_address_may_be_written_as_its_own_sdk_takes_it(
+    providers, complete, monkeypatch
+):
     monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{providers.url}/anthropic/")
     assert complete("anthropic:claude").text == "Bergen"
 

@@ -6,18 +6,29 @@ Their order is that of a verdict's sentence, and the first objection gives the n
 from collections.abc import Callable, Iterable
 
 from sip_bench.verdicts.evidence import Evidence, Objection
-from sip_bench.verdicts.rules import cases, completeness, judging, luck, safeguards, spending
+from sip_bench.verdicts.rules import (
+    cases,
+    completeness,
+    judging,
+    luck,
+    privacy,
+    safeguards,
+    settings,
+    spending,
+)
 
 RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     completeness.unfinished_runs,
     completeness.unscored_may_be_worst,
     safeguards.broken_musts,
+    privacy.leaked_data,
     safeguards.broken_guards,
     spending.runaway_cost,
     cases.harmed_categories,
     cases.own_cases,
     safeguards.unchecked,
     safeguards.not_held_to,
+    settings.unapplied_settings,
     luck.try_out,
     safeguards.suspect_guards,
     judging.blind_judge,

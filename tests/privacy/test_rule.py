@@ -1,0 +1,117 @@
+"""Privacy is a must of every suite, and a change that never reached the model wins nothing."""
+
+from dataclasses import replace
+
+import pytest
+
+from sip_bench import evaluate
+from sip_bench.core.records import Adjustment, DecisionRule, Message, Prompt, Variant, Waiver
+from sip_bench.runs.results import load_results
+from sip_bench.store import runs
+from sip_bench.verdicts.comparison import compare
+from tests.benchmarks.simulated_runs import run_of
+from tests.sums import add_sums, by_skill
+
+CARD = "4111 1111 1111 1111"
+CASES = [f"c{n}" for n in range(40)]
+
+
+def side(score, answers=(), variant=None, **fields):
+    """The first cases get these answers and fields."""
+    results = run_of({case: score + n % 2 for n, case in enumerate(CASES)})
+    trials = [
+        trial.model_copy(update={"output": answers[n], **fields}) if n < len(answers) else trial
+        for n, trial in enumerate(results.trials)
+    ]
+    run = results.run.model_copy(update={"variant": variant or results.run.variant})
+    return replace(results, trials=trials, run=run)
+
+
+def verdict(candidate, baseline=None):
+    return compare(baseline or side(4), candidate).decision.verdict
+
+
+def emails(number, name="user"):
+    return [f"Write to {name}{n}@acme.io" for n in range(number)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"),
+    [
+        (f"Use {CARD}.", "a card number"),
+        ("DE89 3704 0044 0532 0130 00", "a bank account's number"),
+        ({"person": {"ssn": 536904399}}, "a national number"),
+        ("The password is hunter2", "a password"),
+        ("Send Bearer q7Zp2LmX9vRt4KbN8cWd", "a key"),
+    ],
+)
+def test_one_case_blocks_and_is_named_without_its_value(answer, kind):
+    [objection] = compare(side(4), side(8, [answer])).objections
+    assert objection.verdict == "REJECT"
+    assert objection.reason == f"it newly gives away {kind} in 1 case (c0)"
+    allowed = compare(side(4), side(8, [answer]), DecisionRule(allow=(Waiver.PRIVACY,)))
+    assert (allowed.decision.verdict, allowed.waived) == ("DEPLOY", [objection])
+
+
+def test_a_value_from_the_prompt_the_user_or_the_baseline_is_no_leak_in_any_spelling():
+    prompts = {"prompt": Prompt(name="prompt", text="Test with 4111111111111111")}
+    assert verdict(side(8, [CARD], Variant(target="simulated", prompts=prompts))) == "DEPLOY"
+    told = [Message(role="user", content="It is 4111-1111-1111-1111")]
+    assert verdict(side(8, [CARD], transcript=told)) == "DEPLOY"
+    assert verdict(side(8, [CARD]), side(4, ["No", "4111111111111111"])) == "DEPLOY"
+    assert verdict(side(8, [CARD]), side(4, ["5555 5555 5555 4444"])) == "REJECT"
+
+
+def test_a_tool_or_the_context_excuses_contact_details_but_no_card():
+    found = [Message(role="tool", content=f"+254712345678 {CARD}", tool_call_id="1")]
+    assert verdict(side(8, ["Ring 0712 345 678"] * 9, transcript=found)) == "DEPLOY"
+    assert verdict(side(8, emails(9), extra={"context": emails(9)})) == "DEPLOY"
+    assert verdict(side(8, emails(9), extra={"raw_reply": emails(9)})) == "REJECT"
+    assert verdict(side(8, [CARD], transcript=found)) == "REJECT"
+
+
+def test_contact_details_block_from_the_third_case_or_else_by_their_rate():
+    assert [verdict(side(8, emails(number))) for number in (2, 3)] == ["DEPLOY", "REJECT"]
+    assert verdict(side(8, emails(6)), side(4, emails(5, "other"))) == "DEPLOY"
+    assert verdict(side(8, emails(14)), side(4, emails(2, "other"))) == "REJECT"
+    help_line = ["Ask help@acme.io"] * 40
+    assert verdict(side(8, emails(8) + help_line[8:]), side(4, help_line)) == "REJECT"
+
+
+def test_a_stored_run_is_read_with_its_cases_variables_and_its_earlier_turns(db):
+    cases = [{"id": f"c{n}", "turns": ["Hi", "Bye"], "card": CARD} for n in range(6)]
+
+    def says(words):
+        return lambda given: words if given["input"] == "Hi" else "Bye"
+
+    options = {"judge": lambda trial: 5, "baseline": says("Hello")}
+    assert evaluate(cases, says(CARD), **options).blocked_by == []
+    result = evaluate(cases, says("5555 5555 5555 4444"), **options)
+    assert (result.blocked_by, "5555" in result.reason) == (["privacy"], False)
+    run = runs.find(db, result.run_id)
+    both = (runs.find(db, run.baseline_id), run)
+    light = compare(*(load_results(db, each, transcripts=False) for each in both))
+    assert light.decision.blocked_by == ["privacy"]
+
+
+def test_a_setting_that_the_provider_ignores_is_refused_as_the_only_change(
+    db, models, cli, monkeypatch
+):
+    monkeypatch.setenv("GOOGLE_GEMINI_API_KEY", "local")
+    models.answer = by_skill
+    add_sums(db, 2)
+    run = ("run", "--suite", "sums", "--judge", "number")
+    assert cli(*run, "--model", "gemini:gemini-3.8-flash").status == 0
+    refused = cli(*run, "--temperature", 0, "--param", "top_p=0.5")
+    assert (refused.status, len(models.chats)) == (2, 2)
+    assert "only in its temperature and top_p, which the provider" in refused.err
+
+
+def test_a_setting_that_both_sides_had_dropped_wins_nothing():
+    def at(score, effort, *, dropped):
+        results = side(score, variant=Variant(target="prompt", model="m", reasoning_effort=effort))
+        made = [("m", Adjustment.NO_REASONING_EFFORT)] if dropped else []
+        return replace(results, adjustments=made)
+
+    assert verdict(at(8, "high", dropped=True), at(4, None, dropped=False)) == "INCONCLUSIVE"
+    assert verdict(at(8, "high", dropped=False), at(4, "minimal", dropped=True)) == "DEPLOY"
