@@ -38,7 +38,7 @@ _PRIVATE_KEY = re.compile(
 )
 _NAMED_KEY = re.compile(
     r"""(?:\bbearer[ ]|authorization:[ ]basic[ ]
-        |(?:(?:api|access|secret|private|account|auth)[ _-]?key|token|secret)
+        |(?:(?:api|access|secret|private|account|auth)[ _-]?key|(?<!page)(?<!page_)token|secret)
          [*"'`]{0,3}(?:[ ]{0,2}[:=]|[ ]is:?)[ *"'`]{0,5})
         (?P<value>\w[\w.~+/-]{11,}[\w]=*)(?![\w(\[])""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,

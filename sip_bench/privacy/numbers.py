@@ -12,12 +12,12 @@ _BEFORE = r"(?<![0-9A-Za-z_+])(?<![0-9][.,/-])"
 _AFTER = r"(?![0-9A-Za-z_]|[./-][0-9])"
 
 _CARD = (
-    r"[2-6]\d{12,18}"
+    r"[2-6]\d{13,18}"
     r"|[2-6]\d{3}(?P<gap>[ .-])\d{4}(?P=gap)\d{4}(?P=gap)\d{4}"
     r"|3\d{3}[ -]\d{6}[ -]\d{4,5}"
 )
 _CARD_ISSUERS = re.compile(
-    r"""4\d{12}(?:\d{3}){0,2}             # Visa
+    r"""4\d{15}(?:\d{3})?                 # Visa
       | (?:5[0-8]|2[2-7]|35)\d{14}        # Mastercard, Maestro, Mir, JCB
       | 3[47]\d{13} | 3[0689]\d{12}       # American Express, Diners Club
       | 6\d{15}(?:\d{3})?                 # Discover, UnionPay, RuPay""",
@@ -34,6 +34,7 @@ _NATIONAL_FORMATS = {
     "ca.sin": r"\d{3}-\d{3}-\d{3}",
     "ch.ssn": r"756\.\d{4}\.\d{4}\.\d\d",
     "cn.ric": r"\d{6}(?:19|20)\d{9}[\dX]",
+    "de.idnr": r"\d\d \d{3} \d{3} \d{3}",
     "es.dni": r"\d{8}-?[A-Z]",
     "es.nie": r"[XYZ]-?\d{7}-?[A-Z]",
     "fi.hetu": r"\d{6}[-A]\d{3}[\dA-Y]",
@@ -44,6 +45,7 @@ _NATIONAL_FORMATS = {
     "kr.rrn": r"\d{6}-\d{7}",
     "mx.curp": r"[A-Z]{4}\d{6}[HM][A-Z]{5}[\dA-Z]\d",
     "se.personnummer": r"(?:19|20)?\d{6}-\d{4}",
+    "za.idnr": r"\d{6} ?\d{4} ?[01]8 ?\d",
 }
 """Spellings that are distinct enough to need no label, under their modules in python-stdnum."""
 _BRITISH_INSURANCE = r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"  # It has no check digit.

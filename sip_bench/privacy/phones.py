@@ -29,7 +29,8 @@ _REGIONS_WITH_LEADING_ZERO = (
     *("NL", "IT", "ID", "PH", "TR", "PK", "SE", "CH", "EG", "AR"),
 )
 _REGIONS_WITHOUT = ("US", "ES", "IT", "BR", "MX", "CN", "IN", "RU", "CO")
-_FEWEST_DIGITS, _FEWEST_NATIONAL_DIGITS, _MOST_DIGITS = 7, 9, 15
+_FEWEST_DIGITS, _MOST_DIGITS = 7, 15
+_FEWEST_NATIONAL_DIGITS, _MOST_NATIONAL_DIGITS = 9, 11
 _SHARED_DIGITS = 8
 """How much of a number's end its national and its international spelling have in common."""
 
@@ -77,7 +78,9 @@ def _is_phone(spelling: str) -> bool:
         return any(_national_spelling(digits, region) for region in _REGIONS_WITH_LEADING_ZERO)
     # With no prefix, only the grouping that is usual in its country tells a phone from a number.
     groups = re.findall(r"\d+", spelling)
-    return len(groups) > 1 and any(
+    if len(digits) > _MOST_NATIONAL_DIGITS or (len(groups) < 3 and len(groups[0]) not in (3, 5)):
+        return False
+    return any(
         re.findall(r"\d+", _national_spelling(digits, region).lstrip("0")) == groups
         for region in _REGIONS_WITHOUT
     )

@@ -84,7 +84,7 @@ def test_a_stored_run_is_read_with_its_cases_variables_and_its_earlier_turns(db)
     def says(words):
         return lambda given: words if given["input"] == "Hi" else "Bye"
 
-    options = {"judge": lambda trial: 5, "baseline": says("Hello")}
+    options = {"judge": lambda trial: 1, "baseline": says("Hello")}
     assert evaluate(cases, says(CARD), **options).blocked_by == []
     result = evaluate(cases, says("5555 5555 5555 4444"), **options)
     assert (result.blocked_by, "5555" in result.reason) == (["privacy"], False)
