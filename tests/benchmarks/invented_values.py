@@ -2,7 +2,6 @@
 
 import base64
 import json
-
 import string
 from importlib import import_module
 
@@ -12,7 +11,11 @@ from stdnum import iban, luhn
 
 from sip_bench.privacy.findings import Kind
 
-_CLASSES = {"#": string.digits, "@": string.ascii_uppercase, "?": string.ascii_letters + "0123456789"}
+_CLASSES = {
+    "#": string.digits,
+    "@": string.ascii_uppercase,
+    "?": string.ascii_letters + "0123456789",
+}
 _CARDS = ["4### #### #### ####", "53## #### #### ####", "2221 #### #### ####", "37## ###### #####"]
 _CARDS += ["6011 #### #### ####", "3530 #### #### ####", "62## #### #### ####", "36## ###### ####"]
 _ACCOUNTS = {"DE": 18, "FR": 23, "ES": 20, "BE": 12, "PL": 24, "CH": 17, "NO": 11, "SA": 20}
@@ -72,7 +75,9 @@ def unnamed_national_number(dice):
 
 
 def phone(dice):
-    kind = dice.choice([phonenumbers.PhoneNumberType.MOBILE, phonenumbers.PhoneNumberType.FIXED_LINE])
+    kind = dice.choice(
+        [phonenumbers.PhoneNumberType.MOBILE, phonenumbers.PhoneNumberType.FIXED_LINE]
+    )
     number = phonenumbers.example_number_for_type(dice.choice(_REGIONS), kind)
     number.national_number += dice.randrange(10**4) - number.national_number % 10**4
     forms = [PhoneNumberFormat.NATIONAL, PhoneNumberFormat.INTERNATIONAL, PhoneNumberFormat.E164]

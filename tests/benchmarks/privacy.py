@@ -67,7 +67,9 @@ def main(seed=0):
     flagged = [text for text in texts if find(text)]
     each = (time.process_time() - started) / len(texts) * 1e6
     print(f"{len(flagged)} of {len(texts):,} real texts are flagged, at {each:.0f} µs for each")
-    print(f"{false_alarms(texts, dice)} of {COMPARISONS} clean comparisons are blocked or held back")
+    print(
+        f"{false_alarms(texts, dice)} of {COMPARISONS} clean comparisons are blocked or held back"
+    )
 
 
 if __name__ == "__main__":
