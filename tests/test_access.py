@@ -1,10 +1,14 @@
+import os
 import socket
+import subprocess
+import sys
 
 import pytest
 
 from sip_bench.api.access import Guard, password_for
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.errors import InputError
+from sip_bench.processes import peers
 
 
 @pytest.mark.parametrize("address", [None, "0.0.0.0", "::", "192.0.2.7", "bench.example"])
@@ -38,3 +42,25 @@ def test_a_busy_port_is_named_and_nothing_is_made(cli):
     assert refused.status == 2
     assert "Choose another with --port" in refused.err
     assert not load_settings().home.exists()
+
+
+@pytest.mark.parametrize("platform", [sys.platform, "darwin"])
+def test_a_connection_of_our_own_user_is_known_while_it_lasts(platform, monkeypatch):
+    monkeypatch.setattr(peers.sys, "platform", platform)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with socket.create_connection(server.getsockname()) as client:
+            ends = client.getsockname(), server.getsockname()
+            assert peers.is_own_user(*ends)
+        assert not peers.is_own_user(*ends)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="it changes user")
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_a_connection_of_another_user_is_not_ours(platform, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        script = f"exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]}; read -u 3"
+        with subprocess.Popen(["bash", "-c", script], user="nobody", cwd="/"):
+            connection, client = server.accept()
+            with connection:
+                monkeypatch.setattr(peers.sys, "platform", platform)
+                assert not peers.is_own_user(client, server.getsockname())

@@ -24,7 +24,7 @@ def is_loopback(address: str | None) -> bool:
 
 
 def password_for(address: str | None, settings: Settings) -> str | None:
-    """The password to ask for when serving at this address. Only loopback may go without."""
+    """Give the password to ask for at this address. Only loopback may go without."""
     password = settings.get("SIP_BENCH_PASSWORD")
     if password is None and not is_loopback(address):
         raise InputError(
@@ -58,7 +58,7 @@ class Guard:
 
 
 class SignIns:
-    """Each lasts until it is ended, the password changes or the server stops."""
+    """A sign-in lasts until it is ended, the password changes or the server stops."""
 
     def __init__(self) -> None:
         self._passwords: dict[bytes, bytes] = {}
@@ -75,10 +75,16 @@ class SignIns:
         self._passwords.pop(_digest(token), None)
 
 
+def is_link_key(given: str) -> bool:
+    return hmac.compare_digest(_digest(given), _digest(LINK_KEY))
+
+
 def _digest(text: str) -> bytes:
-    """Of one length, so that the comparison's time gives away nothing."""
+    """Digests have one length, so the time that a comparison takes gives nothing away."""
     return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
 
 
+LINK_KEY = secrets.token_urlsafe()
+"""Admits an owner whom the machine cannot vouch for, as under sudo or WSL. It is only printed."""
 GUARD = Guard()
 SIGN_INS = SignIns()

@@ -21,13 +21,11 @@ def workspace() -> Workspace:
         if not _open:
             _open.append(ws := _resources.enter_context(opened()))
             background.start(None, lambda _: runs.help_others(ws, background.closing, log.info))
-            # By the time of `atexit`, threads can take no more work, and so store no more calls.
-            threading._register_atexit(_stop)  # type: ignore[attr-defined]
         return refreshed(_open[0])
 
 
-def _stop() -> None:
-    """Waits for the calls in flight to be stored."""
+def stop() -> None:
+    """Wait for the calls in flight to be stored."""
     for run_id in owned_here:
         log.warning("Stopping a run. To go on: sip-benchmark resume --run-id %s", run_id)
     background.close()

@@ -1,6 +1,9 @@
 """Starting the dashboard, with its database and a worker."""
 
 import socket
+from contextlib import suppress
+
+import typer
 
 from sip_bench import api
 from sip_bench.core.errors import InputError
@@ -13,7 +16,11 @@ def serve(host: str, port: int) -> None:
     from sip_bench.ui.server import run_server  # Streamlit is slow to import
 
     api.service.workspace()  # now, so that a fault is told in the terminal
-    run_server(host, port)
+    try:
+        with suppress(KeyboardInterrupt, typer.Abort):
+            run_server(host, port)
+    finally:
+        api.service.stop()  # The server does so itself, unless it failed to start.
 
 
 def _check_port(host: str, port: int) -> None:

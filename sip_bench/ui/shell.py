@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import streamlit as st
 
 from sip_bench.api import service
-from sip_bench.api.workspace import Workspace, load_settings
+from sip_bench.api.workspace import Workspace
 from sip_bench.ui import browser, once, tasks, url
-from sip_bench.ui.login import require_password
+from sip_bench.ui.login import offer_sign_out
 from sip_bench.ui.notices import problems_shown
 
 MARK, _LOGO = ((browser.ASSETS / f"{name}.svg").read_text("utf-8") for name in ("mark", "logo"))
@@ -16,13 +16,13 @@ MARK, _LOGO = ((browser.ASSETS / f"{name}.svg").read_text("utf-8") for name in (
 
 @contextmanager
 def page(title: str, purpose: str) -> Iterator[Workspace]:
-    """Asks for the password, draws the heading, and shows an error of ours as a message."""
+    """Draw the heading, and show an error of ours as a message."""
     st.set_page_config(page_title=f"{title} · Sip Bench", page_icon=MARK, layout="wide")
     st.logo(_LOGO, size="large", icon_image=MARK)
     url.arrive(title.lower().replace(" ", "_"))
     browser.equip()
     with problems_shown():
-        require_password(load_settings())
+        offer_sign_out()
         once.follow_up()
         with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
             st.title(title, anchor=False, width="content")

@@ -1,8 +1,10 @@
 import json
+import re
 import socket
 import sys
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -12,8 +14,6 @@ from tests.browser.dashboard import (
     fill,
     leaked,
     listen,
-    loaded,
-    open_view,
     reload,
     serving,
     settle,
@@ -37,40 +37,47 @@ def websocket_status(url, host):
         return int(connection.recv(100).split()[1])
 
 
-def test_the_password_guards_every_page_even_by_a_deep_link_to_a_fresh_server(
-    db, page, port, monkeypatch, tmp_path
-):
-    """Under `streamlit run`, such a link skips app.py, so this is the harder of the two ways."""
+def test_the_password_guards_every_page_session_and_download(db, page, port, monkeypatch, tmp_path):
     monkeypatch.setenv("SIP_BENCH_PASSWORD", "open sesame")
-    add_sums(db, 3, "A private suite")
+    suite = add_sums(db, 3, "A private suite")
     frames = listen(page)
     command = [sys.executable, "-m", "streamlit", "run", APP]
-    with serving(tmp_path / "log", command, "--server.port", port) as (process, _):
+    with serving(tmp_path / "log", command, "--server.port", port) as (process, url):
         listening = psutil.Process(process.pid).net_connections()
         assert {c.laddr.ip for c in listening if c.status == "LISTEN"} == {"127.0.0.1"}
-        assert websocket_status(page.served_at, "localhost") == 101
-        assert websocket_status(page.served_at, "rebound.example") == 403
+        assert websocket_status(url, "localhost") == 403
+        assert {httpx.get(f"{url}/{path}").status_code for path in PAGES} == {401}
 
-        sign_in = page.get_by_role("button", name="Sign in")
-        page.goto(f"{page.served_at}/settings")
-        loaded(page)
-        for path in [*PAGES, "runs"]:
-            open_view(page, f"{page.served_at}/{path}")
-            expect(sign_in).to_be_visible()
-        for typed, shown in [("wrong", "not the password"), ("open sesame", "Start a run")]:
+        page.goto(f"{url}/suites?suite={suite.id}")
+        for typed, shown in [("wrong", "not the password"), ("open sesame", "Export")]:
             assert not any(b"private suite" in frame for frame in frames)
             page.get_by_role("textbox", name="Password").fill(typed)
-            sign_in.click()
-            expect(page.get_by_text(shown)).to_be_visible()
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_text(shown).first).to_be_visible()
         assert any(b"private suite" in frame for frame in frames)
-
         settle(page)
-        reload(page)
-        expect(page.get_by_text("Start a run")).to_be_visible()
-        page.get_by_role("button", name="Sign out").click()
-        expect(sign_in).to_be_visible()
-        reload(page)
-        expect(sign_in).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Export").click()
+        refused = httpx.get(download.value.url)
+        assert (refused.status_code, "Password" in refused.text) == (401, True)
+
+        other_tab = page.context.new_page()
+        other_tab.goto(f"{url}/runs")
+        other_tab.get_by_role("button", name="Sign out").click()
+        for tab in (other_tab, page):
+            tab.bring_to_front()
+            expect(tab.get_by_role("button", name="Sign in")).to_be_visible()
+
+
+def test_without_a_password_only_the_owner_and_the_printed_link_get_in(visit, tmp_path):
+    url = visit().served_at
+    assert websocket_status(url, "localhost") == 101
+    assert websocket_status(url, "rebound.example") == 403
+    [link] = re.findall(r"http\S+key=\S+", (tmp_path / "dashboard.log").read_text())
+    # Behind a proxy the socket's owner says nothing of the visitor.
+    with httpx.Client(headers={"X-Forwarded-For": "127.0.0.1"}, follow_redirects=True) as client:
+        assert [client.get(each).status_code for each in (url, f"{url}/?key=wrong")] == [401, 401]
+        assert [client.get(each).status_code for each in (link, url)] == [200, 200]
 
 
 def test_a_saved_key_is_used_but_never_shown_again(db, models, visit, monkeypatch):
