@@ -63,7 +63,7 @@ def rivals_picture(comparisons: Sequence[Comparison], titles: Sequence[str]) -> 
 
 
 def signed(decision: Decision, value: float) -> str:
-    return format(value, "+.3f" if decision.margin < 0.1 else "+.2f")
+    return format(value, "+z.3f" if decision.margin < 0.1 else "+z.2f")
 
 
 def _on_goal(goal: Decision) -> Badge:
@@ -96,7 +96,7 @@ def _metric(comparison: Comparison, name: str) -> Interval:
     run = comparison.candidate.run
     spans = {m.name: m.judge.scale[1] - m.judge.scale[0] for m in run.metrics}
     amount: Callable[[float], str] = "{:.2f}".format
-    change: Callable[[float], str] = "{:+.2f}".format
+    change: Callable[[float], str] = "{:+z.2f}".format
     margin, unit, least = run.rule.margin * spans.get(name, 0), 1.0, 0.0
     if name in (COST, LATENCY) and name not in spans:
         amount = wait if name == LATENCY else lambda cost: dollars(1000 * cost)

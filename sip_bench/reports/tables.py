@@ -28,7 +28,7 @@ def p_value(p: float | None) -> str:
     return "under 0.0001" if p is not None and p < 0.0001 else number(p, ".4f")
 
 
-def interval(bounds: tuple[float, float] | None, spec: str = "+.2f") -> str:
+def interval(bounds: tuple[float, float] | None, spec: str = "+z.2f") -> str:
     return DASH if bounds is None else f"{bounds[0]:{spec}} to {bounds[1]:{spec}}"
 
 
@@ -97,7 +97,7 @@ def _tests(comparison: Comparison) -> Table:
     decision, effects = comparison.decision, comparison.effects
 
     def effect(size: float | None) -> str:
-        return DASH if size is None else f"{size:+.2f} ({effect_label(size)})"
+        return DASH if size is None else f"{size:+z.2f} ({effect_label(size)})"
 
     rows = [
         [
@@ -124,7 +124,7 @@ def _slices(report: Report, comparison: Comparison) -> Table:
         [
             f"{slice_kind(report, part)}: {part.name}",
             f"{part.decision.paired:,}",
-            number(part.decision.delta, "+.2f"),
+            number(part.decision.delta, "+z.2f"),
             interval(part.decision.interval),
         ]
         for part in comparison.slices

@@ -81,10 +81,10 @@ def _answer(
     )
     if not over_titles:
         return f"{said} on {count(own.cases, 'video')}, where chance has 50%."
-    low, high = (f"{100 * bound:+.0f}" for bound in over_titles.interval)
+    low, high = (f"{100 * bound:+z.0f}" for bound in over_titles.interval)
     return (
         f"{said}, and the baseline {titles.auc:.0%} on the same {count(own.cases, 'video')}, "
-        f"a difference of {100 * over_titles.delta:+.0f} points (95% interval {low} to {high})."
+        f"a difference of {100 * over_titles.delta:+z.0f} points (95% interval {low} to {high})."
     )
 
 

@@ -106,8 +106,10 @@ def comparison_fields(report: Report) -> Json:
         {"run_id": side.run.id, "label": side.run.label, "counts": dict(side.counts), **asdict(of)}
         for side, of in zip(sides, comparison.summaries, strict=True)
     )
+    decision = asdict(comparison.decision)
+    decision["lopsided"] = decision.pop("skewed")
     return {
-        **asdict(comparison.decision),
+        **decision,
         "reason": wording.headline(report),
         "cautions": [{"kind": k, "text": text} for k, text in wording.cautions(comparison).items()],
         "attempt": comparison.rule.attempt,
