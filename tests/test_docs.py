@@ -92,9 +92,11 @@ def as_pattern(shown):
 
 
 @pytest.mark.parametrize("page", sorted(SHOWN.keys() - HAVE_THEIR_OWN_TESTS))
-def test_a_pages_commands_work_and_print_what_it_shows(page, db, readers_files, follow):
+def test_a_pages_commands_work_and_print_what_it_shows(page, db, cli, readers_files, follow):
     if not any(line.startswith("setup --name") for _, line, _ in SHOWN[page]):
         add_sums(db, 8, "support")
+    if page == "reports.md":
+        cli("run", "--suite", "support", "--model", "x/m")
     follow(page)
 
 

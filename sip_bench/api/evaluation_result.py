@@ -7,7 +7,7 @@ from sip_bench.core.document import Bullets, Lead, Paragraph
 from sip_bench.core.errors import InputError
 from sip_bench.reports import choice, tables, wording, writers
 from sip_bench.reports.experiment import ExperimentReport
-from sip_bench.reports.formats import format_named
+from sip_bench.reports.formats import format_named, pieces_of_several
 from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
 from sip_bench.verdicts import gates
@@ -94,11 +94,8 @@ class ExperimentResult(Evaluation):
         return pandas.concat(frames, ignore_index=True)
 
     def report(self, format: str = "md") -> str:
-        """The whole experiment, or as `comment`, `csv` or `junit` its best candidate's report."""
-        if format in ("md", "summary", "html"):
-            document = self._whole.document(with_cases=format != "summary")
-            return writers.write(document, "html" if format == "html" else "md")
-        return "".join(self._whole.as_json()) if format == "json" else super().report(format)
+        """Write the whole experiment. JUnit holds only the best candidate."""
+        return "".join(pieces_of_several(self._whole, format))
 
     def _gate_failure(self, gate: str) -> str | None:
         return self._whole.gate_failure(gate)
@@ -129,12 +126,10 @@ class ModelChoice(Evaluation):
         return pandas.concat(frames, ignore_index=True)
 
     def report(self, format: str = "md") -> str:
-        """The ranking, or as `csv` or `junit` the chosen model's report."""
-        if format in ("md", "summary", "comment"):
-            return writers.write(self._ranking.document(with_cases=False), "md")
-        if format == "html":
-            return writers.write(self._ranking.document(), format)
-        return "".join(self._ranking.as_json()) if format == "json" else super().report(format)
+        """Write the ranking. CSV and JUnit hold only the chosen model."""
+        if format == "csv":
+            return super().report(format)
+        return "".join(pieces_of_several(self._ranking, format))
 
     def _gate_failure(self, gate: str) -> str | None:
         if any(report.results.incomplete for report in self._ranking.reports):

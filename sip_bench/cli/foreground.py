@@ -12,8 +12,8 @@ from sip_bench.core.text import count
 from sip_bench.experiments import running
 from sip_bench.experiments.outcome import outcome, report_to_write
 from sip_bench.experiments.planning import ExperimentPlan
-from sip_bench.reports import wording, writers
-from sip_bench.reports.formats import FORMATS
+from sip_bench.reports import wording
+from sip_bench.reports.formats import FORMATS, pieces_of_several
 from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
 from sip_bench.runs.workspace import Workspace
@@ -88,10 +88,9 @@ def conclude_experiment(
     for report in (*whole.own_runs, *whole.confirmations):
         _write_reports(report)
     stem = REPORTS / f"experiment-{experiment.id}"
-    _save(stem.with_suffix(".json"), whole.as_json(), whole.leader.run.id)
-    markdown = writers.WRITERS["md"].pieces(whole.document())
-    _save(stem.with_suffix(".md"), markdown, whole.leader.run.id)
-    say(f"Wrote {stem}.md and .json, and beside them each run's reports.")
+    for name in ("html", "md", "json"):
+        _save(stem.with_suffix(f".{name}"), pieces_of_several(whole, name), whole.leader.run.id)
+    say(f"Wrote {stem}.html, .md and .json, and beside them each run's reports.")
     _say_next_steps(ws, whole.leader, resumable=not whole.finished)
     if not whole.finished:
         say(f"It stopped before its end. {whole.job.cause or 'It was cancelled.'}")

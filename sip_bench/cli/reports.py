@@ -7,7 +7,7 @@ import typer
 from sip_bench import api
 from sip_bench.cli.judging_flags import Allow, GateOption, GoalOption, Margin, Threshold
 from sip_bench.cli.sources import ColumnChoices, Encoding, chosen_columns
-from sip_bench.cli.terminal import AsJson, InSuite, RunId, say, show, show_json, text
+from sip_bench.cli.terminal import AsJson, InSuite, say, show, show_json, text
 from sip_bench.core.errors import InputError
 from sip_bench.reports.writers import write
 
@@ -17,16 +17,29 @@ _FORMATS = "md, html, summary (md without cases), comment (for a pull request), 
 
 @commands.command()
 def report(
-    run_id: RunId,
+    run_id: Annotated[str | None, text("A run's id, its label, or `latest`.", "--run-id")] = None,
+    experiment: Annotated[str | None, text("An experiment's id, or `latest`.")] = None,
     suite: InSuite = None,
     format_name: Annotated[str, typer.Option("--format", help=_FORMATS)] = "md",
     threshold: Threshold = 0.05,
     as_json: AsJson = False,
 ) -> None:
-    """Print a run's report."""
-    wanted = api.reports.format_named("json" if as_json else format_name)
+    """Print the report of a run, or of a whole experiment."""
+    from sip_bench.experiments.outcome import outcome
+    from sip_bench.reports.formats import format_named, pieces_of_several
+
+    if (run_id is None) == (experiment is None):
+        raise InputError("Give either --run-id or --experiment.")
+    name = "json" if as_json else format_name
+    wanted = format_named(name)
     with api.workspace.opened() as ws:
-        show(wanted.write(api.reports.report(ws, api.runs.find(ws, run_id, suite).id, threshold)))
+        if run_id is not None:
+            found = api.runs.find(ws, run_id, suite)
+            show(wanted.write(api.reports.report(ws, found.id, threshold)))
+            return
+        if experiment == "latest":
+            experiment = api.experiments.of_run(ws, api.runs.find(ws, "latest", suite)).id
+        show("".join(pieces_of_several(outcome(ws, experiment, threshold), name)))
 
 
 @commands.command()

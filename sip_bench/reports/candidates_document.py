@@ -14,6 +14,7 @@ from sip_bench.core.document import (
     Paragraph,
     Table,
 )
+from sip_bench.core.text import count
 from sip_bench.reports import sheet, wording
 from sip_bench.reports.case_grid import cases_section
 from sip_bench.reports.picture import rivals_picture, signed, verdict_badge
@@ -34,7 +35,6 @@ def candidates_document(
     *,
     status: Badge | None = None,
     lead: str = "",
-    notes: Sequence[str] = (),
     with_cases: bool = True,
 ) -> Document:
     """Give the best candidate first: the charts are its own, and `lead` is taken to be about it."""
@@ -46,7 +46,7 @@ def candidates_document(
     if comparisons:
         blocks.append(rivals_picture(comparisons, [c.candidate.run.label for c in comparisons]))
     blocks.append(candidates_table(reports)._replace(title="At a glance"))
-    blocks += caveats([*notes, *first_page])
+    blocks += caveats(first_page)
     blocks.append(charts(reports[0], f"The scores of {reports[0].run.label}"))
     for report, own in zip(reports, each, strict=True):
         blocks += _candidate(report, [note for note in own if note not in first_page])
@@ -64,6 +64,9 @@ def candidates_table(reports: Sequence[Report]) -> Table:
     for report in reports:
         summary = report.comparison.summaries[1] if report.comparison else report.summary
         verdict = verdict_badge(report.verdict)
+        if report.run.dropped:
+            cases = count(len(report.results.scores), "case")
+            verdict = Badge(f"{verdict}, dropped after {cases}", verdict.tone)
         rows.append([report.run.label, verdict, _difference(report), *plain_figures(summary)])
     header = ["Variant", "Verdict", "Difference", "Score", "Pass rate", "Per 1,000", "Wait"]
     return Table("", header, rows)

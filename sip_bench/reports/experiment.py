@@ -3,18 +3,22 @@
 import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sip_bench.core.document import Document, Lead, Table
+from sip_bench.core.document import Document, Lead, Paragraph, Table
+from sip_bench.core.money import dollars
 from sip_bench.core.records import Experiment, Goal, Status, Verdict
 from sip_bench.core.records.jobs import Job
+from sip_bench.core.text import count
 from sip_bench.reports import choice, wording, writers
 from sip_bench.reports.candidates_document import candidates_document, candidates_table
+from sip_bench.reports.formats import comment
 from sip_bench.reports.formats import json as json_format
 from sip_bench.reports.picture import verdict_badge
 from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
+from sip_bench.reports.run_document import run_document
 from sip_bench.stats.goal import TRIES
 
 _BEST_FIRST = [
@@ -112,14 +116,38 @@ class ExperimentReport:
 
     def document(self, *, with_cases: bool = True) -> Document:
         if self.ranking:
-            return self.ranking.document(with_cases=with_cases)
-        return candidates_document(
-            self.experiment.title,
-            self.best_first,
-            status=verdict_badge(self.verdict),
-            lead=self.reason,
-            with_cases=with_cases,
-        )
+            document = self.ranking.document(with_cases=with_cases)
+        elif len(self.candidates) == 1:
+            document = run_document(self.leader, with_cases=with_cases)
+        else:
+            document = candidates_document(
+                self.experiment.title,
+                self.best_first,
+                status=verdict_badge(self.verdict),
+                lead=self.reason,
+                with_cases=with_cases,
+            )
+        answer, *rest = document.blocks
+        return replace(document, blocks=[answer, *map(Paragraph, self._account()), *rest])
+
+    def _account(self) -> Iterator[str]:
+        """Say what no single run's report knows."""
+        if not self.finished:
+            yield f"The experiment has not finished. {self.job.cause or ''}".strip()
+        labels = {report.run.id: report.run.label for report in self.candidates}
+        for each in self.confirmations:
+            cases = count(len(each.results.scores), "held-out case" if each.run.unseen else "case")
+            label = labels[str(each.run.confirms)]
+            yield f"Run afresh on {cases}, {label} got {verdict_badge(each.verdict)}."
+        yield f"The cost of the whole experiment: {dollars(self.job.cost_usd)}."
+
+    def comment(self) -> str:
+        if self.ranking:
+            return self.ranking.comment()
+        if len(self.candidates) == 1:
+            return comment.write(self.leader)
+        title = f"{verdict_badge(self.verdict)}: {self.experiment.title}"
+        return comment.write_several(self.leader, title, self.reason, self.table())
 
     def as_json(self) -> Iterator[str]:
         """It comes in pieces, as a run's report does."""

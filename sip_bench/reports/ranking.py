@@ -9,6 +9,7 @@ from sip_bench.core.document import Document, Lead
 from sip_bench.reports import choice as wording
 from sip_bench.reports import writers
 from sip_bench.reports.choice_document import choice_document
+from sip_bench.reports.formats import comment
 from sip_bench.reports.formats import json as json_format
 from sip_bench.reports.report import Report
 from sip_bench.stats.guards import State
@@ -46,7 +47,7 @@ class Ranking:
         return self.leader.gate_failure(gate)
 
     def as_json(self) -> Iterator[str]:
-        """In pieces, as a report is."""
+        """It comes in pieces, as a run's report does."""
         fields = wording.fields(self.choice) | {"verdict": self.leader.verdict}
         yield json.dumps(fields).removesuffix("}")
         yield from json_format.list_field("runs", self.reports)
@@ -58,3 +59,7 @@ class Ranking:
 
     def document(self, *, with_cases: bool = True) -> Document:
         return choice_document(self.choice, self.reports, with_cases=with_cases)
+
+    def comment(self) -> str:
+        said, table = wording.sentence(self.choice), wording.table(self.choice)
+        return comment.write_several(self.leader, "Which model?", said, table)

@@ -18,12 +18,14 @@ from sip_bench.core.document import (
     Quote,
     Table,
 )
+from sip_bench.core.money import dollars
 from sip_bench.reports.choice_document import choice_document
 from sip_bench.reports.formats import FORMATS
 from sip_bench.reports.writers import write
 from sip_bench.verdicts.choice import choose
 from tests.hostile import CONTROLS, FORMULA, MARKUP
 from tests.reports import shop
+from tests.sums import priced, write_sums
 
 PRIVATE = ["ada@example.org", "4111 1111 1111 1111"]
 
@@ -120,3 +122,25 @@ def test_several_candidates_are_one_report_with_a_verdict_and_a_column_for_each(
     texts = Parsed(cli("compare", *files, "--format", "html").out).texts
     assert texts.count("Baseline: old.csv") == 31
     assert cli("compare", *files, "--format", "junit").status == 2
+
+
+def test_an_experiments_report_has_its_winner_its_confirmation_and_its_bill(db, models, cli):
+    models.answer = priced
+    write_sums(40, "cases.csv")
+    for skill in (3, 10, 1):
+        Path(f"{skill}.txt").write_text(f"gets-{skill} {{{{input}}}}")
+    Path("sip-benchmark.toml").write_text(
+        '[experiments.sums]\ncases = "cases.csv"\njudge = "number"\nholdout = 0.5\n'
+        'baseline = { model = "x/small", prompt = "3.txt" }\n'
+        'candidates = [{ prompt = ["10.txt", "1.txt"] }]\n'
+    )
+    done = cli("eval", "--json").json
+    [saved] = Path("reports").glob("experiment-*.html")
+    texts = Parsed(saved.read_text("utf-8")).texts
+    assert done["reason"] in texts
+    assert f"The cost of the whole experiment: {dollars(done['cost_usd'])}." in texts
+    assert any(re.match(r"Run afresh on \d+ held-out cases, .*10.txt got DEPLOY", t) for t in texts)
+    comment = cli("report", "--experiment", "latest", "--format", "comment").out
+    assert comment.splitlines()[1] == "### DEPLOY: sums: 2 candidates"
+    assert all(f"| {each['label']} | {each['verdict']}" in comment for each in done["candidates"])
+    assert cli("report", "--experiment", done["experiment_id"], "--json").json == done

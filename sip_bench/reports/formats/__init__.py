@@ -2,13 +2,24 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from sip_bench.core.document import Document
 from sip_bench.core.errors import InputError
 from sip_bench.reports.formats import comment, json, junit
 from sip_bench.reports.report import Report
 from sip_bench.reports.run_document import run_document
 from sip_bench.reports.writers import WRITERS
+
+
+class SeveralRuns(Protocol):
+    """An experiment's outcome, or a ranking."""
+
+    @property
+    def leader(self) -> Report: ...
+    def document(self, *, with_cases: bool = True) -> Document: ...
+    def comment(self) -> str: ...
+    def as_json(self) -> Iterable[str]: ...
 
 
 class Format(NamedTuple):
@@ -42,3 +53,17 @@ def format_named(name: str) -> Format:
     if name not in FORMATS:
         raise InputError(f'There is no format "{name}". Choose from {", ".join(FORMATS)}.')
     return FORMATS[name]
+
+
+def pieces_of_several(whole: SeveralRuns, name: str) -> Iterable[str]:
+    """JUnit holds one candidate, so it gets the best."""
+    match name:
+        case "summary":
+            return WRITERS["md"].pieces(whole.document(with_cases=False))
+        case "md" | "html" | "csv":
+            return WRITERS[name].pieces(whole.document())
+        case "comment":
+            return [whole.comment()]
+        case "json":
+            return whole.as_json()
+    return format_named(name).pieces(whole.leader)

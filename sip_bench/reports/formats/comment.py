@@ -10,22 +10,24 @@ from sip_bench.reports.report import Report
 
 MARK = "<!-- sip-bench -->"
 """A workflow finds its earlier comment by this mark."""
-_MOST_METRICS, _MOST_CASES, _MOST_CAUTIONS = 9, 5, 4
+_MOST_ROWS, _MOST_CASES, _MOST_CAUTIONS = 9, 5, 4
 
 
 def write(report: Report) -> str:
-    comparison = report.comparison
-    blocks: list[Block] = [
-        Heading(f"{report.verdict or 'Report'}: {trim(report.run.label, 200)}", 3),
-        Paragraph(trim(wording.headline(report), 2000)),
-    ]
+    table = scorecard.table(report.comparison) if report.comparison else Table("", [], [])
+    title = f"{report.verdict or 'Report'}: {report.run.label}"
+    return write_several(report, title, wording.headline(report), table)
+
+
+def write_several(report: Report, title: str, answer: str, table: Table) -> str:
+    """The cautions and the worst cases are those of `report`, the best of the runs in the table."""
+    blocks: list[Block] = [Heading(trim(title, 200), 3), Paragraph(trim(answer, 2000))]
+    blocks.append(Table("", table.header, table.rows[:_MOST_ROWS]))
     worst = [case for case in worst_cases([report]) if report.results.scores[case] is not None]
     notes = []
-    if comparison:
-        table = scorecard.table(comparison)
-        blocks.append(Table("", table.header, table.rows[:_MOST_METRICS]))
-        if (more := len(table.rows) - _MOST_METRICS) > 0:
-            notes.append(f"The full report has {count(more, 'more metric')}.")
+    if (more := len(table.rows) - _MOST_ROWS) > 0:
+        notes.append(f"The full report has {count(more, 'more row')}.")
+    if comparison := report.comparison:
         notes += [*wording.uncompared(comparison), *wording.cautions(comparison).values()]
         fallen = {case for case, (before, after) in comparison.pairs.items() if after < before}
         worst = [case for case in worst if case in fallen or case in comparison.broken_musts]
