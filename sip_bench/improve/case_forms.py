@@ -54,6 +54,7 @@ class Form:
             turns=[texts.get(f"turn {n}", asked) for n in range(1, len(old.turns) + 1)],
             options={letter: texts[f"option {letter}"] for letter in old.options},
             variables=variables,
+            passages=old.passages,
         )
         truth = Expectation(
             expected=[texts["expected"]] if "expected" in texts else [],

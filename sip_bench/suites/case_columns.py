@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from sip_bench.core.errors import InputError
 from sip_bench.suites import promptfoo, truth_columns
+from sip_bench.suites.chat_layouts import HISTORIES
+from sip_bench.suites.passages import is_passage
 from sip_bench.tables.columns import Columns, Roles, find_header, name_key
 from sip_bench.tables.delimited import UNNAMED
 from sip_bench.tables.rows import Table
@@ -88,7 +91,30 @@ class CaseColumns:
     withheld: list[str]
     """Truth that has no role. Judges get it."""
     special: list[str]
-    """promptfoo's own."""
+    """promptfoo's own columns."""
+    shown: Collection[str] = ()
+    """The columns that a target is to be given, whatever they hold."""
+    empty_input: str | None = None
+    """A column that is named as the input, in a table whose rows have none."""
+
+    @cached_property
+    def rest_of_input(self) -> str | None:
+        """The column that an instruction is to be carried out on, as in Alpaca."""
+        if name_key(self.roles["input"] or "") != "instruction":
+            return None
+        return next(filter(is_asked, self.others), None)
+
+    @cached_property
+    def history(self) -> str | None:
+        return next((header for header in self.others if name_key(header) in HISTORIES), None)
+
+    @cached_property
+    def passages(self) -> list[str]:
+        """The columns that are sent with a question when no prompt places them."""
+        if not (self.roles["input"] or self.roles["turns"]):
+            return []
+        # SVAMP calls its passage Body.
+        return [h for h in self.others if is_passage(h) or name_key(h) == "body"]
 
     @property
     def others(self) -> list[str]:
@@ -116,6 +142,7 @@ def sort_columns(
         roles["expected"] = roles["expected"] or _likeliest_answer(table, free, lifted)
     if roles["expected"] and roles["input"]:
         rest = [header for header in table.headers if header != roles["id"]]
+        hidden |= set(filter(truth_columns.names_working, rest))
         for giveaways in (truth_columns.copies_of, truth_columns.transcripts):
             hidden |= {*giveaways(roles["expected"], table, rest, roles["input"])}
     hidden |= {header for role in _TRUTH if (header := roles[role])}
@@ -131,8 +158,12 @@ def sort_columns(
         variables=[header for header in usable if header not in hidden],
         withheld=[h for h in usable if h in hidden and h not in map(roles.get, _TRUTH)],
         special=special,
+        shown=shown,
+        empty_input=None
+        if asked or "input" in chosen
+        else next(filter(is_asked, table.headers), None),
     )
-    if not asked and "input" not in chosen and len(columns.others) == 1:
+    if not (asked or "input" in chosen or columns.empty_input) and len(columns.others) == 1:
         roles["input"] = columns.others[0]
     return table, columns
 

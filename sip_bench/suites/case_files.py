@@ -3,20 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import option
-from sip_bench.core.records import Case, Expectation, Json, Question
+from sip_bench.core.records import Case, Expectation, Json, Prompt, Question
 from sip_bench.core.text import count, fingerprint
 from sip_bench.suites import case_layouts, promptfoo, promptfoo_files
 from sip_bench.suites.assertions import read_checks
 from sip_bench.suites.case_columns import LABELS, ROLES, CaseColumns, sort_columns
-from sip_bench.suites.case_inputs import decoded, read_input, readable
-from sip_bench.suites.case_previews import case_row, cautions
+from sip_bench.suites.case_inputs import after_history, decoded, read_input, readable
+from sip_bench.suites.case_previews import case_row, cautions, giveaways
 from sip_bench.suites.multiple_choice import Choice, read_choices
+from sip_bench.suites.truth_columns import holds_questions
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.files import File
 from sip_bench.tables.limits import LONGEST_ID
@@ -41,6 +42,8 @@ class CaseOptions:
 class CaseFile:
     cases: list[Case]
     preview: Preview
+    prompts: dict[str, Prompt] = field(default_factory=dict)
+    """The prompts that come with the cases, for their suite."""
 
 
 def read_cases(
@@ -50,7 +53,7 @@ def read_cases(
     chosen = columns or {}
 
     def fit(headers: Sequence[str]) -> int:
-        hints = (promptfoo.is_assertion(h) or case_layouts.holds_questions(h) for h in headers)
+        hints = (promptfoo.is_assertion(h) or holds_questions(h) for h in headers)
         return ROLES.fit(headers, chosen) + any(hints)
 
     layout = Layout(fit, (), _flatten, case_layouts.missing_header)
@@ -79,11 +82,23 @@ def cases_in(
     """`folder` holds the images that the cases name."""
     options = options or CaseOptions()
     table = case_layouts.one_case_per_row(table, chosen)
+    read, columns = _read(table, chosen, options, folder)
+    # Only the cases show that a column, whatever its name, holds their answers.
+    if telling := giveaways(read.cases, columns):
+        options = replace(options, withhold=[*options.withhold, *telling])
+        read, _ = _read(table, chosen, options, folder)
+    return read
+
+
+def _read(
+    table: Table, chosen: Mapping[str, str], options: CaseOptions, folder: Path | None
+) -> tuple[CaseFile, CaseColumns]:
     table, columns = sort_columns(table, chosen, options.show, options.withhold)
     preview = Preview.of(table, columns.roles)
     preview.given, preview.withheld = columns.variables, columns.withheld
     with preview.attached_to_errors():
         _check_header(table, chosen)
+        _check_input(table, columns)
         choices, notes = read_choices(table.rows, columns.variables, columns.roles["expected"])
         reader = _RowReader(columns, folder)
         cases = _identified(table, preview, lambda n: reader.case(table.rows[n], choices[n]))
@@ -98,7 +113,7 @@ def cases_in(
     preview.notes += [*cautions(cases, table.headers, columns), *notes]
     preview.found = count(len(cases), "case")
     preview.sample = [*map(case_row, cases[:SAMPLE_ROWS])]
-    return CaseFile(cases, preview)
+    return CaseFile(cases, preview), columns
 
 
 def _check_header(table: Table, chosen: Mapping[str, str]) -> None:
@@ -112,6 +127,15 @@ def _check_header(table: Table, chosen: Mapping[str, str]) -> None:
                 f"If that is the header, choose the input's column "
                 f"({option('column', 'input=HEADER')})."
             )
+
+
+def _check_input(table: Table, columns: CaseColumns) -> None:
+    if columns.empty_input:
+        raise InputError(
+            f"{table.name} holds no cases: its input column, {quoted(columns.empty_input)}, is "
+            "empty in every row. Fill it in, or choose another "
+            f"({option('column', 'input=HEADER')})."
+        )
 
 
 def _identified(table: Table, preview: Preview, read: Callable[[int], Case | None]) -> list[Case]:
@@ -164,13 +188,20 @@ class _RowReader:
         values = {n: _variable(row.cells[n]) for n in self.columns.variables if n in row.cells}
         if source:
             values[source] = question.input
+        if self.columns.rest_of_input and not (question.messages or question.turns):
+            both = (question.input, row.text(self.columns.rest_of_input))
+            question = Question(input="\n\n".join(text for text in both if text.strip()))
+        if self.columns.history:
+            question = after_history(row.cells.get(self.columns.history), question, self.folder)
         if source or roles["turns"]:
             if not (question.input.strip() or question.messages):
                 return None
         elif not any(cell_text(v) for name, v in values.items() if name not in roles.values()):
             return None
         options = choice.options if choice else {}
-        question = question.model_copy(update={"variables": values, "options": options})
+        passages = [name for name in self.columns.passages if row.text(name).strip()]
+        parts = {"variables": values, "options": options, "passages": passages}
+        question = question.model_copy(update=parts)
         truth = self._truth(row, question, answer)
         if choice and choice.expected:
             truth = truth.model_copy(update={"expected": choice.expected})

@@ -10,6 +10,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Message, Question, ToolCall
 from sip_bench.core.records.questions import with_options
 from sip_bench.llm.replies import tool_call
+from sip_bench.suites.chat_layouts import as_chat, as_history
 from sip_bench.suites.content_parts import check_part, is_parts, read_part
 from sip_bench.tables.documents import json_documents, plain
 from sip_bench.tables.rows import cell_text, quoted
@@ -26,12 +27,14 @@ def read_input(
     `folder` is where the case file lies, and so its images.
     """
     value = structure(cell)
-    if isinstance(value, list) and len(value) == 1 and _is_chat(value[0]):  # as BFCL keeps it
+    if isinstance(value, list) and len(value) == 1 and as_chat(value[0]):  # as BFCL keeps it
         [value] = value
     if is_parts(value):
         value = [{"role": "user", "content": value}]
-    if _is_chat(value):
-        messages = [_message(item, folder) for item in value]
+    if isinstance(value, dict) and (wrapped := _chat_inside(value)):
+        value = wrapped
+    if chat := as_chat(value):
+        messages = [_message(item, folder) for item in chat]
         answer = _as_expected(messages.pop()) if messages[-1].role == "assistant" else None
         while answer is not None and messages and messages[-1].role == "assistant":
             answer = f"{_as_expected(messages.pop())}\n{answer}"
@@ -43,6 +46,25 @@ def read_input(
         texts = [text for text in map(cell_text, said) if text.strip()]
         return Question(input=texts[0] if texts else "", turns=texts if texts[1:] else []), None
     return Question(input=cell_text(cell)), None
+
+
+def _chat_inside(value: Json) -> list[Any] | None:
+    """One message by itself, or an object that holds a chat and nothing else."""
+    if "role" in value:
+        return as_chat([value])
+    return as_chat(next(iter(value.values()))) if len(value) == 1 else None
+
+
+def after_history(cell: Any, question: Question, folder: Path | None) -> Question:
+    """The question as the last message of the chat that a column of history begins."""
+    history = as_history(structure(cell))
+    if not (history and question.input) or question.messages or question.turns:
+        return question
+    messages = [_message(item, folder) for item in history]
+    if (messages[-1].role, messages[-1].text) != ("user", question.input):
+        messages.append(Message(role="user", content=question.input))
+    check_messages(messages)
+    return Question(input=question.input, messages=messages)
 
 
 def write_input(question: Question) -> str:
@@ -86,12 +108,6 @@ def structure(cell: Any) -> Any:
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError, InputError):
             return plain("", ast.literal_eval(cell))
     return cell
-
-
-def _is_chat(value: Any) -> bool:
-    return isinstance(value, list) and any(
-        isinstance(item, dict) and {"role", "content"} <= item.keys() for item in value
-    )
 
 
 def _message(item: Any, folder: Path | None) -> Message:

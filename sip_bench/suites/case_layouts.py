@@ -9,14 +9,17 @@ from sip_bench.core.records import Json
 from sip_bench.core.text import fingerprint
 from sip_bench.suites import promptfoo, truth_columns
 from sip_bench.suites.case_columns import ROLES, is_asked
+from sip_bench.suites.case_inputs import structure
+from sip_bench.suites.chat_layouts import HISTORIES, as_history
+from sip_bench.suites.passages import is_passage
+from sip_bench.suites.truth_columns import holds_questions
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_MB, check_limit
 from sip_bench.tables.rows import Row, Table, cell_text
 
-_PASSAGES = ("context", "passage", "article", "story", "paragraph", "document")
-_SPEAKERS = {"human": "user", "gpt": "assistant", "model": "assistant"}
 _WRONG_OPTION = re.compile(r"(incorrectanswer|wronganswer|distractor)\d+")
-_MARKS = ("iscorrect", "correct", "score")
+_MARKS = ("iscorrect", "correct", "score", "label", "isanswer")
+_ROWS_SEARCHED = 20
 _UNANSWERABLE = "The passage does not answer the question. A right answer says so."
 
 
@@ -27,17 +30,13 @@ def missing_header(rows: list[list[str]]) -> list[str] | None:
     return ["question", *"ABCD", "answer"] if is_mmlu and not has_header else None
 
 
-def holds_questions(header: str) -> bool:
-    return name_key(header) in ("paragraphs", "qas", "qapairs", "questions")
-
-
 def one_case_per_row(table: Table, chosen: Mapping[str, str]) -> Table:
     if any(map(promptfoo.is_special, table.headers)):
         return table
     named = {*map(name_key, table.headers), ""}
     if "input" not in chosen or name_key(chosen["input"]) not in named:
-        table = _unnested(table)
-    chats = (_shared_chat, _gemini_chat, _dialogue, _answered_turns)
+        table = _unnested(_reshaped(table, _passage_apart))
+    chats = (_dialogue, _chat_column, _answered_turns)
     for reshape in (_unwrapped, *chats, _stem_apart, _marked_options, _unanswerable):
         table = _reshaped(table, reshape)
     return table
@@ -52,6 +51,8 @@ def spellings(cell: Any, header: str) -> list[str] | None:
     if not isinstance(cell, dict):
         return None
     match {name_key(key): value for key, value in cell.items()}:
+        case {"text": str(), **rest} if any(rest.get(mark) in (0, "0") for mark in _MARKS):
+            return []  # it is marked as wrong
         case {"text": list(texts), **rest} if (
             "answerstart" in rest or name_key(header) == "answers"
         ):
@@ -91,7 +92,7 @@ def _questions(record: Json) -> Iterator[Json]:
     keys, items = inner
     shared = {k: v for k, v in record.items() if k not in keys and ROLES.role_of(k) != "id"}
     # Questions on one passage are not independent evidence.
-    passages = [value for key, value in shared.items() if name_key(key) in _PASSAGES]
+    passages = [value for key, value in shared.items() if is_passage(key)]
     if passages and "cluster" not in map(ROLES.role_of, shared):
         shared["cluster"] = fingerprint(passages)[:8]
     for item in items:
@@ -129,8 +130,8 @@ def _are_records(value: Any) -> bool:
 
 
 def _reshaped(table: Table, reshape: Callable[[Json], Json | None]) -> Table:
-    """A layout is known by its first row. `reshape` gives None for a row of another."""
-    if not table.rows or reshape(table.rows[0].cells) is None:
+    """A layout is known by its first rows. `reshape` gives None for a row of another."""
+    if all(reshape(row.cells) is None for row in table.rows[:_ROWS_SEARCHED]):
         return table
     return _with_rows(table, [Row(r.number, reshape(r.cells) or r.cells) for r in table.rows])
 
@@ -142,9 +143,11 @@ def _with_rows(table: Table, rows: list[Row]) -> Table:
 
 
 def _unwrapped(cells: Json) -> Json | None:
-    """OpenAI's evals, FinQA, LangSmith, MLflow and WMT keep a case one level down."""
+    """OpenAI's evals, FinQA, lm-eval, LangSmith, MLflow and WMT keep a case one level down."""
     match cells:
-        case {"item": dict(item), **rest} | {"qa": dict(item), **rest} if any(map(is_asked, item)):
+        case (
+            {"item": dict(item), **rest} | {"qa": dict(item), **rest} | {"doc": dict(item), **rest}
+        ) if any(map(is_asked, item)):
             return None if any(map(is_asked, rest)) else rest | item
         case {"inputs": dict(inputs), "outputs": dict(outputs), **rest}:
             expected = next(iter(outputs.values())) if len(outputs) == 1 else outputs
@@ -156,31 +159,25 @@ def _unwrapped(cells: Json) -> Json | None:
     return None
 
 
-def _shared_chat(cells: Json) -> Json | None:
-    """ShareGPT's messages are `{from, value}`."""
-    for key in ("conversations", "conversation"):
-        chat = cells.get(key)
-        if chat and _are_records(chat) and all(each.keys() >= {"from", "value"} for each in chat):
-            speakers = (cell_text(each["from"]) for each in chat)
-            messages = [
-                {"role": _SPEAKERS.get(speaker, speaker), "content": each["value"]}
-                for speaker, each in zip(speakers, chat, strict=True)
-            ]
-            return {k: v for k, v in cells.items() if k != key} | {"messages": messages}
+def _chat_column(cells: Json) -> Json | None:
+    """A chat under another name: ShareGPT's, Gemini's, or a history with no question beside it."""
+    names = ("conversations", "conversation", "contents", "chat", "dialog", "dialogue", *HISTORIES)
+    for key in (key for key in cells if name_key(key) in names):
+        rest = {k: v for k, v in cells.items() if k != key}
+        if name_key(key) in HISTORIES and any(is_asked(k) and v for k, v in rest.items()):
+            continue
+        if chat := as_history(structure(cells[key])):
+            return rest | {"messages": chat}
     return None
 
 
-def _gemini_chat(cells: Json) -> Json | None:
-    """Gemini's messages are `{role, parts}`."""
-    messages: list[Json] = []
-    for each in cells["contents"] if _are_records(cells.get("contents")) else []:
-        match each:
-            case {"role": str(role), "parts": [{"text": str(text)}]}:
-                messages.append({"role": _SPEAKERS.get(role, role), "content": text})
-            case {"role": str(role), "parts": list(parts)}:  # to be refused by name
-                messages.append({"role": _SPEAKERS.get(role, role), "content": parts})
-    rest = {k: v for k, v in cells.items() if k != "contents"}
-    return rest | {"messages": messages} if messages else None
+def _passage_apart(cells: Json) -> Json | None:
+    """MultiRC and ReCoRD keep a passage's text one level down, and MultiRC its questions too."""
+    passage = cells.get("passage")
+    if not (isinstance(passage, dict) and "text" in passage) or any(map(is_asked, cells)):
+        return None
+    questions = {key: value for key, value in passage.items() if holds_questions(key)}
+    return cells | questions | {"passage": passage["text"]}
 
 
 def _answered_turns(cells: Json) -> Json | None:

@@ -7,6 +7,7 @@ from sip_bench.core.records import Case, CaseSummary, Json
 from sip_bench.core.records.questions import OPTION_COLUMN
 from sip_bench.core.text import count
 from sip_bench.judges.fitting import fitting_check
+from sip_bench.judges.words import places
 from sip_bench.prompts.templates import fold, placeholder
 from sip_bench.suites import promptfoo
 from sip_bench.suites.assertions import write_checks
@@ -19,9 +20,11 @@ _CHECK = re.compile(r"(?:not-)?i?(?:contains(?:-a\w+)?|equals|exact|regex|llm-ru
 
 def cautions(cases: list[Case], headers: list[str], columns: CaseColumns) -> list[str]:
     notes = []
-    others = columns.others
-    if any("options" in case.input for case in cases):
-        others = [header for header in others if not OPTION_COLUMN.fullmatch(header)]
+    others = _unsent(cases, columns)
+    if columns.passages:
+        notes.append(
+            f"Sent with the question, unless a prompt has variables: {listed(columns.passages)}."
+        )
     names = listed([*map(placeholder, others)])
     if not (columns.roles["input"] or columns.roles["turns"]):
         user = ""
@@ -36,29 +39,49 @@ def cautions(cases: list[Case], headers: list[str], columns: CaseColumns) -> lis
             f"If a target needs one, choose it among the columns it is given "
             f"({option('show', 'HEADER')})."
         )
-    if telling := [header for header in others if _holds_answers(header, cases)]:
-        notes.append(
-            f"Most cases have their expected answer in {listed(telling)}, which a target is given. "
-            f"Unless that is a passage to answer from, keep it back "
-            f"({option('withhold', 'HEADER')})."
-        )
     used = {*columns.variables, *columns.withheld, *columns.roles.values()}
     if unread := [h for h in headers if h not in used and not promptfoo.is_assertion(h)]:
         notes.append(f"Not read, and not shown to any target: {listed(unread)}.")
     return notes + _on_judging(cases, has_others=bool(others))
 
 
+def giveaways(cases: list[Case], columns: CaseColumns) -> list[str]:
+    """The columns beside a question, other than its passages, that hold most cases' answers."""
+    if not (columns.roles["input"] or columns.roles["turns"]):
+        return []  # the columns are the question
+    unsent = (header for header in _unsent(cases, columns) if header not in columns.shown)
+    return [header for header in unsent if _holds_answers(header, cases)]
+
+
+def _unsent(cases: list[Case], columns: CaseColumns) -> list[str]:
+    """The columns that reach a model only through a prompt."""
+    sent = {*columns.passages, columns.rest_of_input}
+    if any("messages" in case.input for case in cases):
+        sent.add(columns.history)
+    if any("options" in case.input for case in cases):
+        sent |= {header for header in columns.others if OPTION_COLUMN.fullmatch(header)}
+    return [header for header in columns.others if header not in sent]
+
+
 def _holds_answers(header: str, cases: list[Case]) -> bool:
-    """Whatever its name. Short answers, and those that the input holds too, prove nothing."""
+    """Short answers, and those that the input holds too, prove nothing."""
     sample = cases[:_CASES_SEARCHED]
-    holding = 0
+    holding, cells = 0, set()
     for case in sample:
         truth = case.expectation
         answers = [*truth.expected, *(c.value for c in truth.checks if c.value and not c.negated)]
-        cell = cell_text(case.input.get("variables", {}).get(header)).casefold()
-        asked = case.input.get("input", "").casefold()
-        holding += any(a[2:] and a in cell and a not in asked for a in map(str.casefold, answers))
-    return 2 * holding > len(sample)
+        question = case.question
+        cell, asked = (
+            cell_text(question.variables.get(header)).casefold(),
+            question.input.casefold(),
+        )
+        found = [
+            a for a in map(str.casefold, answers) if a[2:] and a not in asked and places(a, cell)
+        ]
+        holding += bool(found)
+        cells.add(cell)
+    # A cell that is the same for every case, such as a list of the labels, tells nothing.
+    return 2 * holding > len(sample) and (len(cells) > 1 or len(sample) == 1)
 
 
 def _on_judging(cases: list[Case], *, has_others: bool) -> list[str]:

@@ -52,7 +52,7 @@ def cases_of(rows: Sequence[Mapping[str, str]], originals: Sequence[Case] = ()) 
 
 
 def _cells(case: Case) -> Cells:
-    question, truth = Question(**case.input), Expectation(**case.truth)
+    question, truth = case.question, case.expectation
     several = len(truth.expected) > 1
     return {
         "input": write_input(question),
@@ -70,7 +70,7 @@ def _cells(case: Case) -> Cells:
 def _edited(case: Case, row: Mapping[str, str]) -> Case:
     before = _cells(case)
     changed = {header: text for header, text in row.items() if text != before.get(header, "")}
-    old = Question(**case.input)
+    old = case.question
     question = _question(old, changed)
     if not (question.input.strip() or question.messages or any(question.variables.values())):
         raise InputError("has no input. Type one, or delete the row.")
@@ -85,7 +85,7 @@ def _edited(case: Case, row: Mapping[str, str]) -> Case:
         id=input_id(question) if follows_input else own_id,
         text=case.text if question == old else readable(question),
         input=question.model_dump(exclude_defaults=True),
-        truth=_truth(Expectation(**case.truth), changed).model_dump(exclude_defaults=True),
+        truth=_truth(case.expectation, changed).model_dump(exclude_defaults=True),
         category=row["category"].strip() or None,
         cluster=row["cluster"].strip() or None,
     )
@@ -98,7 +98,7 @@ def _question(old: Question, changed: Cells) -> Question:
         if answer is not None:
             raise InputError("has a chat that ends with the assistant. Move that to `expected`.")
         copies = [name for name, value in variables.items() if value and value == old.input]
-        variables |= dict.fromkeys(copies or ["input"], question.input)
+        variables |= dict.fromkeys(copies or {"input"} - variables.keys(), question.input)
     for name in variables:
         if (role := ROLES.role_of(name)) in LABELS and role in changed:
             variables[name] = changed[role].strip()

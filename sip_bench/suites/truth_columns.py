@@ -36,6 +36,7 @@ _ANSWER = re.compile(
 _GIVEAWAY = re.compile(
     rf"""(?:.*\ )?(?:incorrect|wrong|distractors?|plausible\ answers?)(?:\ .*)?
     |(?:.*\ )?(?:explanations?|rationales?|cot|chain\ of\ thought|rubrics?)(?-x:{_FORM})
+    |(?:filtered\ )?resps
     |reasoning|supporting\ facts|(?:is\ )?answerable|is\ (?:correct|impossible)|chosen|rejected
     |(?:reference|expected|gold|golden)\ (?:context|passage|doc|document|source|tool(?:\ call)?)s?
     |(?:annotat(?:or|ion)|worker|rater)s?\ (?:labels?|metadata|answers?|votes?)
@@ -51,14 +52,28 @@ _PERHAPS = re.compile(
     r"(?:target|tgt|label|output|reference|response|completion)s?(?: text| \d+)?"
     r"|(?:class|sentiment|intent|topic|human|final) labels?|(?:human )?(?:reply|response)|assistant"
 )
+_WORKING = re.compile(
+    r"(?:annotated |linear )?(?:equation|formula)s?|calculations?|derivation|workings?|proof"
+    r"|(?:model |llm |generated |predicted )(?:output|response|completion)s?|predictions?"
+)
 _HANDED_OVER = re.compile(
-    r"\b(?:student|user|customer|candidate|previous|prior|draft|example|shot|possible|max|min"
+    r"\b(?:student|user|customer|candidate|previous|prior|draft|example|shot"
+    r"|possible(?! answer$)|max|min"
     r"|has|show|(?<!must )(?<!should )(?<!not )include|(?<!answer )(?:num|with))s?\b"
 )
 _ABOUT_THE_CASE = ("metadata", "meta", "info", "extra", "extrainfo", "annotation", "annotations")
 _DEFINITIONS = ("tools", "functions", "properties")
 _FEWEST_COPIES = 3
 _CLOSING_MARK = len("\n<|end_of_text|>\n")
+
+
+def holds_questions(header: str) -> bool:
+    return name_key(header) in ("paragraphs", "qas", "qapairs", "questions")
+
+
+def names_working(header: str) -> bool:
+    """Whether, beside a question, it would show the way to the answer, or a model's try at it."""
+    return _is(_WORKING, header)
 
 
 def names_answer(header: str) -> bool:
@@ -148,9 +163,9 @@ def lift_truth(
 
     def is_example(item: Any, path: tuple[str, ...]) -> bool:
         """A message, or another question with its answer, as in a few-shot prompt."""
-        return isinstance(item, dict) and (
-            "role" in item or (path[0] not in asked and any(map(asks, item)))
-        )
+        if not isinstance(item, dict) or holds_questions(path[-1]):
+            return False
+        return "role" in item or (path[0] not in asked and any(map(asks, item)))
 
     lifted: dict[str, None] = {}
     rows = []

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -88,7 +89,9 @@ def tidy(cells: Iterable[str]) -> list[str]:
 
 def _lines(name: str, text: str, separator: str) -> Iterator[Line]:
     # Bytes, because a StringIO would hold four of them for each character.
-    stream = io.TextIOWrapper(io.BytesIO(storable(text).encode()), encoding="utf-8")
+    stream = io.TextIOWrapper(
+        io.BytesIO(_unpadded(storable(text), separator).encode()), encoding="utf-8"
+    )
     reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
@@ -102,6 +105,14 @@ def _lines(name: str, text: str, separator: str) -> Iterator[Line]:
             f"Line {number} of {name} opens a quote that does not close at the end of its value. "
             'Put the whole value in double quotes, and write a quote inside it as "".'
         ) from None
+
+
+def _unpadded(text: str, separator: str) -> str:
+    """The text without the space after each quoted value, which the csv module would refuse."""
+    space = "[ ]" if separator == "\t" else "[ \t]"
+    if not re.search(rf'"{space}+(?:[{separator}\r\n]|\Z)', text):
+        return text
+    return re.sub(rf'(?<![^{separator}\r\n])( *+"(?:[^"]++|"")*+"){space}*', r"\1", text)
 
 
 def _header_index(top: list[Line], layout: Layout) -> int:

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,9 +16,6 @@ from sip_bench.tables.limits import MAX_FILE_MB, check_limit
 
 GZIP_MARK = b"\x1f\x8b"
 ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
-_LATIN = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]  # with cp1250 too, cp1252 is taken for it
-_ANY_SCRIPT = [*_LATIN, "cp1251", "gb18030", "cp932", "cp949"]
-_WORD_OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]{3}")  # without one, "Perché è" passes for cp1251
 
 
 @dataclass
@@ -75,9 +71,10 @@ class File:
             return self.encoding
         if self.data.isascii() and b"\0" not in self.data:  # a guess takes seconds on a large file
             return "utf-8"
-        likely = _ANY_SCRIPT if _WORD_OUTSIDE_ASCII.search(self.data) else _LATIN
-        # The whole file, since its first accent may be on its last line.
-        found = chardet.detect(self.data, include_encodings=likely, max_bytes=len(self.data) + 1)
+        # The whole file is read, since its first accent may be on its last line.
+        found = chardet.detect(
+            self.data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(self.data) + 1
+        )
         return found["encoding"] or "utf-8"
 
     def text(self) -> str:

@@ -41,9 +41,24 @@ def document_tables(name: str, documents: list[Document], layout: Layout) -> Ite
                 for key, value in whole.items():
                     if len(records := _by_id(value, layout)) > 1:
                         yield entries(records, whole, key)
+                    elif isinstance(value, dict) and not _lists(value, layout):
+                        for path, records, around in _deeper(value, key, layout):
+                            yield entries(records, around, path)
         case _:
             lines = ((n, cells) for n, value in documents for cells in _rows(value, {}, layout))
             yield _table(name, "line", lines)
+
+
+def _deeper(around: Json, path: str, layout: Layout) -> Iterator[tuple[str, list[Json], Json]]:
+    """Rows with known fields, under keys that say nothing, such as a channel's id."""
+    for key, value in around.items():
+        listed = _is_rows(value) and isinstance(value[0], dict)
+        if listed and layout.fit(list(layout.flatten(value[0], {}))):
+            yield f"{path}.{key}", value, around
+        elif records := _by_id(value, layout):
+            yield f"{path}.{key}", records, around
+        elif isinstance(value, dict):
+            yield from _deeper(value, f"{path}.{key}", layout)
 
 
 def _by_column(whole: Json, layout: Layout) -> list[Json]:

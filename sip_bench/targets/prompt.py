@@ -62,11 +62,12 @@ def _reworded(message: Message, text: str) -> Message:
 
 
 def _templated(case_input: Json, variant: Variant) -> list[Message]:
-    chat = own_opening(case_input)
-    template = _template(variant)
+    chat, template = own_opening(case_input), _template(variant)
+    names = templates.variables(template.text, _columns(case_input)) if template else []
+    if not names:
+        chat = _with_passages(chat, case_input)
     if template is None:
         return chat
-    names = templates.variables(template.text, _columns(case_input))
     filled = templates.fill(template, _values(case_input, names))
     if not names and len(filled) == 1:
         filled = [Message(role="system", content=filled[0].content)]  # bare instructions
@@ -80,6 +81,17 @@ def _templated(case_input: Json, variant: Variant) -> list[Message]:
     instructions = list(takewhile(_instructs, chat))
     lead = sorted([*filled, *instructions], key=_instructs, reverse=True)
     return [*lead, *chat[len(instructions) :]]
+
+
+def _with_passages(chat: list[Message], case_input: Json) -> list[Message]:
+    """What the question is about goes before it, in the last message of the user's."""
+    asked = [place for place, message in enumerate(chat) if message.role == "user"]
+    if not (asked and (names := case_input.get("passages"))):
+        return chat
+    cells = [case_input["variables"].get(name, "") for name in names]
+    texts = [as_text(p) for cell in cells for p in (cell if isinstance(cell, list) else [cell])]
+    question = _reworded(chat[asked[-1]], "\n\n".join([*texts, chat[asked[-1]].text]))
+    return [*chat[: asked[-1]], question, *chat[asked[-1] + 1 :]]
 
 
 def check(variant: Variant, cases: Sequence[Case]) -> None:
@@ -129,6 +141,8 @@ def _columns(case_input: Json) -> Json:
 def _values(case_input: Json, names: list[str]) -> dict[str, str]:
     """A name finds its column in any letter case, since headers are saved in many."""
     columns = _columns(case_input)
+    if "instruction" in map(templates.fold, names):  # then {{input}} is Alpaca's own column
+        columns |= case_input.get("variables", {})
     folded = {templates.fold(name): value for name, value in columns.items()}
     return {
         name: as_text(columns.get(name, folded[templates.fold(name)]))

@@ -295,10 +295,10 @@ def test_a_copy_of_the_answer_is_withheld_under_any_header():
     assert (found.cases[0].category, found.preview.withheld) == ("+", ["mood", "category"])
 
 
-def test_a_column_that_holds_the_answers_among_other_words_is_pointed_out():
+def test_a_column_that_holds_the_answers_among_other_words_is_withheld():
     rows = "".join(f"Capital of {n}?,City {n},It is city {n},Friendly\n" for n in range(3))
     said = notes(read(f"input,expected,memo,tone\n{rows}"))
-    assert "Most cases have their expected answer in memo, which a target is given." in said
+    assert "Kept for judges, and not shown to any target: memo." in said
 
 
 def test_options_with_the_name_of_an_answer_are_given_where_the_set_is_known():

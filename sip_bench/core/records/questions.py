@@ -41,6 +41,8 @@ class Question(Record):
     """Each column under its own header, the input's included and the truth's left out."""
     options: dict[str, str] = {}
     """What a multiple-choice question offers, by letter."""
+    passages: list[str] = []
+    """The names of the variables that the question is about."""
 
 
 class Check(Record):

@@ -5,18 +5,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Case, Expectation, Question
+from sip_bench.core.records import Case, Expectation, Prompt, Question
 from sip_bench.core.text import count, fingerprint
 from sip_bench.improve import likeness
 from sip_bench.improve.logs.entries import read_entries
-from sip_bench.improve.logs.exchanges import Exchange, Paths, Unusable
+from sip_bench.improve.logs.exchanges import Exchange, Paths
+from sip_bench.improve.logs.wrappers import Unusable
 from sip_bench.privacy.findings import Kind
+from sip_bench.prompts import templates
 from sip_bench.suites.case_files import CaseFile, input_id
 from sip_bench.suites.case_inputs import readable
 from sip_bench.suites.case_previews import case_row
 from sip_bench.tables.files import File
 from sip_bench.tables.preview import SAMPLE_ROWS, Preview
 from sip_bench.tables.rows import Row, listed, quoted
+from sip_bench.targets.prompt import NAME as PROMPT
 
 PRODUCTION = "production"
 """The column that holds the logged answers."""
@@ -31,7 +34,15 @@ def read_logs(file: File, columns: Mapping[str, str], sample: int | None = None)
     paths = Paths(columns)
     rows, preview = read_entries(file, paths.columns)
     preview.columns = dict(paths.chosen)
-    logged = _without_shared_instructions(_exchanges(rows, paths, preview), preview)
+    logged, prompts = _exchanges(rows, paths, preview), {}
+    if shared := _shared_instructions(logged):
+        logged = [(row, _without(shared, each)) for row, each in logged]
+        prompts[PROMPT] = Prompt(
+            name=PROMPT, text=f"[system]\n{shared}", source="file", file=file.name
+        )
+        preview.notes.append(
+            f"The system message that most requests share is the suite's prompt: {quoted(shared)}."
+        )
     cases = _distinct(logged, preview)
     preview.found = count(len(cases), "case")
     if sample and sample < len(cases):
@@ -39,10 +50,10 @@ def read_logs(file: File, columns: Mapping[str, str], sample: int | None = None)
         cases = likeness.varied(cases, sample)
     preview.notes += _notes(cases)
     preview.sample = [
-        case_row(case) | {"Production said": case.truth.get("withheld", {}).get(PRODUCTION)}
+        case_row(case) | {"Production said": case.expectation.withheld.get(PRODUCTION)}
         for case in cases[:SAMPLE_ROWS]
     ]
-    return CaseFile(cases, preview)
+    return CaseFile(cases, preview, prompts)
 
 
 def _exchanges(rows: list[Row], paths: Paths, preview: Preview) -> Logged:
@@ -54,10 +65,10 @@ def _exchanges(rows: list[Row], paths: Paths, preview: Preview) -> Logged:
             preview.leave_out(row, str(why))
     fields = listed(list(dict.fromkeys(name for row in rows[:100] for name in row.cells)))
     if not logged:
-        advice = f"Its entries have {fields}. Give the path of the input among them." * bool(rows)
-        raise InputError(
-            " ".join([f"{preview.name} holds no request.", *preview.omissions, advice]).strip()
-        )
+        sentences = [f"{preview.name} holds no request.", *preview.omissions]
+        if rows:
+            sentences.append(f"Its entries have {fields}. Give the path of the input among them.")
+        raise InputError(" ".join(sentences))
     for role, part in (("output", "answer"), ("expected",) * 2, ("conversation",) * 2):
         if (path := paths.chosen.get(role)) and not any(getattr(e, part) for _, e in logged):
             raise InputError(f"No entry has anything at {quoted(path)}. They have {fields}.")
@@ -69,20 +80,23 @@ def _exchanges(rows: list[Row], paths: Paths, preview: Preview) -> Logged:
     return logged
 
 
-def _without_shared_instructions(logged: Logged, preview: Preview) -> Logged:
-    """Left in, production's prompt would be sent beside every prompt that is tried in its place."""
+def _shared_instructions(logged: Logged) -> str | None:
+    """The system message of over half of the requests, which is production's prompt."""
     openings = Counter(e.messages[0].text for _, e in logged if e.messages[0].role == "system")
-    shared = [text for text, requests in openings.items() if requests > len(logged) / 2]
-    if not shared:
-        return logged
-    preview.notes.append(
-        f"The system message that most requests share was taken out: {quoted(shared[0])}. "
-        "It is what a run puts to the test, so give it as the run's prompt."
-    )
-    return [
-        (row, replace(each, messages=each.messages[each.messages[0].text in shared :]))
-        for row, each in logged
-    ]
+    shared = (text for text, requests in openings.items() if requests > len(logged) / 2)
+    # A prompt would take braces for variables, and so could not send the same text.
+    return next((text for text in shared if _is_literal(text)), None)
+
+
+def _is_literal(text: str) -> bool:
+    return not (templates.variables(text) or templates.has_role_line(text))
+
+
+def _without(instructions: str, exchange: Exchange) -> Exchange:
+    """Left in, production's prompt would be sent beside every prompt that is tried in its place."""
+    first, *rest = exchange.messages
+    is_shared = first.role == "system" and first.text == instructions
+    return replace(exchange, messages=rest) if is_shared else exchange
 
 
 def _distinct(logged: Logged, preview: Preview) -> list[Case]:
@@ -93,10 +107,10 @@ def _distinct(logged: Logged, preview: Preview) -> list[Case]:
     for row, each in logged:
         opening = _opening(each)
         follows_up = sum(message.role == "user" for message in each.messages) > 1
-        conversation = each.conversation or opening * (follows_up or openings[opening] > 1)
-        case = _case(each, conversation)
+        in_chat = follows_up or openings[opening] > 1
+        case = _case(each, each.conversation or (opening if in_chat else ""))
         if answered and not each.answer.strip():
-            preview.leave_out(row, "no answer in words")
+            preview.leave_out(row, each.lack)
         elif cases.setdefault(likeness.wording(case), case) is not case:
             preview.leave_out(row, "a repeat of another request")
     return list(cases.values())
@@ -133,8 +147,8 @@ def _notes(cases: list[Case]) -> list[str]:
         f"Personal data or keys were masked in {count(hidden, 'case')}. "
         "Names and street addresses are not masked."
     ]
-    if "withheld" in cases[0].truth:
+    if cases[0].expectation.withheld:
         notes.append(f"To judge what production said, run the target column:{PRODUCTION}.")
     else:
-        notes.append("No answers were found. If the log has them, give the path of the output.")
+        notes.append("No answers could be read. If the log has them, give the path of the output.")
     return notes

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from sip_bench.core.errors import InputError
+from sip_bench.improve.logs.traces import one_per_trace
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.documents import json_documents
 from sip_bench.tables.files import File
@@ -15,14 +16,20 @@ from sip_bench.tables.reader import read_table
 from sip_bench.tables.rows import Layout, Row
 
 _SHEETS = (".csv", ".tsv", ".xlsx", ".parquet")
-_LISTS = ("data", "traces", "logs")
+_LISTS = ("data", "traces", "logs", "runs")
 """Keys under which a download keeps its entries."""
 
 
 def read_entries(file: File, columns: Sequence[str]) -> tuple[list[Row], Preview]:
     """Each request with its response, where the two are logged apart."""
     if file.suffix in _SHEETS:
-        return _sheet(file, {name_key(name): name for name in columns if name})
+        rows, preview = _sheet(file, {name_key(name): name for name in columns if name})
+    else:
+        rows, preview = _documents(file)
+    return one_per_trace(rows, preview), preview
+
+
+def _documents(file: File) -> tuple[list[Row], Preview]:
     values, unit = _values(file)
     preview, rows = Preview(file.name, unit, [], {}), []
     for number, value in values:
@@ -57,7 +64,9 @@ def _values(file: File) -> tuple[list[tuple[int, Any]], str]:
         return list(_lines(file.name, text)), "line"
     if len(documents) == 1:
         whole = documents[0][1]
-        lists = map(whole.get, _LISTS) if isinstance(whole, dict) else [whole]
+        lists = [*map(whole.get, _LISTS)] if isinstance(whole, dict) else [whole]
+        if isinstance(whole, dict) and whole.keys() == {"observations"}:
+            lists.append(whole["observations"])
         if entries := next((each for each in lists if isinstance(each, list)), None):
             return list(enumerate(entries, 1)), "entry"
     return documents, "line"

@@ -42,29 +42,68 @@ def unpack(file: File) -> Json:
             samples = (json.loads(archive.read(n)) for n in members if n.startswith("samples/"))
             slim = [{k: v for k, v in sample.items() if k not in _BULKY} for sample in samples]
             log: Json = storable({**json.loads(archive.read("header.json")), "samples": slim})
+            if "reductions.json" in members:
+                log["reductions"] = storable(json.loads(archive.read("reductions.json")))
     except (zipfile.BadZipFile, ZstdError, EOFError) as error:
         raise InputError(f"{file.name} is not a whole Inspect log: {error}.") from None
     return log
 
 
 def read_log(name: str, log: Json) -> Sheet:
-    """The log's first score is the goal."""
+    """The log's headline score is the goal."""
     if log["status"] != "success":
         raise InputError(
             f'{name} is the log of an eval whose status is "{log["status"]}". '
             "Finish it with `inspect eval-retry`, and compare the new log."
         )
-    samples = log.get("samples") or []
-    scores = [_scores(sample) for sample in samples]
-    stated = (log.get("results") or {}).get("scores") or []
-    given = {score: None for sample in scores for score in sample}
-    goal = next((s for s in [*(part["name"] for part in stated), *given] if s in given), None)
-    if goal is None:
+    samples, headline = log.get("samples") or [], _headline(log)
+    scores = [_scores(sample, headline.get("scorer")) for sample in samples]
+    given = [score for sample in scores for score in sample]
+    goal = headline.get("name") or next(iter(given), None)
+    if goal is None or goal not in given:
         raise InputError(f"{name} holds no scored samples. Log the samples, and score them.")
-    options = next((part.get("params") for part in stated if part["name"] == goal), None)
     answers = [_answer(*sample, goal) for sample in zip(samples, scores, strict=True)]
-    judge = f"{goal} {json.dumps(options, sort_keys=True)}" if options else goal
-    return Sheet(name, answers, judge)
+    judge = goal
+    if options := headline.get("params"):
+        judge += f" {json.dumps(options, sort_keys=True)}"
+    if (reducer := headline.get("reducer")) in (None, "mean"):
+        return Sheet(name, answers, judge)
+    return Sheet(name, _reduced(name, log, headline, answers), f"{judge}, {reducer}")
+
+
+def _headline(log: Json) -> Json:
+    """The entry of the log's results that its headline names, or else the first."""
+    results = log.get("results") or {}
+    named, entries = results.get("headline") or {}, results.get("scores") or [{}]
+    wanted = {
+        "scorer": named.get("scorer"),
+        "name": named.get("score"),
+        "reducer": named.get("reducer"),
+    }
+    fitting = (e for e in entries if all(v in (None, e.get(key)) for key, v in wanted.items()))
+    entry: Json = next(fitting, entries[0])
+    # A task's only reducer may be named in its settings alone.
+    reducers = (log["eval"].get("config") or {}).get("epochs_reducer") or [None]
+    return entry | {"reducer": entry.get("reducer") or reducers[0]}
+
+
+def _reduced(name: str, log: Json, headline: Json, answers: list[Answer]) -> list[Answer]:
+    """One answer for each sample, with the score that Inspect made of all its epochs."""
+    scorer, reducer = headline.get("scorer"), headline["reducer"]
+    for reduction in log.get("reductions") or []:
+        if reduction["scorer"] == scorer and reduction.get("reducer") in (None, reducer):
+            scores = {
+                str(each["sample_id"]): _scores({"scores": {scorer: each}}, scorer).get(
+                    headline["name"]
+                )
+                for each in reduction["samples"]
+            }
+            last = {answer.id: answer for answer in answers}.values()
+            return [a.model_copy(update={"score": scores.get(a.id), "others": {}}) for a in last]
+    raise InputError(
+        f"{name} scores its epochs by {reducer}, but does not hold the scores that came of it. "
+        "Score it again with `inspect score`."
+    )
 
 
 def _answer(sample: Json, scores: dict[str, float], goal: str) -> Answer:
@@ -86,10 +125,12 @@ def _answer(sample: Json, scores: dict[str, float], goal: str) -> Answer:
     )
 
 
-def _scores(sample: Json) -> dict[str, float]:
+def _scores(sample: Json, main: str | None) -> dict[str, float]:
     """A scorer gives one value, or several by name. NaN is Inspect's mark for no score."""
     values: Json = {}
-    for scorer, score in ({} if sample.get("invalidation") else sample.get("scores") or {}).items():
+    given = {} if sample.get("invalidation") else sample.get("scores") or {}
+    # The main scorer comes last, so that another's value of the same name cannot replace its own.
+    for scorer, score in sorted(given.items(), key=lambda item: item[0] == main):
         values |= score["value"] if isinstance(score["value"], dict) else {scorer: score["value"]}
     numbers = {score: _number(value) for score, value in values.items()}
     return {score: number for score, number in numbers.items() if math.isfinite(number)}

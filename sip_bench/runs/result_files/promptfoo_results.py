@@ -1,7 +1,7 @@
 """The file that `promptfoo eval --output results.json` writes."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json
@@ -9,6 +9,7 @@ from sip_bench.core.text import fingerprint, one_line, trim
 from sip_bench.runs.result_files.sheets import Answer, Sheet, groups_in
 
 _JUDGE = "promptfoo's assertions"
+_OF_A_TEST = ("assert", "description", "threshold", "options")
 _ERROR = 2
 """As a `failureReason`. An assertion that fails is 1, and fills in `error` too."""
 
@@ -24,7 +25,7 @@ def read_columns(name: str, content: Json) -> list[Sheet]:
     for row in sorted(summary["results"], key=lambda row: (row["promptIdx"], row["testIdx"])):
         columns[row["promptIdx"]].append(row)
     return [
-        Sheet(_label(n, rows[0]) if len(columns) > 1 else name, [*map(_answer, rows)], _JUDGE)
+        Sheet(_label(n, rows[0]) if len(columns) > 1 else name, _answers(rows), _JUDGE)
         for n, rows in enumerate(columns.values(), 1)
     ] or [Sheet(name, [])]
 
@@ -32,6 +33,19 @@ def read_columns(name: str, content: Json) -> list[Sheet]:
 def _label(number: int, row: Json) -> str:
     provider = row["provider"].get("label") or row["provider"]["id"]
     return f"#{number} {provider}, {trim(one_line(row['prompt']['label']), 40)}"
+
+
+def _answers(rows: list[Json]) -> list[Answer]:
+    """Rows with equal variables are repeats only if the rest of their tests is equal too."""
+    answers = [*map(_answer, rows)]
+    tests = [fingerprint([row["testCase"].get(key) for key in _OF_A_TEST])[:8] for row in rows]
+    kinds = Counter(
+        case_id for case_id, _ in {(a.id, t) for a, t in zip(answers, tests, strict=True)}
+    )
+    return [
+        answer.model_copy(update={"id": f"{answer.id}-{test}"}) if kinds[answer.id] > 1 else answer
+        for answer, test in zip(answers, tests, strict=True)
+    ]
 
 
 def _answer(row: Json) -> Answer:

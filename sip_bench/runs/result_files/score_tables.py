@@ -7,11 +7,11 @@ from contextlib import suppress
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import option
 from sip_bench.runs.result_files.sheets import Answer
-from sip_bench.tables.columns import Roles, name_key
+from sip_bench.tables.columns import Columns, Roles, name_key
 from sip_bench.tables.files import File
 from sip_bench.tables.numbers import read_counts, readings
 from sip_bench.tables.reader import read_table
-from sip_bench.tables.rows import Layout, Table, listed, quoted
+from sip_bench.tables.rows import Layout, Row, Table, listed, quoted
 
 ROLES = Roles(
     id="id, case id, question id, test id, task id, sample id, case, doc id, example id, "
@@ -32,6 +32,8 @@ def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[An
     table = read_table(file, layout)
     found = ROLES.assign(table, chosen)
     for role in ("id", "score"):
+        if not found[role] and (empty := [h for h in table.headers if ROLES.role_of(h) == role]):
+            raise InputError(f"The column {quoted(empty[0])} of {file.name} is empty in every row.")
         if not found[role]:
             raise InputError(
                 f"{file.name} is not a run: it needs the columns id and score, both filled in, "
@@ -44,7 +46,7 @@ def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[An
         if not (case_id := row.label(found["id"])):
             raise table.error(row, "has no id. Give each case one.")
         if case_id in rows:
-            raise table.error(row, f"repeats the id {quoted(case_id)}. Give each case one score.")
+            raise table.error(row, _repeated(table, row, found))
         rows[case_id] = Answer(
             id=case_id,
             score=score,
@@ -54,6 +56,20 @@ def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[An
         )
     *cases, last = rows.values()
     return cases if _sums_up(last, cases) else [*cases, last]
+
+
+def _repeated(table: Table, row: Row, found: Columns) -> str:
+    """An id usually comes again because the table has a row for each model, turn or repeat."""
+    case_id = row.label(found["id"])
+    same = [other for other in table.rows if other.label(found["id"]) == case_id]
+    others = (header for header in table.headers if header not in found.values())
+    apart = [header for header in others if len({other.text(header) for other in same}) > 1]
+    if not apart:
+        return f"repeats the id {quoted(case_id)}. Give each case one score."
+    return (
+        f"repeats the id {quoted(case_id)}, whose {len(same):,} rows differ in {listed(apart)}. "
+        "Give each model a file of its own, and each turn or repeat an id of its own."
+    )
 
 
 def _numbers(table: Table, header: str | None) -> Sequence[float | None]:
