@@ -2,14 +2,14 @@
 
 import re
 
-from sip_bench.tables.columns import name_key
+from sip_bench.tables.columns import header_words
 
 _PASSAGE = re.compile(
-    r"(?:source|retrieved|retrieval|input|kb)?"
+    r"(?!(?:has|is|use|with|num|n) )(?:.* )?"
     r"(?:context|passage|article|story|stories|paragraph|document|doc|background|excerpt|table)s?"
-    r"(?:text|content)?|sourcetext"
+    r"(?: text| content| \d+)?|source text"
 )
 
 
 def is_passage(header: str) -> bool:
-    return bool(_PASSAGE.fullmatch(name_key(header)))
+    return bool(_PASSAGE.fullmatch(header_words(header)))

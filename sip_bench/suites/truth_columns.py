@@ -8,7 +8,7 @@ from typing import Any
 
 from sip_bench.core.records import Json
 from sip_bench.suites.case_inputs import decoded, structure
-from sip_bench.tables.columns import name_key
+from sip_bench.tables.columns import header_words, name_key
 from sip_bench.tables.rows import Row, Table
 
 # Each pattern reads a header as its words in lower case: "answerKey" is "answer key".
@@ -91,16 +91,11 @@ def names_truth(header: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is(kind: re.Pattern[str], header: str) -> bool:
-    words, without_aside = _words(header), _words(re.split(r"[(\[]", header)[0])
+    words, without_aside = header_words(header), header_words(re.split(r"[(\[]", header)[0])
     if not header.isascii() and " " not in header:  # a vowel sign is no gap between words
         without_aside = name_key(header)
     handed_over = _HANDED_OVER.search(words) and not _EXPECTED.fullmatch(words)
     return any(map(kind.fullmatch, (words, without_aside))) and not handed_over
-
-
-def _words(header: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|[_\W]+", " ", header[:200])
-    return " ".join(map(name_key, spaced.split()))
 
 
 def copies_of(expected: str, table: Table, headers: Collection[str], asked: str) -> list[str]:

@@ -19,6 +19,13 @@ def name_key(header: str) -> str:
     return f"__{letters}" if header.startswith("__") else letters  # promptfoo's own columns
 
 
+@lru_cache(maxsize=4096)
+def header_words(header: str) -> str:
+    """A header as its words in lower case: "answerKey" is "answer key"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)|[_\W]+", " ", header[:200])
+    return " ".join(map(name_key, spaced.split()))
+
+
 class Roles:
     """The headers that each role is known by, separated by commas, likeliest first."""
 

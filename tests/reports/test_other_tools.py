@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from sip_bench.core.errors import InputError
+from sip_bench.runs.result_files import read_results
+from sip_bench.tables.files import File
+
 LOGS = Path(__file__).parents[1] / "fixtures" / "inspect"
 BEFORE, AFTER = LOGS / "before.eval", LOGS / "after.json"
 
@@ -142,3 +146,39 @@ def test_a_worse_log_is_called_worse_and_an_unknown_cost_is_no_guard(cli):
     assert "The score is that of match" in said
     refused = cli("compare", BEFORE, AFTER, "--guard", "cost")
     assert (refused.status, "cost of before.eval is unknown" in refused.err) == (2, True)
+
+
+def test_an_inspect_logs_goal_is_its_headline_as_its_reducer_scored_it():
+    def second_scorer(log):
+        for sample in log["samples"]:
+            sample["scores"]["strict"] = {"value": "I"}
+        log["results"]["scores"].append({"name": "strict", "scorer": "strict"})
+        log["results"]["headline"] = {"scorer": "strict", "score": "strict", "metric": "accuracy"}
+
+    def best_of_three(log):
+        second_scorer(log)
+        log["results"]["scores"][-1]["reducer"] = "pass_at_3"
+        reduced = [{"sample_id": sample["id"], "value": 1} for sample in log["samples"]]
+        log["reductions"] = [{"scorer": "strict", "reducer": "pass_at_3", "samples": reduced}]
+
+    def no_reductions(log):
+        best_of_three(log)
+        del log["reductions"]
+
+    for edit, judge, score in (
+        (second_scorer, "strict", 0),
+        (best_of_three, "strict, pass_at_3", 1),
+    ):
+        read = read_results(File.read(edited_log(edit)), {})
+        assert (read.run.judge.name, set(read.scores.values())) == (judge, {score})
+    with pytest.raises(InputError, match="scores its epochs by pass_at_3"):
+        read_results(File.read(edited_log(no_reductions)), {})
+
+
+def test_promptfoos_tests_with_equal_variables_are_repeats_only_if_they_assert_the_same():
+    def row(number):
+        asserted = [{"type": "contains", "value": "ab"[number // 2]}]
+        return {"testCase": {"vars": {"n": 1}, "assert": asserted}, "score": int(number < 2)}
+
+    read = read_results(File.read(promptfoo("a.json", row, order=range(4))), {})
+    assert sorted(read.scores.values()) == [0, 1]

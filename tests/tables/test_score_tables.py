@@ -39,3 +39,15 @@ def test_columns_under_other_names_can_be_chosen():
     with pytest.raises(InputError, match="--column id=HEADER"):
         read("a.csv", "ticket,points\nt,3")
     assert read("a.csv", "ticket,points\nt,3", id="ticket", score="points") == [("t", 3, None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("id,model,turn,score\n1,a,1,5\n1,a,2,6\n1,b,1,7", "3 rows differ in model, turn"),
+        ("id,score\n1,\n2,", 'column "score" of a.csv is empty in every row'),
+    ],
+)
+def test_a_table_that_cannot_be_one_run_is_refused_with_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read("a.csv", text)

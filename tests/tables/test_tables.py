@@ -167,7 +167,8 @@ def test_a_damaged_file_never_crashes_and_one_with_a_checksum_is_never_misread(
         ("gb18030", "今天是星期几？请告诉我答案。"),
         ("cp932", "今日は何曜日ですか？"),
         ("cp949", "오늘은 무슨 요일입니까?"),
-        ("cp1252", "Perché la città è così bella quando piove?"),
+        ("cp1252", "Perché è così? Quanto costa la spedizione? Può aiutarmi con la fattura?"),
+        ("cp1250", "Jak się nazywa stolica? Gdzie jest moje zamówienie? Proszę o pomoc."),
     ],
 )
 def test_an_encoding_other_than_unicodes_is_read_and_named(encoding, text):

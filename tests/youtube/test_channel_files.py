@@ -256,3 +256,14 @@ def test_a_missing_column_is_named_with_the_way_to_choose_it():
     )
     with pytest.raises(Misread, match=r"each video's title.*--column title=HEADER"):
         read("Content,Views\nTotal,9\n-a,9")
+
+
+@pytest.mark.parametrize("by_id", [True, False])
+def test_videos_are_found_under_keys_that_say_nothing(by_id):
+    rows = {
+        f"v{n}": {"title": f"T{n}", "publishedAt": "2024-01-02", "viewCount": n} for n in (1, 2)
+    }
+    data = rows if by_id else list(rows.values())
+    whole = {"UC1": {"channel_statistics": {"viewCount": 3}, "video_data": data}}
+    found = videos(json.dumps(whole), "a.json")
+    assert [(video.title, video.views) for video in found] == [("T1", 1), ("T2", 2)]

@@ -92,7 +92,9 @@ def _from_fields(fields: Json) -> list[Json]:
     if asked is None and history is None:
         raise UnknownLayout("an input in an unknown layout")
     chat = with_history(history, chat_in(asked))
-    passages = [as_text(value) for name, value in fields.items() if value and is_passage(name)]
+    beside = (value for name, value in fields.items() if is_passage(name))
+    each = (item for value in beside for item in (value if isinstance(value, list) else [value]))
+    passages = [text for text in each if isinstance(text, str)]  # an object is a framework's own
     if passages and isinstance(asked, str) and chat:
         chat[-1] = {"role": "user", "content": "\n\n".join([*passages, words_in(chat[-1])])}
     system = _field(fields, _INSTRUCTIONS)
