@@ -20,6 +20,7 @@ class ModelServer(LocalServer):
     def __init__(self, port=0):
         super().__init__(port)
         self.answer = lambda body: None
+        self.listed = []
         self.delay = 0
         self.peak_in_flight = 0
         self._in_flight = 0
@@ -33,7 +34,7 @@ class ModelServer(LocalServer):
         if request.path.endswith("/embeddings"):
             return _embeddings(request.json)
         if request.method == "GET":
-            return Response({"data": []})
+            return Response({"data": [{"id": name} for name in self.listed]})
         if "unknown" in request.json["model"]:
             return error(404, "The model does not exist.", code="model_not_found")
         with self._counting:
