@@ -3,10 +3,12 @@
 import os.path
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from sip_bench.api.workspace import Workspace, on_database, refreshed
 from sip_bench.core.records import Run, Suite
 from sip_bench.experiments import planning
+from sip_bench.experiments.outcome import verdicts
 from sip_bench.experiments.planning import ExperimentPlan
 from sip_bench.llm.providers import default_model
 from sip_bench.runs import baselines, helper, jobs
@@ -60,6 +62,12 @@ def plan(
         return planning.plan(ws, suite, [options], baseline, gate=gate)
     named = read_models("\n".join(models))
     return planning.plan_pick(ws, suite, options, named, baseline, gate=gate)
+
+
+def with_verdicts(ws: Workspace, suite: Suite) -> list[Entry]:
+    entries = histories.history(ws.db, suite)
+    found = verdicts(ws, [entry.run for entry in entries])
+    return [replace(entry, verdict=found[entry.run.id]) for entry in entries]
 
 
 def help_others(ws: Workspace, leave: threading.Event, tell: Callable[[str], None]) -> None:

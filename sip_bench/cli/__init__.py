@@ -21,6 +21,7 @@ from sip_bench.cli import (
     suites,
 )
 from sip_bench.cli.dashboard import serve
+from sip_bench.cli.help import Commands, Flags
 from sip_bench.cli.terminal import say, write_utf8
 from sip_bench.core.errors import SipBenchError, Stopped
 
@@ -28,11 +29,14 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     name="sip-benchmark",
+    cls=Commands,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 for group in (experiments, suites, runs, improve, reports, channels, side_by_side, menu, admin):
+    for command in group.commands.registered_commands:
+        command.cls = Flags
     app.add_typer(group.commands)
 
 

@@ -24,10 +24,11 @@ REPORTS = Path("reports")
 
 
 def carry_out(ws: Workspace, planned: ExperimentPlan, *, verbose: bool) -> Experiment:
-    _announce(planned)
-    experiment = running.submit_or_reopen(ws, planned)
-    if experiment.id != planned.experiment.id:
+    if running.unfinished(ws, planned):
         say("It goes on from where it stopped, and pays for no finished call again.")
+    else:
+        _announce(planned)
+    experiment = running.submit_or_reopen(ws, planned)
     work_on(ws, experiment, verbose=verbose)
     return experiment
 

@@ -196,9 +196,9 @@ def promote(run_id: RunId, suite: InSuite = None) -> None:
 
 @commands.command("list")
 def list_suites(as_json: AsJson = False) -> None:
-    """List the suites and their runs."""
+    """List the suites, their runs and each one's verdict."""
     with api.workspace.opened() as ws:
-        listed = [(suite, api.runs.history(ws, suite)) for suite in api.suites.newest_first(ws)]
+        listed = [(s, api.runs.with_verdicts(ws, s)) for s in api.suites.newest_first(ws)]
     if as_json:
         benchmarks = [
             {"benchmark_id": suite.id, "runs": [entry.fields() for entry in entries]}
@@ -208,12 +208,12 @@ def list_suites(as_json: AsJson = False) -> None:
         show_json({"benchmarks": benchmarks})
         return
     for suite, entries in listed:
-        version = f", version {suite.version}" * (suite.version > 1)
+        version = f", version {suite.version}" if suite.version > 1 else ""
         show(f"{suite.id}  {one_line(suite.name)} ({count(suite.case_count, 'case')}{version})")
         for entry in entries:
             show(f"  {entry}")
     if not listed:
-        say("There are no suites yet. Make one with `sip-benchmark setup`.")
+        say("There are no suites yet. Start with `sip-benchmark init`.")
 
 
 @commands.command()

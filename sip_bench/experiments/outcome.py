@@ -1,9 +1,11 @@
 """Reading what came of a run or an experiment. Every face takes its verdicts from here."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 
-from sip_bench.core.records import Run
+from sip_bench.core.records import Run, Verdict
 from sip_bench.reports.experiment import ExperimentReport
 from sip_bench.reports.report import Report
 from sip_bench.runs.results import baseline_of, load_results
@@ -38,6 +40,18 @@ def outcome(
         [_report(ws, run, baseline, threshold) for run in candidates],
         [run_report(ws, run, threshold) for run in confirmations],
     )
+
+
+def verdicts(ws: Workspace, listed: Sequence[Run]) -> dict[str, Verdict | None]:
+    """Return each run's verdict by its id. Neighbours that share a baseline load it once."""
+    found = {}
+    for _, alike in groupby(listed, key=lambda run: run.baseline_id or run.id):
+        neighbours = list(alike)
+        baseline = baseline_of(ws, neighbours[0], transcripts=False)
+        for run in neighbours:
+            own = load_results(ws.db, run, transcripts=False)
+            found[run.id] = Report.of(ws.domain(run), own, baseline).verdict
+    return found
 
 
 def _report(ws: Workspace, run: Run, baseline: Results | None, threshold: float) -> Report:

@@ -47,16 +47,22 @@ def submit(ws: Workspace, planned: ExperimentPlan) -> Experiment:
     return experiment
 
 
+def unfinished(ws: Workspace, planned: ExperimentPlan) -> Experiment | None:
+    """Return the experiment that the same request began, if that has not finished."""
+    earlier = experiments.last_of_request(ws.db, planned.experiment.request)
+    if earlier is None or jobs.find(ws.db, earlier.job_id).status is Status.COMPLETE:
+        return None
+    return earlier
+
+
 def submit_or_reopen(ws: Workspace, planned: ExperimentPlan) -> Experiment:
     """Go on with the same request if it is unfinished, so that it stays one try and one cap."""
     with ws.db.transaction():
         experiments.lock_tries(ws.db)
-        earlier = experiments.last_of_request(ws.db, planned.experiment.request)
-        status = jobs.find(ws.db, earlier.job_id).status if earlier else Status.COMPLETE
-        if earlier is None or status is Status.COMPLETE:
+        if (earlier := unfinished(ws, planned)) is None:
             return submit(ws, planned)
-    if status is Status.RUNNING:
-        raise InputError(f"{earlier.title} is under way elsewhere. Wait until it has ended.")
+    if jobs.find(ws.db, earlier.job_id).status is Status.RUNNING:
+        raise InputError(f'"{earlier.title}" is under way elsewhere. Wait until it has ended.')
     reopen(ws, earlier, planned.max_cost)
     return earlier
 

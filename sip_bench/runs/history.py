@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sip_bench.core.records import Counts, Json, Run, Suite
+from sip_bench.core.records import Counts, Json, Run, Suite, Verdict
 from sip_bench.core.text import one_line
 from sip_bench.runs.score_table import load_table
 from sip_bench.store import calls, runs
@@ -21,12 +21,15 @@ class Entry:
     """
     cost_usd: float | None
     is_baseline: bool
+    verdict: Verdict | None = None
+    """It is filled in only on request, since it takes the answers to work it out."""
 
     def fields(self) -> Json:
         run = self.run
         return {
             "run_id": run.id,
             "status": run.status,
+            "verdict": self.verdict,
             "label": run.label,
             "suite_version": run.suite_version,
             "counts": dict(self.counts),
@@ -36,11 +39,10 @@ class Entry:
         }
 
     def __str__(self) -> str:
-        run, mark = self.run, " [baseline]" * self.is_baseline
+        run, mark = self.run, " [baseline]" if self.is_baseline else ""
         mean = "–" if self.mean is None else f"{self.mean:.2f}"
-        return (
-            f"{run.id}  {run.status:9}  mean {mean:5}  {self.counts}  {one_line(run.label)}{mark}"
-        )
+        state = f"{run.status:9}  {self.verdict or '–':12}  mean {mean:5}"
+        return f"{run.id}  {state}  {self.counts}  {one_line(run.label)}{mark}"
 
 
 def history(db: Database, suite: Suite) -> list[Entry]:

@@ -7,7 +7,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import DecisionRule, Experiment, Record
 from sip_bench.store.database import Database, as_json
 from sip_bench.store.leases import ATTENDED_RUN
-from sip_bench.store.migrate import LOCK_CLASS
+from sip_bench.store.migrate import BRIEF_LOCKS
 
 _HAS_BASELINE = "(baseline_id is not null or runs.id in (select run_id from baseline_files))"
 
@@ -61,7 +61,7 @@ def lock(db: Database, experiment_id: str | None) -> None:
 
 def lock_tries(db: Database) -> None:
     """Keep two experiments that start at once from counting as the same try."""
-    db.query(f"select pg_advisory_xact_lock({LOCK_CLASS}, 2)")
+    db.query(f"select pg_advisory_xact_lock({BRIEF_LOCKS}, 2)")
 
 
 def tries_on(db: Database, texts: Sequence[str]) -> list[Try]:

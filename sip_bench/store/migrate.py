@@ -12,6 +12,8 @@ from sip_bench.core.records import Json
 USE_SCHEMA = "set search_path to sip_bench"
 LOCK_CLASS = 0x53697042
 """The first half of our advisory lock keys ("SipB"), which keeps them apart from a team's own."""
+BRIEF_LOCKS = LOCK_CLASS + 2
+"""The class of those that last for one transaction, and so are never taken for a lease."""
 _OLDEST_SERVER = 15
 _FIRST_QUEUE_SCRIPT = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
 """The last of procrastinate's migrations in a database of schema 3, which does not list them."""

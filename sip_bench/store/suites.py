@@ -12,7 +12,7 @@ from sip_bench.core.text import storable
 from sip_bench.store import labels
 from sip_bench.store.database import Database, as_json
 from sip_bench.store.leases import LIVE_LEASES
-from sip_bench.store.migrate import LOCK_CLASS
+from sip_bench.store.migrate import BRIEF_LOCKS
 
 _VERSIONS = "select * from suites join suite_versions on suite_id = id"
 _OF_VERSION = {"version", "case_count", "recipe", "notes", "fetched_at"}
@@ -75,7 +75,7 @@ def free_name(db: Database, name: str) -> str:
 
 def lock_names(db: Database) -> None:
     """Keep others from making or renaming a suite until the transaction ends."""
-    db.query(f"select pg_advisory_xact_lock({LOCK_CLASS}, 1)")
+    db.query(f"select pg_advisory_xact_lock({BRIEF_LOCKS}, 1)")
 
 
 def versions(db: Database, suite_id: str) -> list[Suite]:

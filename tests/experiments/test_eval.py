@@ -24,7 +24,9 @@ def labels(done):
 
 def test_init_and_eval_reach_a_verdict_in_an_empty_folder(db, models, cli):
     def answer(body):
-        boxes, cups, broken = (int(w) for w in text_of(body).replace(".", " ").split() if w.isdigit())
+        boxes, cups, broken = (
+            int(w) for w in text_of(body).replace(".", " ").split() if w.isdigit()
+        )
         return f"Answer: {boxes * cups - broken if 'step by step' in text_of(body) else 0}"
 
     models.answer = answer
@@ -113,7 +115,9 @@ def test_a_winner_is_confirmed_on_the_held_out_cases_under_the_same_cap(project,
 
 
 def test_a_clear_loser_is_dropped_and_a_possible_winner_runs_every_case(project, cli):
-    project('[{ prompt = ["0.txt", "9.txt"] }]', baseline='{ model = "m", prompt = "8.txt" }', cases=100)
+    project(
+        '[{ prompt = ["0.txt", "9.txt"] }]', baseline='{ model = "m", prompt = "8.txt" }', cases=100
+    )
     loser, other = cli("eval", "--json").json["candidates"]
     assert (loser["counts"]["total"], loser["verdict"]) == (15, "REJECT")
     assert other["counts"]["total"] == 100
@@ -150,7 +154,7 @@ def test_it_survives_a_kill(project, db, models, cli):
 
 
 def test_more_candidates_than_run_at_once_all_end(project, cli):
-    project(f'[{{ seed = {list(range(11))} }}]', cases=6)
+    project(f"[{{ seed = {list(range(11))} }}]", cases=6)
     done = cli("eval", "--json").json
     assert [each["status"] for each in done["candidates"]] == ["complete"] * 11
 
@@ -196,4 +200,7 @@ def test_python_does_what_the_command_does(project):
     assert own.winner == own.candidates[1].label
     matrix = [{"prompt": ["9.txt", "0.txt"]}]
     changed = sip_bench.evaluate("sums", judge="number", candidates=matrix)
-    assert (changed.winner, set(changed.to_pandas()["label"])) == ("m, 9.txt", {"m, 9.txt", "m, 0.txt"})
+    assert (changed.winner, set(changed.to_pandas()["label"])) == (
+        "m, 9.txt",
+        {"m, 9.txt", "m, 0.txt"},
+    )
