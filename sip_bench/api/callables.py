@@ -14,10 +14,14 @@ from sip_bench.core.project import Entry, JudgeEntry, TargetEntry, ToolEntry
 from sip_bench.core.records import Scale
 
 Function = Callable[[Any], Any]
+Upstream = str | Mapping[str, str] | None
 
 
 class Callables:
-    def __init__(self, ws: Workspace, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(
+        self, ws: Workspace, loop: asyncio.AbstractEventLoop, upstream: Upstream = None
+    ) -> None:
+        self._upstream = TargetEntry.checked_upstream(upstream)
         self._ws, self._loop = ws, loop
         self._tools = dict(ws.settings.project.tools)
         self._targets = dict(ws.settings.project.targets)
@@ -31,7 +35,9 @@ class Callables:
         return replace(self._ws, settings=replace(self._ws.settings, given_project=project))
 
     def target(self, given: Any, if_taken: str = "") -> str:
-        return self._enter(given, self._targets, TargetEntry, if_taken=if_taken)
+        return self._enter(
+            given, self._targets, TargetEntry, if_taken=if_taken, upstream=self._upstream
+        )
 
     def tool(self, name: str, function: Callable[..., Any]) -> None:
         if not callable(function):

@@ -102,7 +102,11 @@ def _distinct(ws: Workspace, written: Written) -> list[Side]:
         options = written.entry.options(side)
         with at(side.place):
             variant = freeze_variant(ws, domain, options, variants[0] if variants else None)
-            if variant.model and variant.model not in (each.model for each in variants):
+            if (
+                variant.model
+                and not variant.agent
+                and variant.model not in (v.model for v in variants)
+            ):
                 refuse_misspelt(ws.settings, variant.model)
         if all(variant.diff(each) for each in variants):
             sides.append(side)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from sip_bench.api import evals, experiments, reports, runs, suites
-from sip_bench.api.callables import Callables, Function
+from sip_bench.api.callables import Callables, Function, Upstream
 from sip_bench.api.evaluation_result import Evaluation, result_of
 from sip_bench.api.workspace import Workspace, opened
 from sip_bench.core.errors import InputError
@@ -58,7 +58,9 @@ def evaluate(
     `name` names the suite, `scale` is that of a callable judge, and `resume` is the id of a run to
     go on with. `models` runs each of several, and gives a result with their `runs` and a `choice`.
     `candidates` are callables, or dicts as in the project file. Without a baseline, they are held
-    against the target. The other options are the flags of `sip-benchmark run`, in snake_case.
+    against the target. With `record=True`, a callable finds `base_url` in its input, and its calls
+    to that address go on to `upstream`. The other options are the flags of `sip-benchmark run`, in
+    snake_case.
     """
     options |= {"guards": guards, "musts": musts, "baseline": baseline, "name": name}
     return _wait_for(lambda leave: _evaluate(_own_loop(), leave, cases, target, judge, **options))
@@ -153,6 +155,7 @@ def _evaluate(
     candidates: Sequence[Candidate] | None = None,
     gate: str | None = None,
     tool_functions: Mapping[str, Callable[..., Any]] | None = None,
+    upstream: Upstream = None,
     threshold: float = reports.THRESHOLD,
     **flags: Any,
 ) -> Evaluation:
@@ -162,7 +165,7 @@ def _evaluate(
         raise InputError("Give only one of `resume`, `models` and `candidates`.")
     safeguards = _with_inherited({"guards": guards, "musts": musts}, baseline)
     with opened() as plain:
-        lent = Callables(plain, loop)
+        lent = Callables(plain, loop, upstream)
         flags |= {"judge": lent.judge(judge, scale)}
         flags |= {role: lent.safeguards(given, scale) for role, given in safeguards.items()}
         sides, before = _sides(lent, target, candidates, baseline, flags)

@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeVar
 from urllib.parse import unquote, urlencode
 
 from pydantic import ConfigDict, Field, JsonValue, ValidationError, model_validator
@@ -98,6 +98,9 @@ class TargetEntry(Entry):
     context: str | None = None
     cost: str | None = None
     tool_calls: str | None = None
+    record: Annotated[bool, Field(strict=True)] = False
+    upstream: str | dict[Literal["openai", "anthropic"], str] | None = None
+    """The address that its recorded calls go on to, or one for each SDK."""
     own_personas: Annotated[bool, Field(strict=True)] = False
 
     @classmethod
@@ -105,6 +108,11 @@ class TargetEntry(Entry):
         scheme, _, rest = definition.partition(":")
         fields = {"python": {"function": rest}, "command": {"command": rest}}
         return _validated(cls, fields.get(scheme, {"url": definition}), "The target")
+
+    @classmethod
+    def checked_upstream(cls, upstream: Any) -> Any:
+        """Check the upstream of a callable, whose entry is made without validation."""
+        return _validated(cls, {"command": "agent", "upstream": upstream}, "The target").upstream
 
     @property
     def definition(self) -> str:
@@ -146,6 +154,9 @@ class TargetEntry(Entry):
             )
         if self.url is not None:
             credentials.check_url(self.url)
+        upstreams = self.upstream.values() if isinstance(self.upstream, dict) else [self.upstream]
+        for upstream in filter(None, upstreams):
+            credentials.check_url(upstream)
         if self.command is not None and (not self.arguments or "\0" in self.command):
             raise ValueError("the command must name a program, as in node agent.js")
         for header, text in self.headers.items():

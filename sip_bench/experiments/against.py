@@ -122,6 +122,12 @@ def _refuse_other_addresses(old: Settings, old_project: Project, now: Settings) 
             raise InputError(
                 f"{name} is not what it was at the merge base. Merge that change by itself first."
             )
+    for name, target in now.project.targets.items():
+        if name in old_project.targets and old_project.targets[name].upstream != target.upstream:
+            raise InputError(
+                f"{FILE}, targets.{name}: Its upstream is not that of the merge base. "
+                "Merge that change by itself first."
+            )
     for name, entry in now.project.providers.items():
         before = old_project.providers.get(name)
         if before is None and not old_project.experiments:

@@ -138,6 +138,11 @@ def _units(cases: list[Case], baseline: Run, winner: Run) -> int:
 def _refuse_same_code(baseline: Run, winner: Run) -> None:
     """Running today's code and calling it the baseline would compare a variant with itself."""
     old, new = baseline.variant.agent, winner.variant.agent
+    if winner.variant.record and winner.variant.diff(baseline.variant).keys() - {
+        "target",
+        "record",
+    }:
+        return  # The gateway makes the difference, so the same code gives both sides.
     if old and new and old.definition == new.definition and baseline.job_id != winner.job_id:
         raise InputError(
             f"Both runs used {baseline.variant.target}, whose code may have changed since, so the "

@@ -31,6 +31,8 @@ cases = {cases}
 # max_cost = 5  # Dollars, for the whole experiment.
 
 # A variant's keys are the flags of `sip-benchmark run`, such as model, temperature and target.
+# For your own agent: {{ target = "python:my_app:answer", record = true }}. A prompt then replaces
+# its system message.
 baseline = {baseline}
 
 # Each candidate is the baseline with these changes. A list tries each of its values.
@@ -52,11 +54,17 @@ def sample_cases() -> str:
 
 
 def starter_files(settings: Settings, path: str, cases: Sequence[Case]) -> dict[str, str]:
-    """Return the text to add to each file. A prompt's file that exists is used as it is."""
+    """Return the text to add to each file. A prompt's file that exists is used as it is.
+
+    If the project names a function or a command, that agent is the baseline, and is recorded.
+    """
     name = re.sub(r"[^a-z0-9]+", "-", Path(path).stem.lower()).strip("-") or "cases"
     if name in settings.project.experiments:
         raise InputError(f'{FILE} has the experiment "{name}" already. Run `sip-benchmark eval`.')
-    baseline = {"model": default_model(settings), "prompt": _CURRENT}
+    agent = next((name for name, t in settings.project.targets.items() if not t.url), None)
+    baseline: dict[str, str | bool | None] = {"model": default_model(settings), "prompt": _CURRENT}
+    if agent:
+        baseline = {"target": agent, "record": True}
     pairs = (f"{key} = {_quoted(value)}" for key, value in baseline.items() if value)
     experiment = _EXPERIMENT.format(
         name=name,
@@ -103,6 +111,6 @@ def _prompt(instructions: str, cases: Sequence[Case]) -> str:
     return "\n".join(["[system]", instructions, "", "[user]", *lines, ""])
 
 
-def _quoted(text: str) -> str:
-    """A JSON string is a TOML string too."""
+def _quoted(text: str | bool) -> str:
+    """A JSON string or boolean is one in TOML too."""
     return json.dumps(text, ensure_ascii=False)

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from sip_bench.core.records import Answer, Json, Message, ModelJudge, RetrievalJudge, replies_in
+from sip_bench.core.records.messages import is_image
 from sip_bench.core.records.transcripts import Turn, simulated, tool_calls_in, turns_in
 from sip_bench.core.text import trim
 from sip_bench.llm.caller import Caller
@@ -49,7 +50,8 @@ def shown_question(case_input: Json, *, with_columns: bool = True) -> Any:
     asked = next(filter(None, spellings), None)
     if asked and asked is case_input.get("messages"):
         asked = list(map(_without_images, case_input["messages"]))
-    context = {n: v for n, v in case_input.get("variables", {}).items() if v not in spellings}
+    columns = case_input.get("variables", {}).items()
+    context = {n: v for n, v in columns if v not in spellings and not is_image(v)}
     context |= {"options": case_input["options"]} if "options" in case_input else {}
     if asked and context and with_columns:
         return {"request": asked, "context": context}

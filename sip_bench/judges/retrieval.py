@@ -1,10 +1,13 @@
 """The judges of an agent that retrieves: `faithful`, `relevant` and `context-recall`."""
 
+import ast
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from sip_bench.core.errors import BadReply
+from sip_bench.core.json_values import parse_json
 from sip_bench.core.records import GOAL, Answer, Case, Dimension, Judge, RetrievalJudge, Score
 from sip_bench.core.records.transcripts import TOOL_USE, calls_made
 from sip_bench.core.text import count
@@ -76,6 +79,8 @@ async def score(
     values["context"] = as_data(context := _context(case, answer))
     if kind == "faithful":
         claims = (await ask_judge(judge, values, Claims, caller, step=kind)).claims
+        if not context:  # The model only lists the claims, since nothing could support one.
+            claims = [claim.model_copy(update={"verdict": "unsupported"}) for claim in claims]
         return _by_claims(kind, claims, "the answer")
     if not context:
         return _scored(kind, 0, "Nothing was retrieved.")
@@ -109,9 +114,21 @@ def given_context(case: Case) -> list[Any]:
 
 
 def passages(value: Any) -> list[Any]:
+    """A spreadsheet holds a list as JSON, or as Python writes it."""
+    if isinstance(value, str) and (value := value.strip()).startswith("["):
+        value = _list_in(value)
     if isinstance(value, list):
         return [passage for item in value for passage in passages(item)]
     return [value] if value else []
+
+
+def _list_in(cell: str) -> Any:
+    with suppress(ValueError):
+        return parse_json(cell)
+    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        if isinstance(items := ast.literal_eval(cell), list):
+            return [item if isinstance(item, str) else repr(item) for item in items if item]
+    return cell
 
 
 def _by_claims(kind: str, claims: list[Claim], of: str) -> dict[str, Score]:

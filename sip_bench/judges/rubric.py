@@ -23,9 +23,7 @@ async def score(judge: ModelJudge, case: Case, answer: Answer, caller: Caller) -
         "rubric": "\n\n".join(rubrics)
         or (CONVERSATION_RUBRIC if simulated(answer) else DEFAULT_RUBRIC),
     }
-    # Given the expected answer, a judge needs no eyes, and so may be any model.
-    messages = [] if expected else case.question.messages
-    images = [url for message in messages for url in message.images]
+    images = [url for message in case.question.messages for url in message.images]
     grade = await ask_judge(judge, values, Grade, caller, images=images)
     quality = Dimension(score=grade.score, reason=grade.reason)
     return {GOAL: Score(value=grade.score, dimensions={"quality": quality})}

@@ -50,12 +50,23 @@ def find(check: Check, expected: list[str], case_input: Json, answer: Answer) ->
     if check.name == "arguments":
         return _arguments(calls, answer)
     made = f"It called {trim(', '.join(map(str, calls)), 600) or 'no tool'}"
-    for value in (values := _values(check, expected)):
+    values = _values(check, expected)
+    if check.negated:
+        return _any_of(calls, values, check, made)
+    for value in values:
         rest = iter(calls)  # each wanted call is sought after the one before it
         if all(
             any(w.met_by(c, ignore_case=check.ignore_case) for c in rest) for w in _sequence(value)
         ):
             return True, f"{made}, which includes {value}."
+    return False, f"{made}, and not {' or '.join(values)}."
+
+
+def _any_of(calls: list[ToolCall], values: list[str], check: Check, made: str) -> tuple[bool, str]:
+    """Each tool in a list is forbidden by itself."""
+    for wanted in (each for value in values for each in _sequence(value)):
+        if any(wanted.met_by(call, ignore_case=check.ignore_case) for call in calls):
+            return True, f"{made}, which includes {wanted.name}."
     return False, f"{made}, and not {' or '.join(values)}."
 
 

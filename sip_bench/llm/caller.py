@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
+from uuid import UUID
 
 from pydantic import RootModel
 
@@ -56,22 +57,20 @@ class Caller:
         if call.error and call.error == _problem(read, call.reply):  # not cut off, nor refused
             request = structured.repair(request, call.reply, call.error)
             call = earlier[1] if earlier[1:] else await self._complete(step, key, request, read)
-        return read(_valid(call).reply)
+        return read(valid(call).reply)
 
     async def say(self, step: str, request: Request) -> str:
         """Get plain text."""
         key = self._key(request)
         earlier = await self.ledger.replay(self, key, reusable=True)
         call = earlier[0] if earlier else await self._complete(step, key, request, read_text)
-        return read_text(_valid(call).reply)
+        return read_text(valid(call).reply)
 
     async def act(self, step: str, request: Request) -> Message:
         """Get plain text, or calls of the request's tools."""
         key = self._key(request)
         earlier = await self.ledger.replay(self, key, reusable=True)
-        call = _valid(
-            earlier[0] if earlier else await self._complete(step, key, request, read_text)
-        )
+        call = valid(earlier[0] if earlier else await self._complete(step, key, request, read_text))
         if "message" in call.extra:
             return Message(**call.extra["message"])
         return Message(role="assistant", content=read_text(call.reply))
@@ -86,7 +85,7 @@ class Caller:
         key, send = fingerprint(model, texts), partial(self.client.embed, model, texts)
         earlier = await self.ledger.replay(self, key, reusable=True)
         call = earlier[0] if earlier else await self._pay(step, key, model, send, read)
-        return read(_valid(call).reply)
+        return read(valid(call).reply)
 
     async def external(
         self,
@@ -107,19 +106,22 @@ class Caller:
                 await account.keep(await perform())
 
         earlier = await self.ledger.replay(self, key, reusable=False)
-        return _valid(earlier[0] if earlier else await self._pay(step, key, name, send, read))
+        return valid(earlier[0] if earlier else await self._pay(step, key, name, send, read))
 
     async def recall(self, step: str, shape: type[Shape]) -> Shape | None:
         """What this step answered for this case in an earlier run, whatever it was asked."""
         earlier = await self.ledger.recall(self.origin, step)
         return structured.read_shape(earlier.reply, shape) if earlier else None
 
-    async def record(self, step: str, key: str, model: str, reply: Reply, read: Read = str) -> Call:
-        """Store a reply, valid or not."""
+    async def record(
+        self, step: str, key: str, model: str, reply: Reply, read: Read = str, **links: UUID
+    ) -> Call:
+        """Store a reply, valid or not. `links` may give the call its `token` or its `parent`."""
         calls_tools = "tools" in reply.sent and "message" in reply.extra
         call = Call(
             **dict(self.origin),
             **dict(reply.usage),
+            **links,
             step=step,
             model=model,
             served_model=reply.served_model,
@@ -172,7 +174,7 @@ def _problem(read: Read, text: str) -> str | None:
     return None
 
 
-def _valid(call: Call) -> Call:
+def valid(call: Call) -> Call:
     if call.error:
         error = BadReply(f"{call.step}: {call.error}")
         error.extra = call.extra

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from subprocess import PIPE
@@ -41,6 +41,10 @@ class Exchange:
     log: str = ""
     """The end of what it wrote to standard error."""
     latency_ms: float
+    media_type: str | None = None
+    """An endpoint's `Content-Type`."""
+    arrivals: Sequence[tuple[int, float]] = ()
+    """For each piece of an endpoint's reply, the bytes and the milliseconds until then."""
 
 
 def too_slow(seconds: float) -> str:
@@ -49,9 +53,13 @@ def too_slow(seconds: float) -> str:
 
 class Child:
     def __init__(
-        self, arguments: list[str], settings: Settings, on_end: Callable[["Child"], None]
+        self,
+        arguments: list[str],
+        settings: Settings,
+        variables: Mapping[str, str],
+        on_end: Callable[["Child"], None],
     ) -> None:
-        environment = settings.environment | _ALWAYS_SET
+        environment = {**settings.environment, **_ALWAYS_SET, **variables}
         options = {"cwd": settings.folder, "env": environment, **DETACHED}
         self._process = subprocess.Popen(arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, **options)
         self.pid = self._process.pid

@@ -4,25 +4,34 @@ import asyncio
 import itertools
 import json
 import os
+import secrets
 import shutil
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.project import Entry
 from sip_bench.core.settings import Settings
 from sip_bench.processes import host
 from sip_bench.processes.child import MOST_ANSWER_BYTES, TOO_LONG, Child, Exchange, too_slow
-from sip_bench.processes.nursery import Nursery
+from sip_bench.processes.supervisor import Supervisor
 
 IMPORT_SECONDS = 120
+
+Attach = Callable[[str], Mapping[str, str]]
+"""Is told the secret name of the process that takes a call. It gives variables for a new one."""
+
+
+def _unrecorded(_: str) -> Mapping[str, str]:
+    return {}
 
 
 class Pool(ABC):
@@ -30,7 +39,7 @@ class Pool(ABC):
         self._arguments = [find_program(arguments[0], settings), *arguments[1:]]
         self._timeout = timeout
         self._threads = ThreadPoolExecutor(size)
-        self._nursery = Nursery(settings)
+        self._supervisor = Supervisor(settings)
 
     async def __aenter__(self) -> Self:
         return self
@@ -38,34 +47,39 @@ class Pool(ABC):
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
 
-    async def call(self, argument: Any) -> Exchange:
+    async def call(self, argument: Any, attach: Attach = _unrecorded) -> Exchange:
         request = json.dumps(argument).encode() + b"\n"
-        return await asyncio.wrap_future(self._threads.submit(self._call, request))
+        return await asyncio.wrap_future(self._threads.submit(self._call, request, attach))
 
     def close(self) -> None:
-        self._nursery.close()
+        self._supervisor.close()
         self._threads.shutdown(cancel_futures=True)
 
     @abstractmethod
-    def _call(self, request: bytes) -> Exchange: ...
+    def _call(self, request: bytes, attach: Attach) -> Exchange: ...
 
 
 class CommandPool(Pool):
-    def _call(self, request: bytes) -> Exchange:
-        return self._nursery.start(self._arguments).run(request, self._timeout)
+    def _call(self, request: bytes, attach: Attach) -> Exchange:
+        child = self._supervisor.start(self._arguments, attach(secrets.token_urlsafe()))
+        return child.run(request, self._timeout)
 
 
 class FunctionPool(Pool):
     def __init__(self, entry: Entry, settings: Settings, size: int) -> None:
         arguments = [entry.python, "-u", host.__file__, *str(entry.function).split(":")]
-        arguments += ["keywords"] * entry.by_keywords
+        if entry.by_keywords:
+            arguments.append("keywords")
         super().__init__(arguments, settings, entry.seconds(settings), size)
         self._idle: SimpleQueue[Child] = SimpleQueue()
+        self._secrets: WeakKeyDictionary[Child, str] = WeakKeyDictionary()
         self._numbers = itertools.count(1)
 
-    def start(self) -> tuple[Child, Exchange]:
+    def start(self, attach: Attach = _unrecorded) -> tuple[Child, Exchange]:
         """The import has its own time limit, and is no part of a call's latency."""
-        child = self._nursery.start(self._arguments)
+        secret = secrets.token_urlsafe()
+        child = self._supervisor.start(self._arguments, attach(secret))
+        self._secrets[child] = secret
         return child, _unwrap(child, 0, child.ask(b"", IMPORT_SECONDS))
 
     def close(self) -> None:
@@ -73,12 +87,13 @@ class FunctionPool(Pool):
             finishing.map(Child.finish, iter(self._take_idle, None))
         super().close()
 
-    def _call(self, request: bytes) -> Exchange:
+    def _call(self, request: bytes, attach: Attach) -> Exchange:
         if (child := self._take_idle()) is None:
-            child, imported = self.start()
+            child, imported = self.start(attach)
             if imported.fault:
                 child.kill()
                 return imported
+        attach(self._secrets[child])
         number = next(self._numbers)
         exchange = _unwrap(child, number, child.ask(b"%d %b" % (number, request), self._timeout))
         self._idle.put(child)

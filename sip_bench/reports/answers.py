@@ -5,7 +5,13 @@ from typing import Any
 
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import GOAL, Role, Run, Trial
-from sip_bench.core.records.transcripts import SIMULATED_USER, TOOL_USE, UNFINISHED, dialogue
+from sip_bench.core.records.transcripts import (
+    CALLS_SEEN,
+    SIMULATED_USER,
+    TOOL_USE,
+    UNFINISHED,
+    dialogue,
+)
 from sip_bench.core.text import count
 from sip_bench.judges.retrieval import passages
 from sip_bench.prompts.templates import transcript
@@ -60,6 +66,8 @@ def _extra(name: str, value: Any) -> list[str]:
         case {"invalid": list(problems)} if name == TOOL_USE:
             return [f"invalid call: {problem}" for problem in problems]
         case {"turns": int()} if name == UNFINISHED:
+            return []
+        case _ if name == CALLS_SEEN or (name, value) == ("tool_calls", []):
             return []
         case list() if name == "context":
             found = [f"context {n}: {as_text(each)}" for n, each in enumerate(passages(value), 1)]

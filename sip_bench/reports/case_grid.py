@@ -14,9 +14,9 @@ from sip_bench.core.document import (
     Paragraph,
     Quote,
 )
-from sip_bench.core.records import Outcome
+from sip_bench.core.records import Outcome, Trial
 from sip_bench.privacy.masking import masked
-from sip_bench.reports import answers
+from sip_bench.reports import answers, traces
 from sip_bench.reports.cells import number
 from sip_bench.reports.report import Report
 
@@ -106,12 +106,19 @@ def _cell(report: Report, case_id: str) -> CaseCell:
     return CaseCell(number(report.results.scores[case_id]), findings, [*_texts(report, case_id)])
 
 
+def _parting(report: Report, trial: Trial) -> int | None:
+    theirs = report.comparison.baseline.by_case.get(trial.case_id) if report.comparison else None
+    before = traces.partner(theirs or [], trial)
+    return traces.parting(before, trial) if before else None
+
+
 def _texts(report: Report, case_id: str) -> Iterator[Quote]:
     for trial in report.results.by_case[case_id]:
         repeat = f" (repeat {trial.repeat + 1})" if report.run.repeats > 1 else ""
         texts = {
             "Answer": report.domain.output_text(trial.output),
             "Conversation": answers.conversation(report.whole(trial)),
+            "Steps": traces.trace_text(trial, _parting(report, trial)),
             "Also reported": answers.extras(trial),
             "Judged": answers.reasons(trial),
         }

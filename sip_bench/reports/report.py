@@ -7,6 +7,7 @@ from typing import Self
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run, Trial
+from sip_bench.reports import traces
 from sip_bench.stats.decision import Verdict
 from sip_bench.suites.domain import Domain, Section
 from sip_bench.verdicts import gates
@@ -81,9 +82,9 @@ class Report:
 
     @property
     def findings(self) -> list[str]:
-        """What the domain says below the heading."""
+        """What the domain says below the heading, and what to change in an agent's code."""
         below = None if self.answer else self.section.answer
-        return [*filter(None, [below]), *self.section.lines]
+        return [*filter(None, [below]), *self.section.lines, *traces.advice(self.results)]
 
     def gate_failure(self, gate: str | None) -> str | None:
         """Why the gate fails, if there is one and it does."""

@@ -10,7 +10,12 @@ from sip_bench.suites.domain import Domain
 from sip_bench.targets.protocol import Target
 
 MODEL_SETTING, LABEL_SETTING = "LLM_MODEL", "LANGFUSE_PROMPT_LABEL"
-_DISPENSABLE = (*ModelSettings.model_fields, "prompt", "tools", "max_steps", "user")
+_DISPENSABLE = (*ModelSettings.model_fields, "prompt", "tools", "max_steps", "user", "record")
+_FIELDS_OF = {
+    "prompt": ["prompts"],
+    "tools": ["tools", "tools_column"],
+    "record": ["record", "prompts", *ModelSettings.model_fields],
+}
 
 
 def environment_of(settings: Settings) -> dict[str, str]:
@@ -64,9 +69,16 @@ def handed_on(baseline: Variant | None, options: VariantOptions) -> Variant | No
                 f'The baseline has no setting "{name}" to do without. '
                 f"Choose from {', '.join([*_DISPENSABLE, *params])}."
             )
-        fields = {"prompt": ["prompts"], "tools": ["tools", "tools_column"]}.get(name, [name])
-        dropped |= {field: Variant.model_fields[field].default for field in fields}
+        for field in _FIELDS_OF.get(name, [name]):
+            dropped[field] = Variant.model_fields[field].default
     return baseline.model_copy(update=dropped) if baseline else None
+
+
+def is_alike(baseline: Variant, target: Target) -> bool:
+    """Whether a model's settings mean the same to both: ours to call, or an agent's to rewrite."""
+    if baseline.agent:
+        return target.recordable
+    return baseline.target == target.name or (target.uses_model and baseline.model is not None)
 
 
 def model_settings(
@@ -74,7 +86,7 @@ def model_settings(
 ) -> Json:
     """The settings that were asked for, over those of the baseline that the target can take."""
     theirs: Json = {}
-    if baseline and (baseline.target == target.name or (target.uses_model and baseline.model)):
+    if baseline and is_alike(baseline, target):
         theirs = baseline.model_settings()
     if target.uses_model and (model := asked_by_environment(settings, baseline).get(MODEL_SETTING)):
         theirs["model"] = model

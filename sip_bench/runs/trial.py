@@ -26,6 +26,7 @@ from sip_bench.runs.cap import Cap
 from sip_bench.runs.ledger import Ledger
 from sip_bench.runs.metrics import frozen
 from sip_bench.runs.workspace import Workspace
+from sip_bench.store import trials
 from sip_bench.store.leases import Lease
 from sip_bench.store.trials import DueTrial
 from sip_bench.targets.opening import open_target
@@ -142,8 +143,11 @@ async def open_runner(ws: Workspace, run: Run, lease: Lease) -> AsyncIterator[Tr
         respond = recorded = None
         if run.outputs_from is None:
             recorded = domain.target(run.variant).recorded
+            unproven = _unproven_trials(ws, run) if run.variant.record else 0
             respond = await stack.enter_async_context(
-                open_target(domain.target(run.variant), run.variant, domain.output_shape, settings)
+                open_target(
+                    domain.target(run.variant), run.variant, domain.output_shape, settings, unproven
+                )
             )
         judges = {
             metric.name: await stack.enter_async_context(
@@ -154,6 +158,12 @@ async def open_runner(ws: Workspace, run: Run, lease: Lease) -> AsyncIterator[Tr
         }
         cap = await stack.enter_async_context(Cap(lease, client))
         yield TrialRunner(run, respond, recorded, judges, Ledger(ws.db, client, run, cap), cap)
+
+
+def _unproven_trials(ws: Workspace, run: Run) -> int:
+    """The run's trials, or 0 once one of them has shown that its agent can be recorded."""
+    counts = trials.counts(ws.db, run.id, active=True)
+    return 0 if counts.scored or counts.failed else counts.total
 
 
 def _ended(trial: Trial, outcome: Outcome, error: str) -> Trial:

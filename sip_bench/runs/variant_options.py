@@ -69,6 +69,13 @@ class VariantOptions(ModelSettings):
             le=50,
         ),
     ] = None
+    record: Annotated[
+        bool,
+        Field(
+            title="Record its model calls",
+            description="See your own agent's model calls, through a gateway on this machine.",
+        ),
+    ] = False
     skip_persona_regen: Annotated[
         bool,
         Field(title="Use the baseline's personas", description="Use the baseline's personas."),

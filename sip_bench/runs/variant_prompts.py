@@ -11,11 +11,14 @@ from sip_bench.runs.variant_options import VariantOptions
 from sip_bench.runs.workspace import Workspace
 from sip_bench.suites.domain import Domain
 from sip_bench.tables.files import File
+from sip_bench.targets.prompt import NAME as AGENTS_PROMPT
 
 
-def asked_prompts(ws: Workspace, domain: Domain, options: VariantOptions) -> dict[str, Prompt]:
+def asked_prompts(
+    ws: Workspace, domain: Domain, options: VariantOptions, *, for_agent: bool = False
+) -> dict[str, Prompt]:
     """A file stands for the prompt that it is given as or named after, else for the main one."""
-    sent, prompts = domain.targets[0].prompts, {}
+    sent, prompts = (AGENTS_PROMPT,) if for_agent else domain.targets[0].prompts, {}
     for argument in options.prompt:
         name, _, path = argument.partition("=")
         if name not in ws.prompts.catalogue or not path:

@@ -17,7 +17,7 @@ from sip_bench.runs.variant_options import VariantOptions
 from sip_bench.runs.variant_prompts import asked_prompts, chosen_prompts
 from sip_bench.runs.workspace import Workspace
 from sip_bench.suites.domain import Domain
-from sip_bench.targets import simulated_user
+from sip_bench.targets import prompt, simulated_user
 from sip_bench.targets.external import check_entry, entry_of
 from sip_bench.targets.protocol import Target
 
@@ -29,7 +29,7 @@ def offered_targets(
     names = [*(target.name for target in domain.targets), *settings.project.targets]
     if suite and suite.recipe.get("logs"):
         names.append(f"{COLUMN_PREFIX}production")
-    return {name: domain.target(Variant(target=name)) for name in names}
+    return {name: domain.target(_bare(name, settings)) for name in names}
 
 
 def options_taken(target: Target) -> set[str]:
@@ -37,6 +37,8 @@ def options_taken(target: Target) -> set[str]:
     taken = {"target", "without", *target.switches}
     if target.uses_model:
         taken |= {*ModelSettings.model_fields, "prompt", "prompts", "prompt_label"}
+    if target.recordable:
+        taken |= {*ModelSettings.model_fields, "prompt", "prompts", "record"}
     if target.seeded:
         taken.add("seed")
     if target.converses:
@@ -64,11 +66,12 @@ def freeze_variant(
     variant = named_variant(name, domain, settings)
     target = domain.target(variant)
     _refuse_what_is_not_taken(target, options)
-    prompts = asked_prompts(ws, domain, options)
-    if strange := [name for name in prompts if name not in target.prompts]:
+    sent = (prompt.NAME,) if target.recordable else target.prompts
+    prompts = asked_prompts(ws, domain, options, for_agent=target.recordable)
+    if strange := [name for name in prompts if name not in sent]:
         raise InputError(
             f"The target {variant.target} sends no prompt {strange[0]}. "
-            f"Its prompts are: {', '.join(target.prompts)}."
+            f"Its prompts are: {', '.join(sent)}."
         )
     if Secrecy(settings).holds_key(str(options.params)):
         raise InputError(
@@ -81,11 +84,15 @@ def freeze_variant(
     fields["environment"] = inheritance.environment_of(settings)
     if target.seeded:
         fields.setdefault("seed", 0)
+    alike = inherited if inherited and inheritance.is_alike(inherited, target) else None
+    if target.recordable:
+        fields["prompts"] = (alike.prompts if alike else {}) | prompts
+        return _with_recording(variant.model_copy(update=fields), options, alike, settings)
     if not target.uses_model:
         return variant.model_copy(update=fields)
     fields.setdefault("temperature", DEFAULT_TEMPERATURE)
     fields["model"] = _model(fields, target, domain, settings)
-    fields["prompts"] = chosen_prompts(ws, target.prompts, prompts, options, inherited, suite)
+    fields["prompts"] = chosen_prompts(ws, target.prompts, prompts, options, alike, suite)
     variant = variant.model_copy(update=fields)
     spec = BuiltIn(options=target.settle(variant, dict(options), settings, baseline))
     return located(variant.model_copy(update={"spec": spec}), target, settings)
@@ -106,22 +113,38 @@ def check_variant(
         cases = [c.model_copy(update={"input": simulated_user.told(c.input, "…")}) for c in cases]
     target.check(variant, cases)
     if target.external:
-        check_entry(entry_of(variant, settings), settings, cases)
+        check_entry(entry_of(variant, settings), settings, cases, variant)
 
 
 def named_variant(name: str, domain: Domain, settings: Settings) -> Variant:
     """A variant that has its target, and as yet no model or prompts."""
-    if entry := settings.project.targets.get(name):
-        return Variant(target=name, spec=entry.spec)
     if spells_out_code(name):
         return Variant(target=TargetEntry.spelled(name).definition)
     offered = offered_targets(domain, settings)
     if name in offered or name.startswith(COLUMN_PREFIX):
-        return Variant(target=name)
+        return _bare(name, settings)
     raise InputError(
         f'There is no target "{name}" for {domain.described}. '
         f"Choose from {', '.join(offered)}; name your own in {FILE}; "
         "or give an http(s):// URL, python:module:function, command:PROGRAM or column:NAME."
+    )
+
+
+def _bare(name: str, settings: Settings) -> Variant:
+    entry = settings.project.targets.get(name)
+    return Variant(target=name, spec=entry.spec) if entry else Variant(target=name)
+
+
+def _with_recording(
+    variant: Variant, options: VariantOptions, baseline: Variant | None, settings: Settings
+) -> Variant:
+    """Only the gateway can put a setting or a prompt into an agent's calls, so those imply it."""
+    needed = bool(options.record or variant.model_settings() or variant.prompts)
+    if needed and "record" in options.without:
+        raise InputError("An agent's model, settings and prompt change only while it is recorded.")
+    usual = entry_of(variant, settings).record or bool(baseline and baseline.record)
+    return variant.model_copy(
+        update={"record": needed or (usual and "record" not in options.without)}
     )
 
 
@@ -130,9 +153,12 @@ def _refuse_what_is_not_taken(target: Target, options: VariantOptions) -> None:
     for name, value in options.asked().items():
         if name not in taken and (name, value) != ("user", NO_USER):
             flag = {"params": "param", "prompts": "prompt", "tools_column": "tools"}.get(name, name)
+            why = "so that setting would change nothing"
+            if target.external and not target.recordable:
+                why = "since only an agent on this machine can be recorded and changed"
             raise InputError(
-                f"The target {target.name} takes no {flag.replace('_', ' ')}, so that setting "
-                "would change nothing. Leave it out, or choose another target."
+                f"The target {target.name} takes no {flag.replace('_', ' ')}, {why}. "
+                "Leave it out, or choose another target."
             )
 
 

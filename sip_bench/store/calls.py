@@ -46,7 +46,11 @@ def add(db: Database, new: list[Call]) -> None:
 
 def _row(call: Call) -> Json:
     names = [adjustment.name for adjustment in call.adjustments]
-    return dict(call) | {"token": str(call.token), "adjustments": names}
+    return dict(call) | {
+        "token": str(call.token),
+        "parent": call.parent and str(call.parent),
+        "adjustments": names,
+    }
 
 
 def _call(adjustments: list[str], **row: Any) -> Call:
@@ -55,7 +59,9 @@ def _call(adjustments: list[str], **row: Any) -> Call:
 
 def copy_answers(db: Database, source_id: str, run_id: str) -> None:
     """Give a run another's calls for the cases that it has, but for the judges', as reused."""
-    changed = {"token": "gen_random_uuid()", "run_id": "%(run)s", "reused": "true"}
+    changed = {"run_id": "%(run)s", "reused": "true"}
+    # The new tokens follow from the old, so that a copied call still names its parent.
+    changed |= {link: f"md5({link} || %(run)s::text)::uuid" for link in ("token", "parent")}
     changed["job_id"] = "(select job_id from runs where id = %(run)s)"
     values = ", ".join(changed.get(column, column) for column in Call.model_fields)
     db.query(
@@ -170,12 +176,16 @@ def adjustments(db: Database, run_id: str) -> list[tuple[str, Adjustment]]:
 
 
 def usual(db: Database, step: str, model: str, suite_id: str) -> UsualCall | None:
-    """The average of the latest such calls in this suite's runs."""
+    """The average of the latest such calls in this suite's runs, each with its inner calls."""
     [row] = db.query(
         f"""select count(*) as calls, avg(latency_ms) as latency_ms,
                    {total("cost_usd")} / count(*) as cost_usd
             from (
-                select cost_usd, latency_ms from calls
+                select latency_ms, cost_usd + (
+                    select case when count(*) = 0 then 0 else {total("inner_call.cost_usd")} end
+                    from calls as inner_call where parent = calls.token
+                ) as cost_usd
+                from calls
                 where step = %(step)s and model = %(model)s and not reused
                 and run_id in (select id from runs where suite_id = %(suite)s)
                 order by id desc limit 200

@@ -18,6 +18,21 @@ _DIALOGUE = """case when json_array_length(transcript)
                     > case transcript -> 0 ->> 'role' when 'system' then 3 else 2 end
                then transcript else '[]' end as transcript"""
 """A plain question and answer only repeat the case and the output. A verdict reads the others."""
+_ANSWERED = (
+    "(parent is null or exists (select from calls as agents where agents.token = calls.parent))"
+)
+"""The calls of an agent that was interrupted are on the bill, but are no part of its answer."""
+_INNER_CALLS = """json_agg(
+    json_build_object(
+        'step', step, 'model', model, 'served_model', served_model, 'error', calls.error,
+        'prompt_tokens', prompt_tokens, 'completion_tokens', completion_tokens,
+        'cached_tokens', cached_tokens, 'reasoning_tokens', reasoning_tokens,
+        'cost_usd', cost_usd, 'latency_ms', latency_ms, 'reply', calls.extra -> 'reply',
+        'messages', calls.extra -> 'messages', 'replaced', calls.extra -> 'replaced',
+        'first_token_ms', calls.extra -> 'first_token_ms'
+    ) order by (select id from calls as agents where agents.token = calls.parent),
+               (calls.extra ->> 'number')::integer
+) filter (where parent is not null)"""
 _CASE_SCORES = f"select case_id, avg(points) as score from trials where {_OWN} group by case_id"
 
 
@@ -53,7 +68,7 @@ def _trials(
 ) -> list[Trial]:
     return db.records(
         Trial,
-        f"""select {answer}, outcome, error, latency_ms,
+        f"""select {answer}, outcome, error, latency_ms, coalesce(inner_calls, '[]') as calls,
                    case when calls is null then 0 else cost_usd end as cost_usd,
                    (select coalesce(json_object_agg(
                         metric, json_build_object('value', value, 'dimensions', dimensions)
@@ -62,8 +77,10 @@ def _trials(
                    {labels.in_force()} as label
             from trials left join lateral (
                 select count(*) as calls, {total("cost_usd")} as cost_usd,
-                       sum(latency_ms) as latency_ms
-                from calls where role = 'variant' and {_ITS_CALLS} having count(*) > 0
+                       sum(latency_ms) filter (where parent is null) as latency_ms,
+                       {_INNER_CALLS} as inner_calls
+                from calls where role = 'variant' and {_ITS_CALLS} and {_ANSWERED}
+                having count(*) > 0
             ) as spend on true
             where {condition} order by id""",
         **parameters,

@@ -14,7 +14,7 @@ from sip_bench.core.text import count, fingerprint
 from sip_bench.suites import case_layouts, promptfoo, promptfoo_files
 from sip_bench.suites.assertions import read_checks
 from sip_bench.suites.case_columns import LABELS, ROLES, CaseColumns, sort_columns
-from sip_bench.suites.case_inputs import after_history, decoded, read_input, readable
+from sip_bench.suites.case_inputs import after_history, decoded, read_input, readable, with_images
 from sip_bench.suites.case_previews import case_row, cautions, giveaways
 from sip_bench.suites.multiple_choice import Choice, read_choices
 from sip_bench.suites.truth_columns import holds_questions
@@ -198,6 +198,7 @@ class _RowReader:
                 return None
         elif not any(cell_text(v) for name, v in values.items() if name not in roles.values()):
             return None
+        question = with_images(question, values.values())
         options = choice.options if choice else {}
         passages = [name for name in self.columns.passages if row.text(name).strip()]
         parts = {"variables": values, "options": options, "passages": passages}

@@ -2,12 +2,14 @@
 
 import ast
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Message, Question, ToolCall
+from sip_bench.core.records.messages import is_image
 from sip_bench.core.records.questions import with_options
 from sip_bench.llm.replies import tool_call
 from sip_bench.suites.chat_layouts import as_chat, as_history
@@ -65,6 +67,19 @@ def after_history(cell: Any, question: Question, folder: Path | None) -> Questio
         messages.append(Message(role="user", content=question.input))
     check_messages(messages)
     return Question(input=question.input, messages=messages)
+
+
+def with_images(question: Question, cells: Iterable[Any]) -> Question:
+    """A cell that holds an image as a `data:` URL joins the user's last message."""
+    urls = [cell for cell in cells if is_image(cell) and cell != question.input]
+    messages = list(question.messages) or [Message(role="user", content=question.input)]
+    if not urls or question.turns or messages[-1].role != "user":
+        return question
+    content = messages[-1].content or []
+    parts = content if isinstance(content, list) else [{"type": "text", "text": content}]
+    images = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    messages[-1] = Message(role="user", content=[*parts, *images])
+    return question.model_copy(update={"messages": messages})
 
 
 def write_input(question: Question) -> str:

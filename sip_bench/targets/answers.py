@@ -11,6 +11,7 @@ from sip_bench.llm.replies import Reply, tool_call
 from sip_bench.processes.child import Exchange
 from sip_bench.targets.mapping import reply_parts
 from sip_bench.targets.protocol import OutputShape
+from sip_bench.targets.streamed import read_streamed
 
 _SPENDING = {"cost_usd", "usage", *Usage.model_fields}
 _ARGUMENTS = ("arguments", "args", "input")
@@ -25,11 +26,7 @@ def read_exchange(
     try:
         if exchange.fault:
             raise BadReply(exchange.fault)
-        given = secrecy.answer(_parse(exchange.text))
-        output, beside = (None, {}) if "answer" in paths else _unwrap(given, shape.marker)
-        if paths:
-            beside = beside | reply_parts(given, paths)
-            output = beside.get("output", output)
+        output, beside = _parts(exchange, shape, secrecy, paths)
         if error := output is None and beside.get("error"):
             raise BadReply(f"It reported an error: {as_text(error)}")
         if output in (None, "") and (acted := reported_calls(beside.get("tool_calls"))):
@@ -49,6 +46,21 @@ def read_exchange(
         extra={name: item for name, item in beside.items() if name not in {"output", *_SPENDING}},
         sent=sent,
     )
+
+
+def _parts(
+    exchange: Exchange, shape: OutputShape, secrecy: Secrecy, paths: dict[str, str]
+) -> tuple[Any, Json]:
+    """The answer, and what stands beside it."""
+    if (streamed := read_streamed(exchange, paths)) is not None:
+        beside = secrecy.answer(streamed)
+        is_json = shape.marker and isinstance(beside["output"], str)
+        return _parse(beside["output"]) if is_json else beside["output"], beside
+    given = secrecy.answer(_parse(exchange.text))
+    output, beside = (None, {}) if "answer" in paths else _unwrap(given, shape.marker)
+    if paths:
+        beside = beside | reply_parts(given, paths)
+    return beside.get("output", output), beside
 
 
 def reported_calls(reported: Any) -> list[Message] | None:

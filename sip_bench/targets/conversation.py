@@ -5,7 +5,13 @@ from collections.abc import Awaitable, Callable
 from sip_bench.core.errors import BadReply, CallError
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Answer, Json, Message, Outcome, Variant
-from sip_bench.core.records.transcripts import SIMULATED_USER, TOOL_USE, UNFINISHED
+from sip_bench.core.records.transcripts import (
+    CALLS_SEEN,
+    SIMULATED_USER,
+    TOOL_USE,
+    UNFINISHED,
+    tool_calls_in,
+)
 from sip_bench.llm.caller import Caller
 from sip_bench.targets import simulated_user
 from sip_bench.targets.protocol import turn_names
@@ -34,16 +40,21 @@ async def converse(
     if user:
         first = case_input.get("input", "")
         if simulated_user.opens(case_input):
-            first = await simulated_user.next_message(user, case_input, [], 1, caller)
+            first = (await simulated_user.next_turn(user, case_input, [], 1, caller)).message
         told = simulated_user.told(case_input, first)
     messages, replies = opening(told), list[Answer]()
     seen = [m for m in own_opening(told) if m.role in ("user", "assistant") and m.content]
     start, steps, begun = len(messages), turn_names(variant, case_input), 0
+    is_done = False
 
     def noted(transcript: list[Message], ended: str) -> Json:
-        notes = {SIMULATED_USER: {"opened": first, "turns": begun, "ended": ended}} if user else {}
+        notes: Json = {}
+        if user:
+            notes[SIMULATED_USER] = {"opened": first, "turns": begun, "ended": ended}
         if variant.tools or variant.tools_column:
             notes[TOOL_USE] = _tool_use(transcript[start:], offered(variant, case_input))
+        if variant.agent and (made := tool_calls_in(transcript[start:])):
+            notes[CALLS_SEEN] = len(made)
         return notes
 
     try:
@@ -51,16 +62,19 @@ async def converse(
             if turn > 1:
                 if user is None:
                     text = case_input["turns"][turn - 1]
-                elif not (
-                    text := await simulated_user.next_message(user, case_input, seen, turn, caller)
-                ):
-                    break
+                else:
+                    said = await simulated_user.next_turn(user, case_input, seen, turn, caller)
+                    text, is_done = said.message, said.done
+                    if not text:
+                        break
                 messages.append(Message(role="user", content=text))
                 seen.append(messages[-1])
             begun = turn
             replies.append(await say(step, told, list(messages)))
             seen.append(Message(role="assistant", content=as_text(replies[-1].output)))
             messages += replies[-1].transcript or seen[-1:]
+            if is_done:  # Its last message may be the consent that the agent was waiting for.
+                break
     except CallError as error:
         error.transcript, error.extra = [*messages, *error.transcript], None
         if error.transcript[start:]:
@@ -74,7 +88,7 @@ async def converse(
         extra = {n: [r.extra.get(n) for r in replies] for reply in replies for n in reply.extra}
     if user:
         output = "\n\n".join(as_text(reply.output) for reply in replies)
-    extra = extra | noted(messages, "done" if begun < len(steps) else "out of turns")
+    extra = extra | noted(messages, "done" if is_done else "out of turns")
     return Answer(output=output, transcript=messages, extra=extra)
 
 

@@ -1,6 +1,7 @@
 """A team's agent behind an HTTP address."""
 
 import time
+from contextlib import suppress
 from typing import Self
 
 import aiohttp  # httpx would take five times the CPU for each call
@@ -44,33 +45,53 @@ class AgentEndpoint:
     async def call(self, argument: Json) -> Exchange:
         started = time.perf_counter()
         try:
-            text, fault = await self._post(argument)
+            return await self._post(argument, started)
         except _NEVER_CONNECTED as error:
             unreached = ProviderError(status=None, message=str(error))
             raise Untrusted.behind(error) or unreached from None
         except TimeoutError:
-            text, fault = "", too_slow(self._timeout)
+            fault = too_slow(self._timeout)
         except aiohttp.ClientConnectionError:
             raise Dropped(status=None, message="It dropped the connection.") from None
         except aiohttp.ClientError as error:
-            text, fault = "", f"Its reply was broken ({type(error).__name__})."
-        return Exchange(text=text, fault=fault, latency_ms=(time.perf_counter() - started) * 1000)
+            fault = f"Its reply was broken ({type(error).__name__})."
+        return Exchange(fault=fault, latency_ms=_since(started))
 
-    async def _post(self, argument: Json) -> tuple[str, str | None]:
+    async def _post(self, argument: Json, started: float) -> Exchange:
         # A redirect could take the headers, and the keys in them, to another host.
         async with self._session.post(self._url, json=argument, allow_redirects=False) as response:
-            body = bytearray()
+            body, arrivals = bytearray(), []
             async for chunk in response.content.iter_any():
                 body += chunk
+                arrivals.append((len(body), _since(started)))
                 if len(body) > MOST_ANSWER_BYTES:
-                    return "", TOO_LONG
-        text, status = body.decode("utf-8-sig", "replace"), response.status
+                    return Exchange(fault=TOO_LONG, latency_ms=_since(started))
+        text, status, fault = _decoded(body, response.charset), response.status, None
         if status in _LOST_BEHIND_A_GATEWAY:
             raise Dropped(status=status, message=f"It answered HTTP {status}: {text.strip()}")
         if status in _TURNED_AWAY:
             raise ProviderError.read(status, text, response.headers)
         if status >= 400:
-            return text, f"It answered HTTP {status}: {text.strip() or 'no details'}"
-        if status >= 300:
-            return text, f"It answered HTTP {status}. Redirects are not followed: use the new URL."
-        return text, None
+            fault = f"It answered HTTP {status}: {text.strip() or 'no details'}"
+        elif status >= 300:
+            fault = f"It answered HTTP {status}. Redirects are not followed: use the new URL."
+        return Exchange(
+            text=text,
+            fault=fault,
+            latency_ms=_since(started),
+            media_type=response.content_type,
+            arrivals=arrivals,
+        )
+
+
+def _decoded(body: bytearray, charset: str | None) -> str:
+    """Many servers name Latin-1 and send UTF-8, so that is tried first."""
+    with suppress(UnicodeError):
+        return body.decode("utf-8-sig")
+    with suppress(UnicodeError, LookupError):
+        return body.decode(charset or "utf-8")
+    return body.decode("utf-8-sig", "replace")
+
+
+def _since(started: float) -> float:
+    return (time.perf_counter() - started) * 1000

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sip_bench.core.errors import BadReply, InputError, Outage
 from sip_bench.core.json_values import as_text
@@ -14,7 +14,7 @@ from sip_bench.core.records.targets import spells_out_code
 from sip_bench.core.secrecy import Secrecy
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint
-from sip_bench.llm.caller import Caller
+from sip_bench.llm.caller import Caller, valid
 from sip_bench.llm.provider_errors import Dropped, ProviderError, Untrusted
 from sip_bench.llm.quotes import UNKNOWN
 from sip_bench.llm.replies import Reply
@@ -26,7 +26,14 @@ from sip_bench.processes.pools import CommandPool, find_program, function_pool
 from sip_bench.targets import mapping
 from sip_bench.targets.answers import read_exchange, reported_calls
 from sip_bench.targets.conversation import converse, own_opening
+from sip_bench.targets.gateway.rewriting import Rewriter, check_model
+from sip_bench.targets.gateway.upstreams import find_upstreams
 from sip_bench.targets.protocol import OutputShape, Respond
+from sip_bench.targets.system_message import system_message
+
+if TYPE_CHECKING:
+    from sip_bench.targets.gateway.recorder import Recorder
+    from sip_bench.targets.gateway.recording import Recording
 
 RETRIES = 4
 _MOST_IN_FLIGHT = 1000
@@ -45,7 +52,12 @@ def entry_of(variant: Variant, settings: Settings) -> TargetEntry:
     return entry
 
 
-def check_entry(entry: TargetEntry, settings: Settings, cases: Sequence[Case] = ()) -> None:
+def check_entry(
+    entry: TargetEntry,
+    settings: Settings,
+    cases: Sequence[Case] = (),
+    variant: Variant | None = None,
+) -> None:
     """Find what can be found wrong without making a call."""
     if Secrecy(settings, entry.variables(settings).values()).holds_key(
         f"{entry.definition} {entry.body}"
@@ -55,7 +67,11 @@ def check_entry(entry: TargetEntry, settings: Settings, cases: Sequence[Case] = 
             f"Pass it in a header of {FILE}, or read it from the environment."
         )
     entry.seconds(settings)
-    mapping.check(entry, cases)
+    mapping.check(entry, cases, recorded=bool(variant and variant.record))
+    if variant and variant.record:
+        upstreams = find_upstreams(entry, settings)
+        if variant.model:
+            check_model(variant.model, upstreams.values(), settings)
     if entry.command:
         find_program(entry.arguments[0], settings)
     elif entry.function and not entry.callable:
@@ -64,12 +80,19 @@ def check_entry(entry: TargetEntry, settings: Settings, cases: Sequence[Case] = 
 
 @asynccontextmanager
 async def open_agent(
-    entry: TargetEntry, shape: OutputShape, settings: Settings
+    variant: Variant, shape: OutputShape, settings: Settings, unproven_trials: int
 ) -> AsyncIterator[Respond]:
+    entry, recorder = entry_of(variant, settings), None
     secrecy = Secrecy(settings, entry.variables(settings).values())
     in_flight = entry.concurrency or _MOST_IN_FLIGHT
-    async with _service(entry, in_flight, settings) as service:
-        yield _Agent(entry, service.call, shape, secrecy, Throttle(in_flight)).answer
+    async with AsyncExitStack() as stack:
+        if variant.record:
+            from sip_bench.targets.gateway.recorder import open_recorder  # It loads aiohttp.
+
+            opening = open_recorder(entry, settings, secrecy, unproven_trials)
+            recorder = await stack.enter_async_context(opening)
+        service = await stack.enter_async_context(_service(entry, in_flight, settings))
+        yield _Agent(entry, service.call, shape, secrecy, Throttle(in_flight), recorder).answer
 
 
 def _service(entry: TargetEntry, in_flight: int, settings: Settings) -> Any:
@@ -85,23 +108,22 @@ def _service(entry: TargetEntry, in_flight: int, settings: Settings) -> Any:
 @dataclass(frozen=True)
 class _Agent:
     entry: TargetEntry
-    call: Callable[[Json], Awaitable[Exchange]]
+    call: Callable[..., Awaitable[Exchange]]
     shape: OutputShape
     secrecy: Secrecy
     throttle: Throttle
+    recorder: "Recorder | None"
 
     async def answer(self, case_input: Json, variant: Variant, caller: Caller) -> Answer:
         spoken: list[Message] = []
+        rewriter = Rewriter(variant, caller.client.settings, system_message(case_input, variant))
 
         async def say(step: str, told: Json, messages: list[Message]) -> Answer:
             # It is not sent back the calls that it reported.
             spoken.extend(messages[-2:] if spoken else messages)
             sent = _so_far(told, spoken) if variant.user or "turns" in told else told
-            if self.entry.body is not None:
-                conversation_id = fingerprint(dict(caller.origin))[:32]
-                sent = mapping.request_body(self.entry.body, sent, conversation_id)
             try:
-                call = await self._ask(step, variant.target, sent, caller)
+                call = await self._ask(step, sent, caller, rewriter)
             except BadReply as error:
                 error.transcript = reported_calls((error.extra or {}).get("tool_calls")) or []
                 raise
@@ -109,19 +131,32 @@ class _Agent:
 
         return await converse(case_input, variant, caller, own_opening, say)
 
-    async def _ask(self, step: str, name: str, sent: Json, caller: Caller) -> Call:
-        errors: list[ProviderError] = []
+    async def _ask(self, step: str, told: Json, caller: Caller, rewriter: Rewriter) -> Call:
+        name, errors = rewriter.variant.target, list[ProviderError]()
+        sent = self._request(told, caller)
+        # A body of the team's own may leave the history out, so that two turns look alike.
+        key = fingerprint(name, sent) if self.entry.body is None else fingerprint(name, sent, step)
+
+        def read(exchange: Exchange) -> Reply:
+            paths = mapping.paths_of(self.entry)
+            return read_exchange(exchange, sent, self.shape, self.secrecy, paths)
 
         async def perform() -> Reply:
-            paths = mapping.paths_of(self.entry)
-            return read_exchange(await self.call(sent), sent, self.shape, self.secrecy, paths)
+            return read(await self.call(sent))
 
-        # A body of the team's own may leave the history out, so that two turns look alike.
-        key = fingerprint(name, sent, *[step] * (self.entry.body is not None))
+        async def perform_recorded(recording: "Recording") -> Reply:
+            if self.entry.url or self.entry.callable:
+                addressed = told | {mapping.BASE_URL: recording.base_url()}
+                exchange = await self.call(self._request(addressed, caller))
+            else:
+                exchange = await self.call(sent, recording.attach)
+            return read(recording.without_address(exchange))
 
         async def attempt() -> Call:
             async with self.throttle.slot():
-                return await caller.external(step, name, key, perform, str, UNKNOWN)
+                if self.recorder is None:
+                    return await caller.external(step, name, key, perform, str, UNKNOWN)
+                return valid(await self.recorder.ask(step, key, caller, rewriter, perform_recorded))
 
         def worth_trying(error: ProviderError, _: int) -> bool:
             errors.append(error)
@@ -134,6 +169,11 @@ class _Agent:
             if dropped := next((e for e in errors if isinstance(e, Dropped)), None):
                 raise BadReply(self.secrecy.error(f"{step}: {dropped.message}")) from None
             raise Outage(self.secrecy.error(_unanswered(name, last))) from None
+
+    def _request(self, told: Json, caller: Caller) -> Any:
+        if self.entry.body is None:
+            return told
+        return mapping.request_body(self.entry.body, told, fingerprint(dict(caller.origin))[:32])
 
 
 def _with_its_calls(output: Any, extra: Json) -> Answer:

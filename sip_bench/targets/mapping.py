@@ -13,6 +13,8 @@ from sip_bench.prompts.templates import fold, placeholder
 from sip_bench.targets.conversation import own_opening
 
 _VARIABLE = re.compile(r"\{\{\s*([^{}]+?)\s*\}\}")
+BASE_URL = "base_url"
+"""Where a recorded callable or endpoint finds its trial's address at the gateway."""
 _FIELDS = {"answer": "output", "cost": "cost_usd"}
 
 
@@ -35,14 +37,18 @@ def request_body(template: Any, told: Json, conversation_id: str) -> Any:
     return filled(template)
 
 
-def reply_parts(reply: Any, paths: dict[str, str]) -> Json:
+def found_at(reply: Any, paths: dict[str, str]) -> Json:
     """What the paths find, under the names that an agent written for us would use."""
     import jmespath
 
     try:
-        found = {_FIELDS.get(n, n): jmespath.search(path, reply) for n, path in paths.items()}
+        return {_FIELDS.get(n, n): jmespath.search(path, reply) for n, path in paths.items()}
     except jmespath.exceptions.JMESPathError as error:
         raise BadReply(f"A path does not fit its reply: {trim(str(error), 300)}") from None
+
+
+def reply_parts(reply: Any, paths: dict[str, str]) -> Json:
+    found = found_at(reply, paths)
     if "answer" in paths and found["output"] is None and not found.get("tool_calls"):
         raise BadReply(f"Its reply has nothing at {paths['answer']}. It gave: {as_text(reply)}")
     if "context" in paths:
@@ -54,7 +60,7 @@ def paths_of(entry: TargetEntry) -> dict[str, str]:
     return {name: path for name in REPLY_PATHS if (path := getattr(entry, name)) is not None}
 
 
-def check(entry: TargetEntry, cases: Sequence[Case]) -> None:
+def check(entry: TargetEntry, cases: Sequence[Case], *, recorded: bool) -> None:
     for name, path in paths_of(entry).items():
         import jmespath
 
@@ -65,6 +71,11 @@ def check(entry: TargetEntry, cases: Sequence[Case]) -> None:
                 f'The target\'s {name}, "{path}", is not a JMESPath such as data.reply.'
             ) from None
     names = list(dict.fromkeys(_names_in(entry.body)))
+    if names and recorded and (entry.url or entry.callable) and BASE_URL not in names:
+        raise InputError(
+            f"To be recorded, the target must be told where to send its model calls. "
+            f"Put {placeholder(BASE_URL)} in its body."
+        )
     given = [_values(case.input, "").keys() for case in cases] if names else []
     for name in names:
         if lacking := [c for c, has in zip(cases, given, strict=True) if fold(name) not in has]:
@@ -77,7 +88,7 @@ def check(entry: TargetEntry, cases: Sequence[Case]) -> None:
 
 def _values(told: Json, conversation_id: str) -> Json:
     variables = told.get("variables", {})
-    ours = {"variables": variables, "conversation_id": conversation_id}
+    ours = {"variables": variables, BASE_URL: None, "conversation_id": conversation_id}
     if messages := own_opening(told):
         ours["messages"] = [message.model_dump() for message in messages]
     return {fold(name): value for name, value in (ours | variables | told).items()}

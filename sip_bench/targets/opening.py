@@ -7,18 +7,22 @@ from functools import partial
 from sip_bench.core.records import Variant
 from sip_bench.core.settings import Settings
 from sip_bench.targets import prompt
-from sip_bench.targets.external import entry_of, open_agent
+from sip_bench.targets.external import open_agent
 from sip_bench.targets.protocol import OutputShape, Respond, Target
 from sip_bench.targets.tool_loop import open_toolbox
 
 
 @asynccontextmanager
 async def open_target(
-    target: Target, variant: Variant, shape: OutputShape, settings: Settings
+    target: Target,
+    variant: Variant,
+    shape: OutputShape,
+    settings: Settings,
+    unproven_trials: int = 1,
 ) -> AsyncIterator[Respond | None]:
     """None for a target whose answers the cases already hold."""
     if target.external:
-        async with open_agent(entry_of(variant, settings), shape, settings) as respond:
+        async with open_agent(variant, shape, settings, unproven_trials) as respond:
             yield respond
     elif variant.tools or variant.tools_column:
         async with open_toolbox(variant.tool_handlers, settings) as toolbox:

@@ -68,18 +68,18 @@ def _templated(case_input: Json, variant: Variant) -> list[Message]:
         chat = _with_passages(chat, case_input)
     if template is None:
         return chat
-    filled = templates.fill(template, _values(case_input, names))
-    if not names and len(filled) == 1:
-        filled = [Message(role="system", content=filled[0].content)]  # bare instructions
-    if names and filled[-1].role == "user":
+    ours = filled(template, case_input)
+    if not names and len(ours) == 1:
+        ours = [Message(role="system", content=ours[0].content)]  # bare instructions
+    if names and ours[-1].role == "user":
         # The template's last message takes the place of the case's own question.
         asked = max((n for n, m in enumerate(chat) if m.role == "user"), default=len(chat))
-        question = filled.pop()
+        question = ours.pop()
         if chat[asked:]:
             question = _reworded(chat[asked], question.text)
         chat = [*chat[:asked], question, *chat[asked + 1 :]]
     instructions = list(takewhile(_instructs, chat))
-    lead = sorted([*filled, *instructions], key=_instructs, reverse=True)
+    lead = sorted([*ours, *instructions], key=_instructs, reverse=True)
     return [*lead, *chat[len(instructions) :]]
 
 
@@ -94,19 +94,30 @@ def _with_passages(chat: list[Message], case_input: Json) -> list[Message]:
     return [*chat[: asked[-1]], question, *chat[asked[-1] + 1 :]]
 
 
+def filled(template: Prompt, case_input: Json) -> list[Message]:
+    names = templates.variables(template.text, _columns(case_input))
+    return templates.fill(template, _values(case_input, names))
+
+
+def check_columns(template: Prompt, cases: Sequence[Case]) -> list[str]:
+    """Refuse a variable that some case has no value for, and give the template's variables."""
+    columns = _all_columns(cases)
+    names = templates.variables(template.text, columns)
+    given = [_values(case.input, names).keys() for case in cases]
+    templates.check(template, list(dict.fromkeys([*columns, *set().union(*given)])))
+    for name in names:
+        if lacking := [c for c, has in zip(cases, given, strict=True) if name not in has]:
+            raise InputError(
+                f"The prompt uses {templates.placeholder(name)}, which is missing from "
+                f'{count(len(lacking), "case")}, such as "{lacking[0].id}". '
+                "Give each case a value, even an empty one."
+            )
+    return names
+
+
 def check(variant: Variant, cases: Sequence[Case]) -> None:
     template, columns = _template(variant), _all_columns(cases)
-    names = templates.variables(template.text, columns) if template else []
-    if template:
-        given = [_values(case.input, names).keys() for case in cases]
-        templates.check(template, list(dict.fromkeys([*columns, *set().union(*given)])))
-        for name in names:
-            if lacking := [c for c, has in zip(cases, given, strict=True) if name not in has]:
-                raise InputError(
-                    f"The prompt uses {templates.placeholder(name)}, which is missing from "
-                    f'{count(len(lacking), "case")}, such as "{lacking[0].id}". '
-                    "Give each case a value, even an empty one."
-                )
+    names = check_columns(template, cases) if template else []
     if not names and (mute := [case for case in cases if not own_opening(case.input)]):
         raise InputError(
             f'There is no message to send for {count(len(mute), "case")}, such as "{mute[0].id}". '

@@ -52,7 +52,16 @@ def _steps_of_turns(variant: Variant, case_input: Json) -> list[Step]:
         for step in range(variant.max_steps or 1):
             optional = step > 0 or (turn > 0 and variant.user is not None)
             named = step_name(name, step + 1)
-            steps.append(Step(named, variant.model, prompt, None, optional, turn + step))
+            steps.append(
+                Step(
+                    named,
+                    None if variant.agent else variant.model,
+                    prompt,
+                    None,
+                    optional,
+                    turn + step,
+                )
+            )
     return steps
 
 
@@ -71,6 +80,8 @@ class Target:
     seeded: bool = False
     converses: bool = False
     """It can have tools and a simulated user."""
+    recordable: bool = False
+    """It is a team's own agent, whose model calls the gateway can see and change."""
     switches: tuple[str, ...] = ()
     """The yes-or-no options that it alone takes."""
     settle: Callable[[Variant, Json, Settings, Variant | None], Json] = lambda *_: {}
@@ -90,8 +101,11 @@ class Target:
         return bool(self.prompts)
 
     def models(self, variant: Variant) -> list[str]:
-        """All that its trials call before they are judged."""
-        called = [variant.model, *(step.model for step in self.steps(variant, {}))]
+        """The models that we call for its trials before they are judged."""
+        called = [
+            None if variant.agent else variant.model,
+            *(step.model for step in self.steps(variant, {})),
+        ]
         called.append(variant.user.model if variant.user else None)
         return [model for model in dict.fromkeys(called) if model]
 

@@ -38,10 +38,10 @@ class UserTurn(BaseModel):
         return self
 
 
-async def next_message(
+async def next_turn(
     user: SimulatedUser, case_input: Json, seen: list[Message], turn: int, caller: Caller
-) -> str | None:
-    """None once the user is done. Its faults say nothing of the agent, so they are outages."""
+) -> UserTurn:
+    """A user who is done may still have a last message. Its faults are outages, not the agent's."""
     values = {name: as_data(_private(case_input, name)) for name in _PRIVATE}
     values["conversation"] = as_data([{each.role: each.readable} for each in seen])
     messages = fill(Prompt(name=PROMPT.name, text=user.prompt), values)
@@ -50,11 +50,9 @@ async def next_message(
         reply = await caller.in_role(CallRole.USER).ask(step_name(turn), request, UserTurn)
     except CallError as error:
         raise Outage(f"The simulated user failed. {error}") from None
-    if seen:
-        return None if reply.done else reply.message.strip()
-    if not reply.message.strip():
+    if not (seen or reply.message.strip()):
         raise Outage("The simulated user ended before it had said anything.")
-    return reply.message.strip()
+    return UserTurn(done=reply.done, message=reply.message.strip())
 
 
 def step_name(turn: int) -> str:

@@ -14,8 +14,10 @@ from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Call, Message, Outcome, Run, Trial
 from sip_bench.core.text import count
+from sip_bench.reports import traces
 from sip_bench.ui import diffs, markup, url
 from sip_bench.ui.markup import Html, Tone, badge, tag
+from sip_bench.ui.trace import show_trace
 from sip_bench.ui.transcript import show_images, show_transcript
 
 _LONG = 1500
@@ -44,7 +46,8 @@ def show_case(ws: Workspace, columns: Sequence[Column], titles: Sequence[str], r
                 score_line(column, repeats) if repeats else "Not in this run",
             )
             for trial in repeats:
-                _show_trial(ws, column.run, trial, None if is_baseline else original)
+                theirs = None if column is columns[0] else traces.partner(row.trials[0], trial)
+                _show_trial(ws, column.run, trial, None if is_baseline else original, theirs)
 
 
 def score_line(column: Column, repeats: Sequence[Trial]) -> Html:
@@ -67,13 +70,18 @@ def score_line(column: Column, repeats: Sequence[Trial]) -> Html:
     return tag("div.score", *parts, *(badge(text, "plain") for text, so in remarks.items() if so))
 
 
-def _show_trial(ws: Workspace, run: Run, trial: Trial, original: str | None) -> None:
+def _show_trial(
+    ws: Workspace, run: Run, trial: Trial, original: str | None, theirs: Trial | None
+) -> None:
     if run.repeats > 1:
         st.caption(f"Repeat {trial.repeat + 1}: scored {number(trial.points(run.judge.scale))}")
     if trial.output is not None:
         text = ws.domain(run).output_text(trial.output)
         markup.show(tag("div.diff", text if original is None else diffs.marked(original, text)))
-    show_transcript(trial.transcript, key=str(trial.id))
+    if trial.calls:
+        show_trace(trial, theirs)
+    if not trial.calls or sum(message.role == "user" for message in trial.transcript) > 1:
+        show_transcript(trial.transcript, key=str(trial.id))
     _labelled("It also reported", answers.extras(trial))
     _labelled("The judge's reasons" if trial.score else "What went wrong", answers.reasons(trial))
     if made := runs.calls_of(ws, run.id, trial):
@@ -89,7 +97,8 @@ def _show_call(call: Call) -> None:
     with st.container(border=True):
         st.text(f"{call.step} · {call.model} · {wait(call.latency_ms)} · {tokens} · {cost}")
         with st.expander("Request"):
-            messages = call.request.get("messages") if "model" in call.request else None
+            is_ours = "model" in call.request and call.parent is None
+            messages = call.request.get("messages") if is_ours else None
             _block(
                 templates.transcript(Message(**each) for each in messages)
                 if messages

@@ -9,14 +9,17 @@ from sip_bench.api.workspace import Workspace
 from sip_bench.core.errors import InputError
 from sip_bench.core.parameters import read_params, write_params
 from sip_bench.core.project import FILE
-from sip_bench.core.records import Json, Suite, Variant
+from sip_bench.core.records import Json, Prompt, Suite, Variant
 from sip_bench.core.records.model_settings import DEFAULT_TEMPERATURE
 from sip_bench.core.records.variants import DEFAULT_MAX_STEPS, DEFAULT_MAX_TURNS, NO_USER
 from sip_bench.core.settings import Settings
 from sip_bench.core.validation import range_of
+from sip_bench.runs.inheritance import is_alike
 from sip_bench.runs.variant_options import VariantOptions
+from sip_bench.targets import prompt
 from sip_bench.ui import typed
 
+_BLANK = Variant(target="")
 _FIELDS = VariantOptions.model_fields
 _SHOWN_IN_FULL = ["params", "reasoning_effort", "seed", "max_tokens", "tools", "max_steps"]
 """The form shows the baseline's values of these, so an emptied field must inherit nothing."""
@@ -50,7 +53,9 @@ def choose_variant(ws: Workspace, suite: Suite, number: int) -> Json:
             target = targets[name]
             chosen: Json = {"target": name, "without": []}
             if target.uses_model:
-                chosen |= _model(start, model, ws.settings, key) | _prompts(key)
+                chosen |= _model(
+                    _BLANK if start.agent else start, model, ws.settings, key
+                ) | _prompts(key)
             if target.uses_model or target.converses:
                 chosen["without"] = _SHOWN_IN_FULL
             chosen["label"] = st.text_input(
@@ -58,14 +63,18 @@ def choose_variant(ws: Workspace, suite: Suite, number: int) -> Json:
             )
         for switch in target.switches:
             chosen[switch] = st.checkbox(_title(switch), **typed.kept(f"{switch} {key}"))
-        parts = ["Parameters"] if target.uses_model else []
+        is_recorded = False
+        if target.recordable:
+            chosen |= _recording(start, name, ws.settings, key)
+            is_recorded = chosen["record"]
+        parts = ["Parameters"] if target.uses_model or is_recorded else []
         if target.converses:
             parts += ["Tools", "Simulated user"]
         if parts:
             in_use = bool(start.params or start.max_tokens or start.max_steps or start.user)
             with st.expander(" · ".join(parts), expanded=in_use, key=f"more {key}"):
-                if target.uses_model:
-                    chosen |= _parameters(start, key)
+                if target.uses_model or is_recorded:
+                    chosen |= _parameters(start if is_alike(start, target) else _BLANK, key)
                 if target.converses:
                     chosen |= _tools(start, key, loops=target.uses_model)
                     chosen |= _user(start, ws.settings, key)
@@ -127,6 +136,33 @@ def _model(start: Variant, default: str | None, settings: Settings, key: str) ->
             **typed.kept(f"effort {key}"),
         ),
     }
+
+
+def _recording(start: Variant, target: str, settings: Settings, key: str) -> Json:
+    """An empty field leaves the agent's own value in its calls."""
+    start, key = start if start.agent else _BLANK, f"{target} {key}"
+    usual = start.record or settings.project.targets[target].record
+    about = _FIELDS["record"].description
+    if not st.checkbox(_title("record"), usual, help=about, **typed.kept(f"record {key}")):
+        return {"record": False, "without": [*_SHOWN_IN_FULL, "record"]}
+    own: Json = {"placeholder": "The agent's own"}
+    chosen: Json = {"record": True, "without": [*_SHOWN_IN_FULL, "model", "temperature", "prompt"]}
+    with st.container(horizontal=True):
+        for name in ("model", "reasoning_effort"):
+            kept = typed.kept(f"its {name} {key}")
+            chosen[name] = st.text_input(_title(name), getattr(start, name) or "", **own, **kept)
+        low, high = map(float, range_of(_FIELDS["temperature"]))
+        kept = typed.kept(f"its temperature {key}")
+        st.session_state.setdefault(kept["key"], start.temperature)
+        chosen["temperature"] = st.number_input(
+            _title("temperature"), low, high, None, 0.1, **own, **kept
+        )
+    theirs = start.prompts.get(prompt.NAME)
+    kept = typed.kept(f"its prompt {key}")
+    if text := st.text_area("System message", theirs.text if theirs else "", **own, **kept).strip():
+        typed_in = Prompt(name=prompt.NAME, text=text, source="local")
+        chosen["prompts"] = {prompt.NAME: theirs if theirs and theirs.text == text else typed_in}
+    return chosen
 
 
 def _prompts(key: str) -> Json:

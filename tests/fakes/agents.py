@@ -13,7 +13,7 @@ from sip_bench.core.records import GOAL, Answer, Call, CallRole, Case
 from sip_bench.judges.scoring import open_scorer
 from sip_bench.llm.client import ModelClient
 from sip_bench.runs.ledger import Ledger
-from sip_bench.targets.external import entry_of, open_agent
+from sip_bench.targets.external import open_agent
 from tests.fakes.server import LocalServer, Response
 from tests.workspaces import variant_for
 
@@ -81,7 +81,7 @@ def is_gone(pid):
 def _open_target(variant, domain, settings):
     if built_in := domain.target(variant).answer:
         return nullcontext(built_in)
-    return open_agent(entry_of(variant, settings), domain.output_shape, settings)
+    return open_agent(variant, domain.output_shape, settings, 1)
 
 
 def _caller(ledger, case_id):

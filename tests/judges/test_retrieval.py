@@ -82,3 +82,15 @@ def test_a_use_that_cannot_work_is_refused_before_any_call(options, cause, model
     with pytest.raises(InputError, match=cause):
         evaluate([{"input": "Hi"}], "prompt", **options)
     assert models.chats == []
+
+
+def test_an_empty_context_supports_nothing_however_lenient_the_judge(models):
+    models.answer = lambda body: {
+        "claims": [{"claim": "A", "evidence": "", "verdict": "supported"}]
+    }
+    cells = ["[]", "[ ]", '[""]', "['Returns take 30 days']", '["A", "B"]']
+    cases = [{"input": str(n), "expected": "A", "context": cell} for n, cell in enumerate(cells)]
+    result = evaluate(cases, lambda case: "A", judge="faithful", guards=["recall=context-recall"])
+    table = result.to_pandas()
+    assert list(table["score"]) == list(table["recall"]) == [0, 0, 0, 1, 1]
+    assert ["A", "B"] in [tagged(body, "context") for body in models.chats]

@@ -28,6 +28,9 @@ def passes(written, calls=CALLS, asked=None, **extra):
     [
         ("called: refund", True),
         ("called: ref", False),
+        ("not-called: refund, cancel", False),
+        ("not-called: refund, find", False),
+        ('not-called: cancel, refund {"amount": 41}', True),
         ("called: find, refund", True),
         ("called: refund, find", False),
         ("called: refund, refund", False),

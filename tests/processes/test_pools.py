@@ -15,8 +15,8 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.project import Entry
 from sip_bench.processes import child
 from sip_bench.processes.code_hash import load_function
-from sip_bench.processes.nursery import Nursery
 from sip_bench.processes.pools import CommandPool, FunctionPool
+from sip_bench.processes.supervisor import Supervisor
 from tests.fakes.agents import is_gone, write
 from tests.sums import wait_until
 
@@ -202,8 +202,8 @@ def test_a_commands_exit_status_outranks_its_answer():
 
 @pytest.mark.posix
 def test_the_log_of_a_command_that_ends_before_it_is_asked_is_kept():
-    with closing(Nursery(load_settings())) as nursery:
-        early = nursery.start(["sh", "-c", "echo no database >&2; exit 3"])
+    with closing(Supervisor(load_settings())) as supervisor:
+        early = supervisor.start(["sh", "-c", "echo no database >&2; exit 3"], {})
         wait_until(lambda: early.ended)
         assert early.run(b"{}", 60).log == "no database\n"
 

@@ -17,7 +17,7 @@ from sip_bench.runs.variants import freeze_variant
 from tests.workspaces import workspace
 
 TOOL = {"type": "function", "function": {"name": "look", "parameters": {"type": "object"}}}
-URL = "http://127.0.0.1:9/agent"
+URL = "https://agent.invalid/answer"
 
 
 @pytest.fixture

@@ -73,3 +73,15 @@ def test_a_case_that_no_provider_would_take_is_refused(asked, cause):
     Image.new("RGB", (4, 4)).save("beside.png")
     with pytest.raises(InputError, match=cause):
         read_cases(File.read(write_cases(asked)))
+
+
+@pytest.mark.usefixtures("db")
+def test_an_image_in_a_column_reaches_the_model_and_a_judge_that_knows_the_answer(models, cli):
+    models.answer = lambda body: {"reason": "Seen.", "score": 9} if shape_of(body) else "Red"
+    url = "data:image/png;base64,AAAA"
+    Path("cases.csv").write_text(f'question,image_url,expected\nWhat is it?,"{url}",Red')
+    assert cli("setup", "--name", "seen", "--cases", "cases.csv").status == 0
+    assert cli("run", "--suite", "seen", "--model", "x/a", "--judge", "x/judge").status == 0
+    asked, judged = (body["messages"][-1]["content"] for body in models.chats)
+    assert (asked, judged[1:]) == (picture(url), picture(url)[1:])
+    assert url not in judged[0]["text"]

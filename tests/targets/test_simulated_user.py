@@ -15,7 +15,8 @@ def play(body):
         words, turn = tagged(body, "goal").split(), len(tagged(body, "conversation")) // 2
         if words == ["garble"]:
             return "No JSON"
-        return {"done": turn >= len(words), "message": f"Message {turn + 1}"}
+        is_done = turn >= len(words)
+        return {"done": is_done, "message": "" if is_done else f"Message {turn + 1}"}
     if shape_of(body):
         return {"reason": "Read.", "score": len(tagged(body, "answer"))}
     return f"Reply {len(body['messages']) // 2 + 1}"
@@ -32,6 +33,16 @@ def run(db, models, cli):
         return cli("run", "--suite", "talks", "--judge", "x/judge", "--json", *flags)
 
     return start
+
+
+def test_a_last_message_that_comes_with_the_stop_is_delivered(run, models):
+    last = {"done": True, "message": "Yes, go ahead"}
+    models.answer = lambda body: last if shape_of(body) == "UserTurn" else play(body)
+    rows = [{"input": "Cancel it", "goal": "Have it cancelled"}]
+    [trial] = run(rows, "--model", "x/agent", "--user", "x/user").json["trials"]
+    said = [message["content"] for message in trial["transcript"]]
+    assert said == ["Cancel it", "Reply 1", "Yes, go ahead", "Reply 2"]
+    assert trial["extra"]["simulated_user"]["ended"] == "done"
 
 
 def test_it_talks_until_done_or_out_of_turns_and_is_the_same_on_both_sides(run, models, cli):

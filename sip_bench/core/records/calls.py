@@ -93,6 +93,8 @@ class Call(Usage, CallOrigin):
 
     token: UUID = Field(default_factory=uuid4)
     """Lets a write be repeated when its first try may or may not have been committed."""
+    parent: UUID | None = None
+    """The token of the call of a recorded agent, if that agent made this one."""
     step: str
     model: str
     served_model: str | None = None

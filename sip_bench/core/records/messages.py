@@ -68,6 +68,10 @@ class Message(Record):
         return {name: value for name, value in dump(self).items() if value is not None}
 
 
+def is_image(value: object) -> bool:
+    return isinstance(value, str) and value.startswith("data:image/")
+
+
 def _mention(part: Json) -> str:
     if part.get("type") != "image_url":
         return f"[{part.get('type')}]"

@@ -1,6 +1,8 @@
 """The kinds of target, each with what a run must keep of it."""
 
+from ipaddress import ip_address
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field
 
@@ -38,9 +40,22 @@ class OwnAgent(_Spec):
     clusters_by_category: bool = False
     """Its answers within a category share a random draw, so those cases are not independent."""
 
+    @property
+    def can_be_recorded(self) -> bool:
+        return True
+
 
 class Endpoint(OwnAgent):
     kind: Literal["endpoint"] = "endpoint"
+
+    @property
+    def can_be_recorded(self) -> bool:
+        """Only one on this machine can reach the gateway, and no other may learn its address."""
+        host = urlsplit(self.definition).hostname or ""
+        try:
+            return ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost"
 
 
 class Function(OwnAgent):

@@ -10,6 +10,8 @@ SIMULATED_USER = "simulated_user"
 """In an answer's extra: how the user `opened`, the `turns` taken, and why they `ended`."""
 TOOL_USE = "tool_use"
 """In an answer's extra: the tools that were `offered`, and why any calls were `invalid`."""
+CALLS_SEEN = "tool_calls_seen"
+"""In the extra of an agent's answer: how many calls of tools it reported, or was seen to make."""
 UNFINISHED = "unfinished"
 """In the extra of a trial that acted and gave no answer: the `turns` begun, and its `outcome`."""
 
@@ -58,6 +60,11 @@ def dialogue(transcript: list[Message]) -> list[Message]:
 def calls_made(answer: Answer, case_input: Json) -> list[tuple[ToolCall, str | None]]:
     """The target's own, each with its result."""
     return [call for turn in turns_in(answer, case_input) for call in tool_calls_in(turn.messages)]
+
+
+def shows_calls(answer: Answer) -> bool:
+    """Whether an agent told of its calls of tools, even to say that it made none."""
+    return CALLS_SEEN in answer.extra or "tool_calls" in answer.extra
 
 
 def tool_calls_in(messages: list[Message]) -> list[tuple[ToolCall, str | None]]:

@@ -7,6 +7,7 @@ from sip_bench.core.records.base import Json, Record, Scale
 from sip_bench.core.records.labels import Label
 from sip_bench.core.records.messages import Message
 from sip_bench.core.records.metrics import GOAL, Score
+from sip_bench.core.records.traces import InnerCall
 
 
 class Answer(Record):
@@ -39,6 +40,8 @@ class Trial(Answer):
     cost_usd: float | None = None
     """Of the variant's own calls, reused ones included and the judge's not."""
     latency_ms: float | None = None
+    calls: list[InnerCall] = []
+    """A recorded agent's model calls, in order."""
 
     @property
     def score(self) -> Score | None:

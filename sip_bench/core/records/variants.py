@@ -49,6 +49,8 @@ class Variant(ModelSettings):
     target: str
     """The name that a person knows it by."""
     spec: TargetSpec = Field(default_factory=lambda fields: parse_target(fields["target"]))
+    record: bool = False
+    """Its own agent's model calls go through the gateway, which puts these settings into them."""
     endpoint: str | None = None
     """The address of its models. A database of version 3 lacks it."""
     prompts: dict[str, Prompt] = {}

@@ -13,6 +13,7 @@ from sip_bench.core.text import count, fingerprint
 from sip_bench.experiments.confirming import plan_sides
 from sip_bench.improve import asking
 from sip_bench.improve.search import rewriting
+from sip_bench.improve.search.agents import with_its_own_prompt
 from sip_bench.improve.search.limits import Amount, Limits
 from sip_bench.improve.search.optimizer import CASES_PER_ROUND, MOST_ROUNDS, Candidate, Texts
 from sip_bench.improve.search.split import MOST_SCORED, Split, split
@@ -89,14 +90,15 @@ def plan_search(
     """`chosen` are fields of `RunOptions`. What they leave open is as in the suite's baseline."""
     limits.check()
     baseline = runs.find(ws.db, suite.baseline_id) if suite.baseline_id else None
-    options = _options(baseline, chosen)
+    options = with_its_own_prompt(ws, _options(baseline, chosen), baseline)
     start = plan_run(ws, suite, options, named_code_only=named_code_only).run
     if not start.variant.prompts:
         raise InputError(
             f"The target {start.variant.target} sends no prompt of ours, so there is none to "
             f"improve. Choose the target {ws.domain(suite).targets[0].name}."
         )
-    names = list(asked_prompts(ws, ws.domain(suite), options)) or [*reversed(start.variant.prompts)]
+    asked = asked_prompts(ws, ws.domain(suite), options, for_agent=bool(start.variant.agent))
+    names = list(asked) or [*reversed(start.variant.prompts)]
     writer = asking.chosen_model(ws, writer, start)
     settled = start.model_dump(include={"suite_version", "variant", "metrics", "repeats", "rule"})
     key = fingerprint(settled, start.allowances, start.baseline_id, names, writer, options.seed)
@@ -204,7 +206,8 @@ def _priced(ws: Workspace, suite: Suite, search: Search, *, is_new: bool) -> Sea
     rivals = " and ".join(map(search.title_of, search.rivals))
     tuned_on = count(len({*parts.feedback, *parts.scoring}), "case")
     lines = [
-        f"{search.writer} will rewrite {', '.join(search.names)} for {search.start.variant.model}, "
+        f"{search.writer} will rewrite {', '.join(search.names)} "
+        f"for {search.start.variant.model or search.start.variant.target}, "
         f"judged by {search.start.judge.name} on {tuned_on}.",
         f"The best is confirmed against {rivals} on {count(len(parts.unseen), 'case')}, {unseen}.",
         f"At most {limits} in all: about {limits.in_like_terms(prices.confirmation(parts))} kept "

@@ -11,7 +11,11 @@ from sip_bench.prompts.templates import as_data, fill, placeholder, variables
 from sip_bench.runs.workspace import Workspace
 
 PROMPT = "rewrite"
-_FENCED = re.compile(r"^```\w*[ \t]*\n(.*)```", re.DOTALL | re.MULTILINE)
+_FENCE = re.compile(r"^```+\w*[ \t]*$\n?", re.MULTILINE)
+_MOST_PREAMBLE = 200
+_ABOUT_THE_PROMPT = re.compile(
+    r"\b(new|improved|revised|rewritten|updated|the) prompt\b|\bhere it is\b", re.I
+)
 
 
 def request(
@@ -34,5 +38,15 @@ def reply_tokens(text: str) -> int:
 
 
 def text_in(reply: str) -> str:
-    """From the first fence to the last, since a prompt may hold fences of its own."""
-    return (fenced[1] if (fenced := _FENCED.search(reply)) else reply).strip()
+    """The text from the first fence to the last, unless those are the prompt's own.
+
+    They are the writer's if nothing comes before them, or only a remark about the prompt.
+    """
+    reply = reply.strip()
+    opening, end = _FENCE.search(reply), reply.rfind("```")
+    if opening is None or end < opening.end():
+        return reply
+    before, inside = reply[: opening.start()].strip(), reply[opening.end() : end].rstrip("`")
+    is_remark = len(before) <= _MOST_PREAMBLE and _ABOUT_THE_PROMPT.search(before)
+    is_wrapped = not before or (is_remark and not variables(before))
+    return inside.strip() if is_wrapped and not variables(reply[end:]) else reply

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from subprocess import PIPE
 
@@ -12,7 +13,7 @@ from sip_bench.processes import reaper
 from sip_bench.processes.child import DETACHED, Child
 
 
-class Nursery:
+class Supervisor:
     """Starts children, and ends those still alive when it closes or this process dies."""
 
     def __init__(self, settings: Settings) -> None:
@@ -25,12 +26,12 @@ class Nursery:
         assert self._reaper.stdin
         self._lifeline = self._reaper.stdin
 
-    def start(self, arguments: list[str]) -> Child:
+    def start(self, arguments: list[str], variables: Mapping[str, str]) -> Child:
         with self._lock:
             if self._lifeline.closed:
                 raise Outage("The run has ended.")
             try:
-                child = Child(arguments, self._settings, self._forget)
+                child = Child(arguments, self._settings, variables, self._forget)
             except OSError as error:
                 raise Outage(f"{arguments[0]} could not be started: {error.strerror}.") from None
             self._children.add(child)

@@ -1,0 +1,126 @@
+"""Changing an agent's requests from outside: its model, its settings and its system message."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from sip_bench.core.errors import InputError
+from sip_bench.core.records import Json, Variant
+from sip_bench.core.records.traces import REPLACED_PROMPT
+from sip_bench.core.settings import Settings
+from sip_bench.llm.providers import PROVIDERS, Model, Provider, named_providers
+from sip_bench.targets.gateway import keys
+from sip_bench.targets.gateway.formats.base import Format, member, text_of
+from sip_bench.targets.gateway.upstreams import Upstream
+
+_FOREIGN_MODELS = {
+    keys.OPENAI: r"claude|gemini|[^:]*/",
+    keys.ANTHROPIC: r"(?!claude)",
+}
+
+
+def provider_of(upstream: Upstream, settings: Settings) -> Provider:
+    """Whose prices and prefix apply to an upstream. This never decides where a call goes."""
+    known = [*named_providers(settings).values(), PROVIDERS[upstream.sdk.name], *PROVIDERS.values()]
+    for provider in known:
+        if _root(upstream.url) in (_root(provider.url), _root(provider.base_url(settings))):
+            return provider
+    return PROVIDERS[upstream.sdk.name]
+
+
+def _root(url: str) -> str:
+    return url.partition("?")[0].rstrip("/").removesuffix("/v1").replace("localhost", "127.0.0.1")
+
+
+def model_id(name: str, upstream: Upstream, settings: Settings) -> str:
+    """What the upstream calls a model. A name without a prefix is one of the agent's provider."""
+    named = Model.named(name, settings)
+    foreign = _FOREIGN_MODELS.get(keys.provider_at(upstream.url) or "")
+    if named.id != name.strip() and named.provider != provider_of(upstream, settings):
+        owner = f"a model of {named.provider.title}"
+    elif foreign and re.match(foreign, named.id):
+        owner = "not one of its models"
+    else:
+        return named.id
+    raise InputError(
+        f"The agent calls {upstream.host}, and {name} is {owner}. Recording changes neither an "
+        "agent's provider nor its key. Name a model of that provider, or change the agent's code."
+    )
+
+
+def check_model(name: str, upstreams: Iterable[Upstream], settings: Settings) -> None:
+    """Refuse a model that fits none of the providers which the agent may call."""
+    refusals = []
+    for upstream in upstreams:
+        try:
+            model_id(name, upstream, settings)
+        except InputError as refusal:
+            refusals.append(refusal)
+        else:
+            return
+    raise refusals[0]
+
+
+@dataclass
+class Rewriter:
+    """Rewrites the requests of one trial."""
+
+    variant: Variant
+    settings: Settings
+    system: str | None
+    """The system message to send, if the agent's own is to be replaced."""
+    original: str | None = None
+    """The agent's own system message, from the trial's first call that had one."""
+
+    def rewrite(self, body: Json, wire: Format, upstream: Upstream) -> Json:
+        """Change the body in place, and give the agent's own value of each thing that changed."""
+        wanted = self.variant.model_settings()
+        params = wanted.pop("params", {})
+        if "model" in wanted:
+            wanted["model"] = model_id(wanted["model"], upstream, self.settings)
+        replaced: Json = {}
+        for name, value in (wanted | params).items():
+            path = (name,) if name in params else self._path(name, body, wire, upstream)
+            if (old := _put(body, path, value)) != value:
+                replaced[name] = old
+        if self._replace_system(body, wire):
+            replaced[REPLACED_PROMPT] = self.original
+        return replaced
+
+    def _path(self, name: str, body: Json, wire: Format, upstream: Upstream) -> tuple[str, ...]:
+        if name not in wire.fields:
+            raise InputError(
+                f"The agent uses {wire.title}, which takes no {name}. Start a run without it."
+            )
+        if name == "max_tokens" and "seed" in wire.fields:  # A chat has two names for the limit.
+            usual = provider_of(upstream, self.settings).token_limit_parameter
+            return (next((n for n in ("max_tokens", "max_completion_tokens") if n in body), usual),)
+        return wire.fields[name]
+
+    def _replace_system(self, body: Json, wire: Format) -> bool:
+        places = wire.system_places(body) if self.system is not None else []
+        if places and self.original is None:
+            self.original = text_of(places[0][0].get(places[0][1]))
+        places = [(holder, k) for holder, k in places if text_of(holder.get(k)) == self.original]
+        for holder, key in places:
+            match holder.get(key):
+                case [*_, dict(last)]:  # The last part holds any mark for the provider's cache.
+                    holder[key] = [last | {"text": self.system}]
+                case _:
+                    holder[key] = self.system
+        return bool(places) and self.original != self.system
+
+
+def _put(body: Json, path: tuple[str, ...], value: Any) -> Any:
+    """Set a field, or remove it if the value is None. Give the value that it had."""
+    *outer, name = path
+    for each in outer:
+        body[each] = member(body, each)
+        body = body[each]
+    old = body.get(name)
+    if value is None:
+        body.pop(name, None)
+    else:
+        body[name] = value
+    return old
