@@ -14,24 +14,18 @@ _SHORTEST_HEADER_SECRET = 4
 _SHORTEST_KEY = 12
 _MOST_ERROR_BYTES = 2000
 _MOST_LOG_CHARACTERS = 1500
-_KEY_NAME = re.compile(r"(API|SECRET|ACCESS)_KEY$|_TOKEN$|_PASSWORD$")
+_NO_KEY = re.compile(r"[a-z]+(_[a-z]+)+|<.*>")
+"""What settings such as SORT_KEY and EOS_TOKEN hold."""
 _HIDDEN = "[hidden]"
 
 
 def own_keys(settings: Settings) -> list[str]:
-    """List the keys and passwords that are set, longest first.
+    """List the secrets that are hidden in cases and answers too, longest first.
 
-    A short one such as "postgres" is left out, since hiding it would garble cases and answers.
+    A short one such as "postgres" is left out, since hiding it would change a score.
     """
-    names = {name for values in settings.layers.values() for name in values}
-    names = set(filter(_KEY_NAME.search, names))
-    with suppress(InputError):  # A mistake in the project file is reported where it matters.
-        for provider in settings.project.providers.values():
-            names.update(VARIABLE.findall(provider.key or ""))
-    keys = settings.url_passwords()
-    for values in settings.layers.values():
-        keys.update((values.get(name) or "").strip() for name in names)
-    return sorted((key for key in keys if len(key) >= _SHORTEST_KEY), key=len, reverse=True)
+    keys = (secret for secret in settings.secrets if len(secret) >= _SHORTEST_KEY)
+    return [key for key in keys if not _NO_KEY.fullmatch(key)]
 
 
 def without_keys(value: Any, keys: Sequence[str]) -> Any:
@@ -53,16 +47,12 @@ class Secrecy:
     def __init__(self, settings: Settings, header_values: Iterable[str] = ()) -> None:
         self._settings = settings
         secrets = {value for value in header_values if len(value) >= _SHORTEST_HEADER_SECRET}
-        for values in settings.layers.values():
-            keys = ((v or "").strip() for n, v in values.items() if n.endswith(("_KEY", "_TOKEN")))
-            secrets.update(key for key in keys if len(key) >= _SHORTEST_KEY)
-        self._secrets = sorted(secrets, key=len, reverse=True)
+        self._secrets = sorted({*secrets, *own_keys(settings)}, key=len, reverse=True)
 
     def holds_key(self, text: str) -> bool:
         return any(secret in text for secret in self._secrets if len(secret) >= _SHORTEST_KEY)
 
     def answer(self, value: Any) -> Any:
-        """Only keys are hidden: to hide a password such as "postgres" would change a score."""
         return storable(without_keys(value, self._secrets))
 
     def error(self, text: str) -> str:

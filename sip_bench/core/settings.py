@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from sip_bench.core.project import Project
 
 SAVED = "the Settings page"
 _ENVIRONMENT = "the environment"
-_SECRET_NAME = re.compile(r"_KEY$|_PASSWORD$|POSTGRES_URL$")
+_SECRET_NAME = re.compile(r"_KEY$|_TOKEN$|_PASSWORD$|POSTGRES_URL$")
 _SECRET_IN_URL = re.compile(r"(?:://[^:/]*:(?=\S*@)|password=|key=)([^@&\s]+)")
 _SHORTEST_SECRET = 4  # hiding a placeholder such as "x" would garble every message
 
@@ -120,26 +121,25 @@ class Settings:
 
     def redact(self, message: str) -> str:
         """Hide every key and password: services echo them in their error messages."""
-        for secret in sorted(self._secrets(), key=len, reverse=True):
+        for secret in self.secrets:
             message = message.replace(secret, "[hidden]")
         return message
 
-    def url_passwords(self) -> set[str]:
-        passwords: set[str] = set()
+    @cached_property
+    def secrets(self) -> list[str]:
+        """Every key and password that is set anywhere, longest first."""
+        providers_keys = set()
+        with suppress(InputError):  # A mistake in the project file is reported where it matters.
+            providers_keys = {entry.key for entry in self.project.providers.values()}
+        secrets = set()
         for values in self.layers.values():
             for name, value in values.items():
+                if value and (_SECRET_NAME.search(name) or f"${{{name}}}" in providers_keys):
+                    secrets.add(value.strip())
                 if value and name.endswith("_URL"):
                     found = _SECRET_IN_URL.findall(value)
-                    passwords.update(found, map(unquote, found))
-        return passwords
-
-    def _secrets(self) -> set[str]:
-        secrets = self.url_passwords()
-        for values in self.layers.values():
-            for name, value in values.items():
-                if value and _SECRET_NAME.search(name):
-                    secrets.add(value.strip())
-        return {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
+                    secrets.update(found, map(unquote, found))
+        return sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
 def _read(path: Path) -> dict[str, str | None]:

@@ -12,6 +12,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Prompt
+from sip_bench.core.secrecy import own_keys, without_keys
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import one_line, storable, trim
 from sip_bench.prompts.langfuse_prompts import LangfusePrompt
@@ -24,6 +25,9 @@ RECENT_VERSIONS = 10
 _ATTEMPTS = 3
 # Any other 404 is a wrong address, and must not pass for a prompt that is missing.
 _NO_SUCH_PROMPT = re.compile(r"\s*\{.*(prompt[^\"]*not found|LangfuseNotFound)", re.I | re.S)
+_REFERENCE = re.compile(
+    r"@@@langfusePrompt:name=(?P<name>[^|]+)\|(?P<by>version|label)=(?P<value>[^@]+)@@@"
+)
 
 
 class _Unavailable(InputError):
@@ -43,14 +47,17 @@ class Langfuse:
 
     def get(self, name: str, label: str, version: int | None = None) -> LangfusePrompt | None:
         """The version that has this label, unless one is asked for by number."""
-        query = {"label": label} if version is None else {"version": version}
+        query = {"label": label} if version is None else {"version": str(version)}
+        return self._get(self._names.get(name, name), label, query)
+
+    def _get(self, their_name: str, label: str, query: dict[str, str]) -> LangfusePrompt | None:
         retrying = Retrying(
             retry=retry_if_exception_type(_Unavailable),
             stop=stop_after_attempt(_ATTEMPTS),
             wait=wait_exponential(FIRST_PAUSE_SECONDS),
             reraise=True,
         )
-        response = retrying(self._send, "GET", self._path(name), label, params=query)
+        response = retrying(self._send, "GET", _path(their_name), label, params=query)
         if response.status_code == 404 and _NO_SUCH_PROMPT.match(response.text):
             return None
         return self._read(response, label)
@@ -71,20 +78,34 @@ class Langfuse:
         if same and same.text == prompt.text:
             # Its other labels are sent too, since Langfuse may take the list as the whole set.
             labels = {"newLabels": sorted({*same.labels, label} - {LATEST})}
-            path = f"{self._path(name)}/versions/{number}"
+            path = f"{_path(same.name)}/versions/{number}"
             self._read(self._send("PATCH", path, label, json=labels), label)
             return f"Langfuse version {number} now has the label {label}."
         earlier = self.get(name, label) or self.get(name, LATEST)
-        fields = earlier.successor(prompt.text) if earlier else {"prompt": prompt.text}
+        text = without_keys(prompt.text, own_keys(self._settings))
+        text, note = self._with_references(text, earlier, label) if earlier else (text, "")
+        fields = earlier.successor(text) if earlier else {"prompt": text}
         body = {"type": "text", **fields, "name": self._names.get(name, name), "labels": [label]}
         created = self._read(self._send("POST", "", label, json=body), label)
         return (
             f'it was added to Langfuse as version {created.version} of "{created.name}" with the '
-            f"label {label}, and every app that reads that label there gets it."
+            f"label {label}, and every app that reads that label there gets it.{note}"
         )
 
-    def _path(self, name: str) -> str:
-        return "/" + quote(self._names.get(name, name), safe="")
+    def _with_references(self, text: str, earlier: LangfusePrompt, label: str) -> tuple[str, str]:
+        """Put back the references that Langfuse filled in, and note any whose text was edited."""
+        query = {"version": str(earlier.version), "resolve": "false"}
+        unresolved, note = self._get(earlier.name, label, query), ""
+        for reference in _REFERENCE.finditer(unresolved.text if unresolved else ""):
+            part = self._get(reference["name"], label, {reference["by"]: reference["value"]})
+            filled_in = part.prompt if part and isinstance(part.prompt, str) else ""
+            if filled_in not in text:  # Our texts lose the spaces at their ends.
+                filled_in = filled_in.strip()
+            if filled_in and filled_in in text:
+                text = text.replace(filled_in, reference[0], 1)
+            else:
+                note += f' The text of "{reference["name"]}" was edited, so it is no reference now.'
+        return text, note
 
     def _key_names(self, label: str) -> list[str]:
         pairs = [
@@ -133,6 +154,10 @@ class Langfuse:
         credentials = response.request.headers["authorization"].removeprefix("Basic ")
         text = trim(one_line(storable(text.replace(credentials, "[hidden]"))), 200)
         return f"(HTTP {response.status_code}: {text or 'no details'})"
+
+
+def _path(their_name: str) -> str:
+    return "/" + quote(their_name, safe="")
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What the coach knows about a user: from the team's database, else a sample."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
@@ -10,6 +11,9 @@ import psycopg
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.json_values import parse_json
+from sip_bench.core.records import Prompt
+from sip_bench.privacy.masking import masked
+from sip_bench.prompts import templates
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import one_line, storable
 from sip_bench.side_by_side.phone import Phone
@@ -18,17 +22,31 @@ from sip_bench.store.side_by_side import UserContext
 URL_SETTING = "CONTEXT_POSTGRES_URL"
 FUNCTION = "get_session_context_v4"
 TIMEOUT_SECONDS = 5
+UNUSED = UserContext(source="none", values={}, note="The prompt uses no context.")
+_ID_FIELD = re.compile(
+    r"(?:(?:user|customer|client|member|account|device|session|national|external)[_ -]?)?(?:uu)?id",
+    re.IGNORECASE,
+)
 
 
 def sample_text() -> str:
-    """An invented user, as JSON."""
+    """Give an invented user, as JSON."""
     return (files("sip_bench.side_by_side") / "sample_context.json").read_text("utf-8")
 
 
+def is_used_by(prompt: Prompt) -> bool:
+    return not set(templates.variables(prompt.text)) <= {"message"}
+
+
+def for_prompt(settings: Settings, phone: Phone, prompt: Prompt) -> UserContext:
+    """Nobody's data is fetched for a prompt that would not send it."""
+    return look_up(settings, phone) if is_used_by(prompt) else UNUSED
+
+
 def look_up(settings: Settings, phone: Phone) -> UserContext:
-    """The user's context with their number masked, or else the sample with the reason for it."""
+    """Give the user's context, masked, or else the sample with the reason for it."""
     try:
-        values = phone.mask_within(_fetch(settings, phone))
+        values = _without_ids(masked(phone.mask_within(_fetch(settings, phone))))
     except InputError as error:
         note = phone.mask(f"{error} The sample context is used.")
         return UserContext(source="sample", values=json.loads(sample_text()), note=note)
@@ -37,18 +55,18 @@ def look_up(settings: Settings, phone: Phone) -> UserContext:
 
 
 def with_sample(context: UserContext, text: str) -> UserContext:
-    """A person's own sample, in place of ours."""
+    """Put a person's own sample in place of ours."""
     try:
         values = parse_json(text)
     except ValueError as error:
         raise InputError(f"The sample context is not valid JSON: {error}. Correct it.") from None
-    if context.source == "database":
+    if context.source != "sample":
         return context
     return context.model_copy(update={"values": storable(values)})
 
 
 def check_connection(settings: Settings) -> str | None:
-    """Reads no user's context."""
+    """Check the connection without reading any user's context."""
     if settings.get(URL_SETTING) is None:
         return None
     with _read_only(settings) as connection:
@@ -87,7 +105,7 @@ def _fetch(settings: Settings, phone: Phone) -> Any:
 
 @contextmanager
 def _read_only(settings: Settings) -> Iterator[psycopg.Connection]:
-    """One transaction, which is closed without ever being committed."""
+    """Open one transaction, which is closed without ever being committed."""
     milliseconds = int(TIMEOUT_SECONDS * 1000)
     try:
         connection = psycopg.connect(
@@ -105,6 +123,19 @@ def _read_only(settings: Settings) -> Iterator[psycopg.Connection]:
         raise InputError(f"The database at {URL_SETTING} failed: {cause}.") from None
 
 
+def _without_ids(value: Any) -> Any:
+    """An id has no shape that the detector knows, but it leads straight to the user."""
+    match value:
+        case dict():
+            return {
+                name: "[id]" if item and _ID_FIELD.fullmatch(name) else _without_ids(item)
+                for name, item in value.items()
+            }
+        case list():
+            return list(map(_without_ids, value))
+    return value
+
+
 def _decoded(value: Any) -> Any:
     """Some functions give their JSON as text."""
     if isinstance(value, str):
@@ -114,7 +145,7 @@ def _decoded(value: Any) -> Any:
 
 
 def _no_user(value: Any) -> bool:
-    """It may also say so: with an error, or with a null user beside other fields."""
+    """A function may also say so: with an error, or with a null user beside other fields."""
     return _blank(value) or (
         isinstance(value, dict) and (bool(value.get("error")) or value.get("user", True) is None)
     )

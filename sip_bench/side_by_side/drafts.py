@@ -42,7 +42,7 @@ def draft(
     tools = read_tools(list(tools), "The list of tools")
     handlers_for(tool_names(tools), settings)  # refuses a function that cannot be loaded
     return SideBySide(
-        message=phone.mask(message.strip()),
+        message=phone.mask_personal(message.strip()),
         prompt=prompt.model_copy(update={"text": phone.mask(prompt.text)}),
         context=context.model_copy(update={"values": phone.mask_within(context.values)}),
         messages=filled(prompt, context, message, phone),
@@ -56,7 +56,7 @@ def draft(
 
 
 def filled(prompt: Prompt, context: UserContext, message: str, phone: Phone) -> list[Message]:
-    """What the models are sent. They have no use for the phone number, so it is masked here too.
+    """Give what the models are sent, in which a real user's personal data is masked too.
 
     A prompt with no `{{message}}` is followed by the message and, if it is all one text, becomes
     the system prompt.
@@ -64,7 +64,7 @@ def filled(prompt: Prompt, context: UserContext, message: str, phone: Phone) -> 
     values = {
         **dict(_fields(context.values)),
         "context": templates.enclosed(_as_text(context.values)),
-        "message": message.strip(),
+        "message": phone.mask_personal(message.strip()),
     }
     messages = templates.fill(prompt, values)
     if "message" not in templates.variables(prompt.text):

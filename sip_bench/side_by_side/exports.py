@@ -129,7 +129,7 @@ def _about(side_by_side: SideBySide, with_context: bool) -> Json:
 
 
 def _may_show_context(side_by_side: SideBySide, asked: bool) -> bool:
-    return asked or side_by_side.context.source == "sample"
+    return asked or side_by_side.context.source != "database"
 
 
 def _row(answer: Answer) -> list[Cell]:

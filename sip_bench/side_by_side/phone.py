@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from sip_bench.privacy import masking
+
 FEWEST_DIGITS = 7
 """The end of a number, which its national and its international spelling share."""
 _MOST_DIGITS = 15
@@ -27,12 +29,16 @@ class Phone:
     def mask(self, text: str) -> str:
         return self._spellings.sub(self.masked, text) if self.plausible else text
 
+    def mask_personal(self, text: str) -> str:
+        """A text about a real user may hold more of their data, such as a relative's number."""
+        return masking.masked(self.mask(text)) if self.plausible else text
+
     def mask_unfinished(self, text: str) -> str:
         """Digits at the end of a text that is still being written may turn out to be the number."""
         return _OPEN_NUMBER.sub("", self.mask(text)) if self.plausible else text
 
     def mask_within(self, value: Any) -> Any:
-        """In JSON at any depth, where it may be a key or a number too."""
+        """Mask the number in JSON at any depth, where it may be a key or a number too."""
         match value:
             case dict():
                 return {self.mask(key): self.mask_within(item) for key, item in value.items()}

@@ -15,7 +15,7 @@ _ABANDONED = "The process that was waiting for this answer ended. Send the messa
 
 
 class UserContext(Record):
-    source: Literal["database", "sample"]
+    source: Literal["database", "sample", "none"]
     values: Any
     note: str
     """Where it came from and, for the sample, why."""

@@ -38,12 +38,13 @@ def users_database(url, function=AS_JSON):
 
 def drafted(db, models, message=SHENG, phone="", prompt=None, **options):
     settings, phone = load_settings(), Phone(phone)
+    prompt = prompt or built_in("coaching_general")
     draft = drafts.draft(
         settings,
         message=message,
         models=models,
-        prompt=prompt or built_in("coaching_general"),
-        context=context.look_up(settings, phone),
+        prompt=prompt,
+        context=context.for_prompt(settings, phone, prompt),
         phone=phone,
         **options,
     )

@@ -1,5 +1,7 @@
 """Langfuse's prompt routes, with a project behind each key pair."""
 
+import json
+import re
 from base64 import b64decode
 from urllib.parse import unquote
 
@@ -63,7 +65,7 @@ class LangfuseServer(LocalServer):
         if project is None:
             return Response({"message": "Invalid credentials."}, 401)
         match request.method, [unquote(part) for part in request.path.split("/")[5:]]:
-            case "GET", [name] if len(request.query) == 1:
+            case "GET", [name] if len(request.query.keys() - {"resolve"}) == 1:
                 return _get(project, name, request.query)
             case "PATCH", [name, "versions", number] if "latest" not in request.json["newLabels"]:
                 [prompt] = [p for p in project.versions(name) if p["version"] == int(number)]
@@ -82,5 +84,14 @@ class LangfuseServer(LocalServer):
 def _get(project, name, query):
     for prompt in project.versions(name):
         if query.get("label") in prompt["labels"] or query.get("version") == str(prompt["version"]):
-            return Response(prompt)
+            resolves = query.get("resolve") != "false"
+            return Response(_resolved(project, prompt) if resolves else prompt)
     return Response({"message": f"Prompt not found: '{name}'"}, 404)
+
+
+def _resolved(project, prompt):
+    def text(reference):
+        name, by, value = reference.groups()
+        return json.dumps(_get(project, name, {by: value}).body["prompt"])[1:-1]
+
+    return json.loads(re.sub(r"@@@langfusePrompt:name=(.+?)\|(\w+)=(.+?)@@@", text, json.dumps(prompt)))

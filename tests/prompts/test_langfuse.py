@@ -143,6 +143,20 @@ def test_promotion_moves_the_label_and_keeps_the_versions_others(langfuse, resol
     assert langfuse.writes == ["PATCH"]
 
 
+def test_an_edited_prompt_keeps_the_references_whose_text_is_unchanged(
+    langfuse, resolve, save, promote
+):
+    tone, rules = "@@@langfusePrompt:name=a/tone|label=live@@@", "@@@langfusePrompt:name=rules|version=1@@@"
+    langfuse.main.add("a/tone", "Be kind.", ["live"])
+    langfuse.main.add("rules", "Never guess.\n")
+    langfuse.main.add("judge", f"{tone} Score it. {rules}", ["production"])
+    assert resolve("judge")["judge"].text == "Be kind. Score it. Never guess."
+    promote(save("judge", "Be kind. Score it well. Never guess."))
+    assert langfuse.main.versions("judge")[-1]["prompt"] == f"{tone} Score it well. {rules}"
+    assert '"rules" was edited' in promote(save("judge", "Be kind. Score it well. Guess."))
+    assert langfuse.main.versions("judge")[-1]["prompt"] == f"{tone} Score it well. Guess."
+
+
 def test_production_keys_serve_and_receive_production(langfuse, resolve, promote, monkeypatch):
     langfuse.set_up(monkeypatch, PRODUCTION_KEYS)
     langfuse.main.add("judge", "Bold", ["experimental", "production"])

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import psycopg
 import pytest
 
@@ -71,6 +73,27 @@ def test_a_function_that_tries_to_write_changes_nothing(team, body):
     assert "read-" in found.note
     with psycopg.connect(url) as connection:
         assert connection.execute("select name from users").fetchall() == [("Achieng",)]
+
+
+def test_a_users_ids_and_other_peoples_data_are_masked(team):
+    user = """{"user_id": 7, "national_id": "23456789", "age": 24, "kin": [{"phone": "0722000111"}],
+               "note": "Pays with 4111 1111 1111 1111"}"""
+    team(f"returns json as $$ select '{user}'::json $$ language sql")
+    assert look_up().values == {
+        "user_id": "[id]",
+        "national_id": "[id]",
+        "age": 24,
+        "kin": [{"phone": "[phone]"}],
+        "note": "Pays with [card number]",
+    }
+
+
+def test_no_context_is_fetched_for_a_prompt_that_would_not_send_it(db, models, cli, monkeypatch):
+    monkeypatch.setattr(context, "look_up", lambda *_: pytest.fail("It was fetched."))
+    Path("plain.txt").write_text("{{message}}")
+    flags = ["--prompt", "plain.txt", "--phone", NUMBER, "--models", "a/b", "--json"]
+    sent = cli("side-by-side", "--message", "Mama ni 0722 000 111", *flags).json
+    assert (sent["context_source"], sent["message"]) == ("none", "Mama ni [phone]")
 
 
 def test_a_slow_function_is_given_up_on(team, monkeypatch):
