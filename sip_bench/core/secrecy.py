@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
-from sip_bench.core.credentials import VARIABLE
-from sip_bench.core.errors import InputError
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import storable, trim
 

@@ -31,13 +31,16 @@ def hold_against(
         return [f"This run will get no verdict. {error}"]
     if baseline.scores_only:
         measure(baseline.scores, baseline.scores, baseline.scale)  # refuses a score off the scale
-    if names := only_unapplied(baseline.run.variant, run.variant):
-        raise InputError(
-            f"This variant differs from {baseline.name} only in its {names}, which the provider "
-            f"of {run.variant.model} ignores. Change something else, or choose another model."
-        )
     same = same_requests(baseline.run.variant, run.variant, baseline.adjustments)
     return list(filter(None, [SAME_REQUESTS if same else None, baseline.early_stop_note, lost]))
+
+
+def refuse_ignored_change(baseline: Run, run: Run) -> None:
+    if names := only_unapplied(baseline.variant, run.variant):
+        raise InputError(
+            f'This variant differs from "{baseline.label}" only in its {names}, which the provider '
+            f"of {run.variant.model} ignores. Change something else, or choose another model."
+        )
 
 
 def check_allowances(baseline: Results, run: Run) -> None:

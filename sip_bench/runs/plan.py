@@ -22,6 +22,7 @@ from sip_bench.runs.baselines import (
     answers_to_rescore,
     check_guards,
     hold_against,
+    refuse_ignored_change,
     require,
     require_beside,
 )
@@ -91,6 +92,8 @@ def plan_run(
     known = beside or known_run(baseline)
     kept = safeguards.in_force(ws.db, suite.id, known)
     run = _frozen_run(ws, suite, options, known, kept, cases, named_code_only, bool(baseline_file))
+    if known:
+        refuse_ignored_change(known, run)
     against = beside or stored
     run = run.model_copy(
         update={"try_out": len(cases) < len(usual), "baseline_id": against and against.id}

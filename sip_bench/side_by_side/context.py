@@ -12,10 +12,10 @@ import psycopg
 from sip_bench.core.errors import InputError
 from sip_bench.core.json_values import parse_json
 from sip_bench.core.records import Prompt
-from sip_bench.privacy.masking import masked
-from sip_bench.prompts import templates
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import one_line, storable
+from sip_bench.privacy.masking import masked
+from sip_bench.prompts import templates
 from sip_bench.side_by_side.phone import Phone
 from sip_bench.store.side_by_side import UserContext
 

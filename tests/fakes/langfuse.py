@@ -94,4 +94,6 @@ def _resolved(project, prompt):
         name, by, value = reference.groups()
         return json.dumps(_get(project, name, {by: value}).body["prompt"])[1:-1]
 
-    return json.loads(re.sub(r"@@@langfusePrompt:name=(.+?)\|(\w+)=(.+?)@@@", text, json.dumps(prompt)))
+    return json.loads(
+        re.sub(r"@@@langfusePrompt:name=(.+?)\|(\w+)=(.+?)@@@", text, json.dumps(prompt))
+    )

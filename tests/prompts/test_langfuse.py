@@ -146,7 +146,10 @@ def test_promotion_moves_the_label_and_keeps_the_versions_others(langfuse, resol
 def test_an_edited_prompt_keeps_the_references_whose_text_is_unchanged(
     langfuse, resolve, save, promote
 ):
-    tone, rules = "@@@langfusePrompt:name=a/tone|label=live@@@", "@@@langfusePrompt:name=rules|version=1@@@"
+    tone, rules = (
+        "@@@langfusePrompt:name=a/tone|label=live@@@",
+        "@@@langfusePrompt:name=rules|version=1@@@",
+    )
     langfuse.main.add("a/tone", "Be kind.", ["live"])
     langfuse.main.add("rules", "Never guess.\n")
     langfuse.main.add("judge", f"{tone} Score it. {rules}", ["production"])
