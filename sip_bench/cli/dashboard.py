@@ -1,9 +1,6 @@
 """Starting the dashboard, with its database and a worker."""
 
 import socket
-from contextlib import suppress
-
-import typer
 
 from sip_bench import api
 from sip_bench.core.errors import InputError
@@ -17,8 +14,7 @@ def serve(host: str, port: int) -> None:
 
     api.service.workspace()  # now, so that a fault is told in the terminal
     try:
-        with suppress(KeyboardInterrupt, typer.Abort):
-            run_server(host, port)
+        run_server(host, port)
     finally:
         api.service.stop()  # The server does so itself, unless it failed to start.
 

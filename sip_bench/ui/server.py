@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+import click
 import streamlit as st
 from streamlit.web.cli import main as streamlit
 
@@ -19,7 +20,8 @@ def run_server(host: str, port: int) -> None:
     options = [f"--server.address={host}", f"--server.port={port}"]
     if not access.is_loopback(host):
         options.append("--server.allowedHosts=*")  # Its names are unknown; the password guards it.
-    streamlit(["run", str(_app_script()), *options], standalone_mode=False)
+    with suppress(click.Abort):  # The server raises Ctrl-C again once it has shut down.
+        streamlit(["run", str(_app_script()), *options], standalone_mode=False)
 
 
 @asynccontextmanager

@@ -1,5 +1,7 @@
 import json
+import os
 import re
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -19,9 +21,10 @@ from tests.browser.dashboard import (
     settle,
     text,
 )
+from tests.fakes.agents import is_gone
 from tests.fakes.models import shape_of, text_of
 from tests.hostile import MARKUP
-from tests.sums import add_sums
+from tests.sums import add_sums, wait_until
 from tests.workspaces import workspace
 
 APP = Path(__file__).parents[2] / "app.py"
@@ -70,7 +73,8 @@ def test_the_password_guards_every_page_session_and_download(db, page, port, mon
 
 
 def test_without_a_password_only_the_owner_and_the_printed_link_get_in(visit, tmp_path):
-    url = visit().served_at
+    page = visit()
+    url = page.served_at
     assert websocket_status(url, "localhost") == 101
     assert websocket_status(url, "rebound.example") == 403
     [link] = re.findall(r"http\S+key=\S+", (tmp_path / "dashboard.log").read_text())
@@ -78,6 +82,10 @@ def test_without_a_password_only_the_owner_and_the_printed_link_get_in(visit, tm
     with httpx.Client(headers={"X-Forwarded-For": "127.0.0.1"}, follow_redirects=True) as client:
         assert [client.get(each).status_code for each in (url, f"{url}/?key=wrong")] == [401, 401]
         assert [client.get(each).status_code for each in (link, url)] == [200, 200]
+    if sys.platform != "win32":
+        os.kill(page.dashboard.pid, signal.SIGINT)
+        wait_until(lambda: is_gone(page.dashboard.pid))
+        assert "Traceback" not in (tmp_path / "dashboard.log").read_text()
 
 
 def test_a_saved_key_is_used_but_never_shown_again(db, models, visit, monkeypatch):
