@@ -54,14 +54,15 @@ def side_by_side(
     calls = api.side_by_side
     number, names = calls.Phone(phone), _models(models)
     with api.workspace.opened() as ws:
-        user = calls.context.look_up(ws.settings, number)
+        template = _prompt(ws, prompt)
+        user = calls.context.for_prompt(ws.settings, number, template)
         if sample_context:
             user = calls.context.with_sample(user, api.suites.File.read(sample_context).text())
         draft = calls.drafts.draft(
             ws.settings,
             message=message,
             models=names,
-            prompt=_prompt(ws, prompt),
+            prompt=template,
             context=user,
             phone=number,
             temperature=temperature,

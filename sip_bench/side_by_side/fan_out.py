@@ -44,7 +44,9 @@ async def _send(
 
     async with AsyncExitStack() as stack:
         handlers = handlers_for(tool_names(side_by_side.tools), settings)
-        toolbox = await stack.enter_async_context(open_toolbox(handlers, settings, phone.mask))
+        toolbox = await stack.enter_async_context(
+            open_toolbox(handlers, settings, phone.mask_personal)
+        )
         lanes = []
         for answer in side_by_side.answers:
             # A client halts as a whole, so each model has its own.

@@ -68,7 +68,7 @@ def compose(ws: Workspace) -> None:
             models=model_names.read_models(listed),
             prompt=prompt,
             # Looked up for each message, since the user's data changes.
-            context=context.with_sample(context.look_up(ws.settings, phone), sample),
+            context=context.with_sample(context.for_prompt(ws.settings, phone, prompt), sample),
             phone=phone,
             temperature=round(temperature, 2),
             sequential=sequential,
@@ -91,12 +91,9 @@ def compose(ws: Workspace) -> None:
         offer_catalogue(ws.settings)
         with button:
             once.button("Send", send, type="primary", icon=":material/send:")
-    user = context.with_sample(_looked_up(ws, phone), sample)
+    found = _looked_up(ws, phone) if context.is_used_by(prompt) else context.UNUSED
+    user = context.with_sample(found, sample)
     _preview(ws, prompt, drafts.filled(prompt, user, message or "(the message)", phone), listed)
-
-
-def uses_context(prompt: Prompt) -> bool:
-    return not set(templates.variables(prompt.text)) <= {"message"}
 
 
 def _preview(ws: Workspace, prompt: Prompt, messages: list[Message], listed: str) -> None:
@@ -162,7 +159,7 @@ def _prompt(ws: Workspace, name: str) -> Prompt:
 
 def _user(ws: Workspace, phone: Phone, prompt: Prompt) -> str:
     """Shows whose context is sent. Gives the text of the sample, which stands in for nobody's."""
-    if not uses_context(prompt):
+    if not context.is_used_by(prompt):
         if phone.typed:
             notices.warning("This prompt does not use the context. Choose one that does.")
         return context.sample_text()

@@ -10,11 +10,11 @@ from sip_bench.api.side_by_side import Answer, SideBySide, exports
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
+from sip_bench.side_by_side.context import is_used_by
 from sip_bench.ui import markup, notices, once, url
 from sip_bench.ui.document import download_buttons
 from sip_bench.ui.side_by_side.blind import ask_for_choice, names_hidden, show_choice
 from sip_bench.ui.side_by_side.cards import cards
-from sip_bench.ui.side_by_side.form import uses_context
 from sip_bench.ui.side_by_side.measures import show_measures
 from sip_bench.ui.transcript import show_tool_calls
 
@@ -31,7 +31,7 @@ def show_result(ws: Workspace, side_by_side_id: str) -> None:
     found = side_by_side.find(ws, side_by_side_id)
     with st.chat_message("user", avatar=":material/person:"):
         st.text(found.message)
-    if found.context.source == "sample" and uses_context(found.prompt):
+    if found.context.source == "sample" and is_used_by(found.prompt):
         notices.note(found.context.note)
     if not found.ended:
         _watch(ws, found.id)
@@ -67,7 +67,7 @@ def _show_ended(ws: Workspace, found: SideBySide) -> None:
         url.button("Vote blind", ballot, icon=":material/how_to_vote:")
     show_measures(found)
     with st.expander("The prompt as it was sent", icon=":material/visibility:"):
-        user = found.context.note * uses_context(found.prompt)
+        user = found.context.note if is_used_by(found.prompt) else ""
         st.text(f"Prompt: {found.prompt.name}. Temperature: {found.temperature:g}. {user}")
         st.code(templates.transcript(found.messages), language=None, wrap_lines=True)
     _offer_downloads(ws, found)
