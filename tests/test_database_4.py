@@ -49,6 +49,11 @@ def stored_parts(report):
     }
 
 
+def field_names(report):
+    parts = {"": report, "comparison": report["comparison"] or {}, "trials": report["trials"][0]}
+    return {f"{part}.{name}" for part, fields in parts.items() for name in fields}
+
+
 def assert_rows_are_kept(db):
     with zipfile.ZipFile(BACKUP) as archive:
         then = {table: archive.read(f"{table}.tsv").count(b"\n") for table in KEPT_TABLES}
@@ -70,6 +75,7 @@ def test_every_run_opens_with_what_it_stored(old_database, cli):
     reports = {run: cli("report", "--run-id", run, "--json").json for run in PRINTED["reports"]}
     for run_id, then in PRINTED["reports"].items():
         assert stored_parts(reports[run_id]) == stored_parts(then), then["label"]
+        assert field_names(then) - field_names(reports[run_id]) <= {"trials.id"}
     verdicts = [reports[RUNS[name]]["verdict"] for name in ("search", "own agent", "halfway")]
     assert verdicts == ["DEPLOY", "REJECT", "INCOMPLETE"]
     with open_database(load_settings()) as db:

@@ -31,6 +31,10 @@ def stored_report():
     gone = ("definition", "own_personas", "persona_model", "skip_persona_regen")
     for name in gone:
         assert not variant.pop(name)
+    run = report["run"]
+    run |= {"metrics": [{"judge": run.pop("judge")}], "environment_hash": run.pop("surroundings")}
+    for trial in report["trials"]:
+        del trial["id"]
     return report
 
 
@@ -73,6 +77,15 @@ def test_the_json_report_opens_whole(cli):
     assert now["comparison"]["paired"] == 10
 
 
+def test_an_adjustment_of_format_1_gets_its_name_or_is_kept_as_a_note(cli):
+    known, unknown = "m refused the seed, so it ran without one.", "m did not like the seed."
+    then = json.loads(REPORT.read_text()) | {"adjustments": [known, unknown]}
+    Path("old.json").write_text(json.dumps(then))
+    now = cli("compare", REPORT, "old.json", "--format", "json").json
+    assert now["adjustments"] == [{"model": "m", "name": "no_seed"}]
+    assert {known, unknown} <= {*now["notes"]}
+
+
 @pytest.fixture
 def killed_database(new_database, monkeypatch):
     """As the first release left it: 12 sums, a baseline, and a run killed with 4 calls spooled."""
@@ -106,9 +119,7 @@ def test_a_run_killed_halfway_resumes_without_paying_again_for_its_spool(
         report = cli("resume", "--run-id", killed["run_id"], "--json").json
     assert (report["verdict"], report["mean"], report["comparison"]["paired"]) == ("DEPLOY", 9, 12)
     assert (models.chats, report["cost_usd"]) == ([], pytest.approx(0.024))
-    assert report["adjustments"] == [
-        "x/gets-10 refused the temperature, so it ran at its own default."
-    ]
+    assert report["adjustments"] == [{"model": "x/gets-10", "name": "no_temperature"}]
     assert "unknown_judge" not in str(report["comparison"]["cautions"])
 
 

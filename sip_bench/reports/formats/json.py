@@ -19,7 +19,7 @@ from sip_bench.verdicts.comparison import Comparison
 
 
 def pieces(report: Report) -> Iterator[str]:
-    """In ASCII, so that no text in it can drive a terminal."""
+    """Write it in ASCII, so that no text in it can drive a terminal."""
     convert = partial(trial_fields, scale=report.results.scale)
     encode = json.JSONEncoder(allow_nan=False, default=convert).encode
     fields = _fields(report)
@@ -27,7 +27,8 @@ def pieces(report: Report) -> Iterator[str]:
     yield encode(fields).removesuffix("}")
     for name, items in lists.items():
         yield f', "{name}": ['
-        yield from (", " * bool(place) + encode(item) for place, item in enumerate(items))
+        for place, item in enumerate(items):
+            yield f", {encode(item)}" if place else encode(item)
         yield "]"
     yield "}\n"
 

@@ -1,7 +1,4 @@
-"""The part of our JSON report that holds a run's results, written and read back.
-
-Every field of the first release is still written. Its reports lack the later ones.
-"""
+"""The part of our JSON report that holds a run's results, written and read back."""
 
 from collections.abc import Mapping
 
@@ -18,27 +15,27 @@ from sip_bench.core.records import (
     Suite,
     Trial,
 )
-from sip_bench.core.records.upgrades import upgrade_run
+from sip_bench.runs.result_files.old_reports import upgrade_report
 from sip_bench.suites.domain import Domain
 from sip_bench.verdicts.results import Results
 
 FORMAT_NAME = "sip-bench-report"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def stored_fields(results: Results) -> Json:
     """Trials are left for `trial_fields`, so that a large run is never in memory twice."""
-    run = results.run.model_dump(mode="json")
-    judge = results.run.judge.model_dump(mode="json")
     return {
-        "run": run | {"judge": judge, "surroundings": results.run.environment_hash},
+        "run": results.run.model_dump(mode="json"),
         "suite": results.suite.model_dump(mode="json"),
         "scores_only": results.scores_only,
         "tries": results.held_out_uses or results.rule.attempt,
         "confirmation": results.confirmation and results.confirmation.model_dump(mode="json"),
         "held_out": sorted(results.held_out),
         "spend": [dict(part) for part in results.spend],
-        "adjustments": [adjustment.note(model) for model, adjustment in results.adjustments],
+        "adjustments": [
+            {"model": model, "name": each.name.lower()} for model, each in results.adjustments
+        ],
         "cases": [dict(case) for case in results.cases.values()],
         "trials": [trial for trials in results.by_case.values() for trial in trials],
         "rescored_baseline_trials": results.rescored,
@@ -46,7 +43,7 @@ def stored_fields(results: Results) -> Json:
 
 
 def trial_fields(trial: Trial, scale: Scale) -> Json:
-    stored = trial.model_dump()
+    stored = trial.model_dump(exclude={"id"})
     judged = stored["scores"]
     return stored | {
         "score": trial.points(scale),
@@ -60,26 +57,21 @@ def trial_fields(trial: Trial, scale: Scale) -> Json:
 def read_report(name: str, content: Json, domains: Mapping[str, Domain]) -> Results:
     if content["format_version"] > FORMAT_VERSION:
         raise InputError(f"{name} is from a newer Sip Bench. Upgrade Sip Bench to read it.")
-    run = content["run"]
-    earlier = {"metrics": [{"judge": run["judge"]}], "environment_hash": run["surroundings"]}
-    scale = run["judge"]["scale"]
+    if content["format_version"] == 1:
+        content = upgrade_report(content)
+    confirmation = content["confirmation"]
     results = Results(
-        run=Run(**upgrade_run(earlier | run)),
+        run=Run(**content["run"]),
         suite=Suite(**content["suite"]),
         cases={case["id"]: CaseSummary(**case) for case in content["cases"]},
-        trials=[_trial(each, scale) for each in content["trials"]],
-        rescored=[_trial(each, scale) for each in content.get("rescored_baseline_trials", [])],
-        spend=[
-            Spend(**{"role": "judge" if p["step"] == "judge" else "variant"} | p)
-            for p in content["spend"]
-        ],
-        adjustments=list(map(Adjustment.from_note, content["adjustments"])),
+        trials=_trials(content["trials"]),
+        rescored=_trials(content["rescored_baseline_trials"]),
+        spend=[Spend(**part) for part in content["spend"]],
+        adjustments=[(a["model"], Adjustment[a["name"].upper()]) for a in content["adjustments"]],
         scores_only=content["scores_only"],
-        held_out_uses=content.get("held_out_uses"),
-        confirmation=ConfirmationResult(**found)
-        if (found := content.get("confirmation"))
-        else None,
-        held_out=frozenset(content.get("held_out", [])),
+        held_out_uses=content["held_out_uses"],
+        confirmation=ConfirmationResult(**confirmation) if confirmation else None,
+        held_out=frozenset(content["held_out"]),
     )
     for trial, stated in zip(results.trials, content["trials"], strict=True):
         if trial.points(results.scale) != stated["score"]:
@@ -91,8 +83,9 @@ def read_report(name: str, content: Json, domains: Mapping[str, Domain]) -> Resu
     return results
 
 
-def _trial(fields: Json, scale: Scale) -> Trial:
-    if correction := fields.get("correction"):
-        fields = {"label": correction | {"scale": scale}} | fields
-    goal = {GOAL: fields["judged"]} if fields["judged"] else {}
-    return Trial(**fields | {"scores": fields.get("also_judged", {}) | goal})
+def _trials(listed: list[Json]) -> list[Trial]:
+    trials = []
+    for number, fields in enumerate(listed):
+        goal = {GOAL: fields["judged"]} if fields["judged"] else {}
+        trials.append(Trial(**fields | {"id": number, "scores": fields["also_judged"] | goal}))
+    return trials
