@@ -18,16 +18,17 @@ import sip_bench
 from sip_bench.cli import app
 from sip_bench.core.records import Check, Prompt
 from sip_bench.judges import checks
-from sip_bench.store import runs, suites
+from sip_bench.store import runs
 from sip_bench.youtube.sources.sample import sample_channel
 from tests.fakes.models import shape_of, text_of
 from tests.fakes.youtube import serving_youtube
+from tests.manual import Page
 from tests.sums import add_sums, by_skill, write_sums
 from tests.workspaces import workspace
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-HAVE_THEIR_OWN_TESTS = {"own-agent.md", "agents.md", "tutorial.md", "README.md"}
+HAVE_THEIR_OWN_TESTS = {"own-agent.md", "agents.md", "tutorial.md", "README.md", "experiments.md"}
 _COMMAND = re.compile(
     r"^ {0,4}((?:[A-Z_]+=\S+ )*)sip-benchmark (.*)$(?:\n```\n\n```text\n((?s:.*?))```)?",
     re.MULTILINE,
@@ -100,25 +101,37 @@ def test_a_pages_commands_work_and_print_what_it_shows(page, db, cli, readers_fi
     follow(page)
 
 
-def test_the_tutorial_prints_what_it_shows(follow):
+def test_the_tutorial_prints_what_it_shows(db, cli):
     shutil.copytree(ROOT / "docs/tutorial", ".", dirs_exist_ok=True)
-    assert all(shown for *_, shown in SHOWN["tutorial.md"])
-    follow("tutorial.md")
+    assert len(SHOWN["tutorial.md"]) == 4
+    page, project = Page("tutorial.md"), Path("sip-benchmark.toml")
+    for step, (_, line, shown) in enumerate(SHOWN["tutorial.md"]):
+        if step == 1:
+            project.unlink()
+            page.save_files()
+        if step == 3:
+            project.write_text(project.read_text().replace("router:second", "router:third"))
+        done = cli(*shlex.split(line))
+        assert shown
+        assert re.search(as_pattern(shown), " ".join(f"{done.out} {done.err}".split())), done.out
 
 
-def test_the_readmes_loop_ends_in_a_confirmed_prompt(db, models, follow):
+def test_the_readmes_commands_reach_a_verdict(db, models, follow):
     write_sums(30, "cases.csv")
-    Path("prompt.txt").write_text("Be exact. {{input}}")
-
-    def answer(body):
-        if not shape_of(body):
-            return by_skill(body) if "Be exact" in text_of(body) else "No idea"
-        return None
-
-    models.answer = answer
+    models.answer = lambda body: by_skill(body) if "step by step" in text_of(body) else "No idea"
     follow("README.md")
-    [suite] = suites.newest_first(db)
-    assert "Be exact" in str(runs.find(db, suite.baseline_id).variant.prompts)
+    assert len(runs.newest_first(db)) == 2
+
+
+def test_the_example_of_an_experiment_has_five_candidates(db, models, cli):
+    page = Page("experiments.md")
+    page.save_files()
+    write_sums(6, "cases.csv")
+    Path("prompts").mkdir()
+    for name in ("current", "short", "warm"):
+        Path(f"prompts/{name}.txt").write_text(f"Be {name}.")
+    [command] = page.commands
+    assert len(cli(*command, "--json").json["candidates"]) == 5
 
 
 def test_the_checks_pass_and_fail_what_their_tables_say():
@@ -147,48 +160,37 @@ def test_the_hazel_example_passes_an_agent_that_holds_and_fails_one_that_regress
 
 
 @pytest.mark.posix
-def test_the_workflow_makes_its_baseline_gates_and_keeps_one_comment(db, models, cli, new_database):
+def test_the_workflow_gates_a_pull_request_and_comments_on_it(models, new_database):
     workflow = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text("utf-8"), re.DOTALL)
     steps = yaml.safe_load(workflow[1])["jobs"]["benchmark"]["steps"]
-    scripts = [step["run"] for step in steps if "name" in step]
+    gate, comment = (step["run"] for step in steps if "name" in step)
     models.answer = by_skill
     Path("gh").write_text(
-        '#!/bin/sh\ncase $2 in -X) echo "$3 $4" >> posted;; *) [ -e posted ] && echo 7;; esac\n'
+        '#!/bin/sh\ncase $2 in -X) echo "$3 $4" >> posted;; *) [ -e posted ] && echo ours;; esac\n'
     )
     Path("gh").chmod(0o755)
-    Path("env").touch()
-    machine = os.environ | dict.fromkeys(["GITHUB_WORKSPACE", "RUNNER_TEMP"], str(Path.cwd()))
-    machine |= {
+    machine = os.environ | {
         "PATH": os.pathsep.join([".", str(Path(sys.executable).parent), os.environ["PATH"]]),
-        "POSTGRES_URL": new_database(),  # empty, as a CI machine's is
-        "GITHUB_STEP_SUMMARY": "summary.md",
-        "GITHUB_ENV": "env",
-        "GITHUB_REPOSITORY": "team/agent",
-        "TARGET_BRANCH": "main",
-        "NUMBER": "3",
+        "POSTGRES_URL": new_database(),  # It is empty, as a CI machine's is.
+        "GITHUB_BASE_REF": "main",
+        "COMMENTS": "comments",
     }
 
     def shell(script):
-        exported = dict(line.split("=") for line in Path("env").read_text().split())
-        return subprocess.run(["bash", "-ec", script], env=machine | exported).returncode
+        return subprocess.run(["bash", "-ec", script], env=machine).returncode
 
-    def commit(cases, skill):
-        cli("export", "--suite", add_sums(db, cases).id, "--output", "suite.json")
-        Path("prompt.txt").write_text(f"gets-{skill} {{{{input}}}}")
+    def commit(skill):
+        Path("prompts/current.txt").write_text(f"gets-{skill}")
         who = "-c user.name=Test -c user.email=test@example.org -c commit.gpgsign=false"
-        assert shell(f"git init -q; git add suite.json prompt.txt; git {who} commit -qm Edit") == 0
+        assert shell(f"git init -q; git add *.toml *.csv prompts; git {who} commit -qm Edit") == 0
 
-    commit(10, skill=10)
+    assert shell(f"sip-benchmark init --cases {write_sums(10)}") == 0
+    commit(skill=10)
     shell("git update-ref refs/remotes/origin/main HEAD")
-    commit(12, skill=2)
-    assert list(map(shell, [*scripts, scripts[-1]])) == [0, 0, 1, 0, 0, 0]
-    assert "+gets-2 {{input}}" in Path("summary.md").read_text("utf-8")
-    assert Path("comment.md").read_text("utf-8").startswith("<!-- sip-bench -->\n### REJECT: cand")
-    assert Path("posted").read_text().splitlines() == [
-        "POST repos/team/agent/issues/3/comments",
-        "PATCH repos/team/agent/issues/comments/7",
-    ]
-    assert sum(bool(shape_of(body)) for body in models.chats) == 22
+    commit(skill=2)
+    assert list(map(shell, [gate, comment, comment])) == [1, 0, 0]
+    assert Path("comment.md").read_text("utf-8").startswith("<!-- sip-bench -->\n### REJECT")
+    assert Path("posted").read_text().splitlines() == ["POST comments", "PATCH ours"]
 
 
 def test_the_reference_names_every_command_flag_and_python_name():

@@ -83,11 +83,16 @@ def progress_bars(*, verbose: bool = False) -> Iterator["Progress"]:
 
     def advance(stage: str, done: int, total: int) -> None:
         if stage not in stages:
+            bars.start()
             stages[stage] = bars.add_task(printable(stage))
         bars.update(stages[stage], completed=done, total=total)
 
-    with calls_logged(verbose=verbose), bars:
-        yield advance
+    try:
+        with calls_logged(verbose=verbose):
+            yield advance
+    finally:
+        if stages:  # Bars that never showed would still print an empty line.
+            bars.stop()
 
 
 @contextmanager

@@ -45,7 +45,7 @@ def outcome(
 def verdicts(ws: Workspace, listed: Sequence[Run]) -> dict[str, Verdict | None]:
     """Return each run's verdict by its id. Neighbours that share a baseline load it once."""
     found = {}
-    for _, alike in groupby(listed, key=lambda run: run.baseline_id or run.id):
+    for _, alike in groupby(listed, key=lambda run: run.baseline_id or f"none for {run.id}"):
         neighbours = list(alike)
         baseline = baseline_of(ws, neighbours[0], transcripts=False)
         for run in neighbours:

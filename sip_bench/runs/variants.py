@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.project import FILE, TargetEntry
 from sip_bench.core.records import Case, Json, Suite, Variant
 from sip_bench.core.records.model_settings import DEFAULT_TEMPERATURE, ModelSettings
@@ -166,8 +167,8 @@ def _model(fields: Json, target: Target, domain: Domain, settings: Settings) -> 
     if model := fields.get("model") or default_model(settings):
         return usable_model(settings, model)
     free = next((each.name for each in domain.targets if each.reference), None)
-    otherwise = f", or try --target {free}, which needs none" if free else ""
+    otherwise = f", or try {option('target', free)}, which needs none" if free else ""
     raise InputError(
         f"The target {target.name} needs a model. Set a key such as OPENAI_API_KEY, "
-        f"or name a local model with --model ollama:NAME{otherwise}."
+        f"or name a local model with {option('model', 'ollama:NAME')}{otherwise}."
     )

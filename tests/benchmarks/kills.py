@@ -1,8 +1,8 @@
-"""Kills runs and setups at seeded random moments, goes on with them, and counts what was lost.
+"""Kills runs, evals and setups at seeded moments, goes on with them, and counts what was lost.
 
 python -m tests.benchmarks.kills [TIMES]
 
-Every fifth kill is of a setup.
+Of every five kills, two are of a run, two of a matrix or its confirmation, and one of a setup.
 """
 
 import json
@@ -20,6 +20,7 @@ from tests.fakes.models import ModelServer
 from tests.runs.crashes import (
     SETUP_IN_FLIGHT,
     check_whole,
+    kill_and_eval_again,
     kill_and_resume,
     kill_and_set_up_again,
 )
@@ -27,6 +28,8 @@ from tests.sums import add_sums, by_skill
 
 CASES = 40
 IN_FLIGHT = 8
+KINDS = ("setup", "run", "eval", "run", "eval")
+LIMITS = {"run": IN_FLIGHT, "eval": 3 * IN_FLIGHT, "setup": SETUP_IN_FLIGHT}
 
 
 def main(times):
@@ -38,7 +41,7 @@ def main(times):
         with open_database(load_settings()) as db:
             add_sums(db, CASES)
             for seed in range(times):
-                dice, kind = random.Random(seed), "run" if seed % 5 else "setup"
+                dice, kind = random.Random(seed), KINDS[seed % len(KINDS)]
                 models.delay = dice.uniform(0.005, 0.05)
                 if kind == "run":
                     models.answer = by_skill
@@ -47,6 +50,11 @@ def main(times):
                         db, models, after_calls=moment, concurrency=IN_FLIGHT, waits=waits
                     )
                     check_whole(report, CASES)
+                elif kind == "eval":
+                    models.answer = by_skill
+                    twice = kill_and_eval_again(
+                        models, after_calls=dice.randint(1, 130), concurrency=IN_FLIGHT, seed=seed
+                    )
                 else:
                     twice = kill_and_set_up_again(
                         db, models, after_calls=dice.randint(1, 40), seed=seed
@@ -55,7 +63,7 @@ def main(times):
                 tally[f"{kind} calls paid twice"] += twice
                 most = f"most paid twice in one {kind}"
                 tally[most] = max(tally[most], twice)
-                limit = IN_FLIGHT if kind == "run" else SETUP_IN_FLIGHT
+                limit = LIMITS[kind]
                 tally[f"{kind}s with more paid twice than may be in flight"] += twice > limit
                 print(f"{seed + 1} of {times}: {kind}, {twice} paid twice", file=sys.stderr)
     print(json.dumps(tally, indent=2, sort_keys=True))

@@ -49,6 +49,7 @@ def test_every_face_gives_the_same_verdict(project, db, models, cli, seed):
     [suite] = cli("list", "--json").json["benchmarks"]
     listed = {run["run_id"]: run["verdict"] for run in suite["runs"]}
     old = whole["baseline"]["run_id"]
+    assert listed[old] == whole["baseline"]["verdict"] == "BASELINE"
     for candidate in whole["candidates"]:
         new, verdict = candidate["run_id"], candidate["verdict"]
         before, after = (f"reports/benchmark-{each}.json" for each in (old, new))

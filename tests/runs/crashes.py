@@ -11,6 +11,7 @@ from tests.fakes.models import shape_of, text_of
 from tests.sums import launch, sum_in, wait_until
 
 SETUP_IN_FLIGHT = 16
+MATRIX_CASES = 50
 
 
 def run_arguments(concurrency):
@@ -70,6 +71,37 @@ def kill_and_set_up_again(db, models, *, after_calls, seed):
     assert len(json.loads(out)["cases"]) == 40
     sent = Counter(map(text_of, models.chats))
     assert len(sent) == 40
+    return sent.total() - len(sent)
+
+
+def kill_and_eval_again(models, *, after_calls, concurrency, seed):
+    """Kills a matrix, or its winner's confirmation. Gives how many calls were paid for twice."""
+    for skill in (3, 4, 10):
+        Path(f"{skill}.txt").write_text(f"gets-{skill}, as of {seed}")
+    Path("sip-benchmark.toml").write_text(
+        f"""[experiments.matrix]
+        cases = "matrix.csv"
+        judge = "number"
+        holdout = 0.4
+        concurrency = {concurrency}
+        baseline = {{ model = "x/m", prompt = "3.txt" }}
+        candidates = [{{ prompt = ["4.txt", "10.txt"] }}]"""
+    )
+    rows = (f"Matrix: What is {n} + 1?,{n + 1}" for n in range(MATRIX_CASES))
+    Path("matrix.csv").write_text("\n".join(["question,expected", *rows]))
+    models.received.clear()
+    with launch("eval") as process:
+        wait_until(lambda: len(models.chats) >= after_calls or process.poll() is not None)
+        process.kill()
+    out, err = launch("eval", "--json").communicate()
+    assert out, err
+    whole, sent = json.loads(out), Counter(map(text_of, models.chats))
+    [confirmation] = whole["confirmations"]
+    assert (whole["status"], whole["winner"]) == ("complete", "x/m, 10.txt"), whole["reason"]
+    for report in (whole["baseline"], *whole["candidates"], confirmation):
+        assert report["counts"]["scored"] == report["counts"]["total"]
+    assert [report["comparison"]["attempt"] for report in whole["candidates"]] == [1, 1]
+    assert len(sent) == 3 * MATRIX_CASES - confirmation["counts"]["total"]
     return sent.total() - len(sent)
 
 
