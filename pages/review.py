@@ -1,6 +1,7 @@
 import streamlit as st
 
 from sip_bench.api import review, runs
+from sip_bench.core.records.runs import judged_by
 from sip_bench.ui import markup, names, url
 from sip_bench.ui.review.contest import show_contest
 from sip_bench.ui.review.scores import show_scores
@@ -21,8 +22,8 @@ with page("Review", PURPOSE) as ws:
     if run_id:
         run = runs.find(ws, run_id)
         with bar:
-            name = markup.tag("span.title", names.of_runs(ws)[run.id])
-            markup.show(name, f", judged by {run.judge.name}")
+            name = markup.tag("span.title", judged_by(names.of_runs(ws)[run.id], run.judge))
+            markup.show(name)
             person = ask_voter(ws)
         show_scores(ws, run, person)
     elif chat:

@@ -8,6 +8,7 @@ from sip_bench import api
 from sip_bench.cli.terminal import interruptible, progress_bars, say, show
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Experiment, Run, Status, Verdict
+from sip_bench.core.records.runs import judged_by
 from sip_bench.core.text import count
 from sip_bench.experiments import running
 from sip_bench.experiments.outcome import outcome, report_to_write
@@ -36,13 +37,13 @@ def carry_out(ws: Workspace, planned: ExperimentPlan, *, verbose: bool) -> Exper
 def _announce(planned: ExperimentPlan) -> None:
     last = planned.runs[-1]
     run, cases = last.run, count(len(last.case_ids), "unseen case" if last.run.unseen else "case")
-    judged = "" if "judged by" in run.label else f", judged by {run.judge.name}"
     if run.confirms:
         say(f"Run {run.id}: both variants on {cases}. {planned.estimate}")
     elif len(planned.runs) > 1:
-        say(f"{count(len(planned.runs), 'variant')} on {cases}{judged}. {planned.estimate}")
+        variants = f"{count(len(planned.runs), 'variant')} on {cases}"
+        say(f"{judged_by(variants, run.judge)}. {planned.estimate}")
     else:
-        say(f"Run {run.id}: {run.label}{judged}. {planned.estimate}")
+        say(f"Run {run.id}: {judged_by(run.label, run.judge)}. {planned.estimate}")
         if any(prompt.source != "built-in" for prompt in run.variant.prompts.values()):
             for name, prompt in run.variant.prompts.items():
                 say(f"  {differences.prompt_title(name)}: {differences.origin(prompt)}")

@@ -15,19 +15,19 @@ def total_cost(costs: Iterable[float | None]) -> float | None:
 
 
 def dollars(value: float | None) -> str:
-    """As people say it: in cents, and below ten cents with two digits that count."""
+    """Write it as people say it: in cents, and below ten cents with two digits that count."""
     if value is None:
         return "unknown"
-    if 0 < (size := abs(value)) < 0.00005:
-        return "under $0.0001"
+    if ROUNDING < (size := abs(value)) < 0.00005:
+        return unit_cost(value)
     places = 0 if size >= 1000 else 2 if size >= 0.1 else 3 if size >= 0.01 else 4
     amount = re.sub(r"(\.\d\d\d*?)0+$", r"\1", f"{size:,.{places}f}")
-    return f"{'-' * (value < 0)}${amount}"
+    return f"-${amount}" if value < -ROUNDING else f"${amount}"
 
 
 def unit_cost(value: float | None) -> str:
-    """Write the cost of one trial, which is often too small for `dollars` to show."""
-    if value is None or not 1e-9 < abs(value) < 0.001:
+    """Write the cost of one trial, with two digits that count however small it is."""
+    if value is None or not ROUNDING < abs(value) < 0.001:
         return dollars(value and round(value, 8))
     sign = "-" if value < 0 else ""
     return f"{sign}${Decimal(f'{abs(value):.2g}'):f}"

@@ -16,6 +16,7 @@ from sip_bench.core import credentials
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Record, Scale, new_id
 from sip_bench.core.records.targets import TargetSpec, parse_target
+from sip_bench.core.validation import problems
 
 if TYPE_CHECKING:
     from sip_bench.core.settings import Settings
@@ -283,10 +284,4 @@ def _validated(shape: type[Kind], values: dict[str, Any], what: str) -> Kind:
     try:
         return shape.model_validate(values)
     except ValidationError as error:
-        problems = []
-        for problem in error.errors():
-            place = ".".join(map(str, problem["loc"]))
-            unknown = problem["type"] == "extra_forbidden"
-            said = "no such setting; check its spelling" if unknown else problem["msg"]
-            problems.append(f"{place}: " * bool(place) + said.removeprefix("Value error, "))
-        raise InputError(f"{what} cannot be used: {'; '.join(problems)}.") from None
+        raise InputError(f"{what} cannot be used: {problems(error)}.") from None

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.options import command
 from sip_bench.core.records import Experiment, Progress, Run, Status
 from sip_bench.core.records.jobs import JobKind
 from sip_bench.experiments.confirming import plan_confirmation
@@ -104,7 +105,8 @@ def work_together(
             with reported(ws.db, run.id, stage, progress):
                 worker.work(ws.side_of(run), run.id, stop_event)
         except Stopped as error:
-            raise Stopped(f"{error} To go on: sip-benchmark resume --run-id {run.id}") from None
+            resume = command(f"resume --run-id {run.id}")
+            raise Stopped(f"{error} To go on: {resume}") from None
 
     with ThreadPoolExecutor(RUNS_AT_ONCE) as threads:
         unfinished = {threads.submit(work_one, run) for run in due}

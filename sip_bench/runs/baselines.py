@@ -94,18 +94,18 @@ def require(
     baseline: Results | None, run: Run, cases: Cases, gate: str | None, held_out: Ids
 ) -> None:
     """For a gate or, with none, for stopping early."""
-    flag = "--gate" if gate else "--stop-early"
+    flag = option("gate" if gate else "stop_early")
     if run.try_out:
         raise InputError(f"{flag} needs the whole suite, and a try-out runs a part of it.")
     if baseline is None:
         raise InputError(
             f"{flag} needs a baseline to compare with, and there is none. "
-            "Run the suite once without, or give --baseline."
+            f"Run the suite once without, or give {option('baseline')}."
         )
     if baseline.incomplete or not baseline.counts.scored:
         raise InputError(
             f"{flag} needs a baseline with scores, and {baseline.name} has {baseline.counts}. "
-            "Resume it, or give another with --baseline."
+            f"Resume it, or give another with {option('baseline')}."
         )
     if (lost := _lost_cases(baseline, run, cases, held_out)) and gate in gates.ON_THE_VERDICT:
         raise InputError(lost)

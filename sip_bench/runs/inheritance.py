@@ -1,6 +1,7 @@
 """A candidate is its baseline, with the changes that were asked for."""
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import Json, Variant
 from sip_bench.core.records.model_settings import ModelSettings
 from sip_bench.core.records.targets import InProcess, spells_out_code
@@ -49,12 +50,12 @@ def target_name(
             return built_in
         raise InputError(
             f"The baseline's target, {baseline.target}, was handed to evaluate(), and lives only "
-            "in that Python process. Name the target to run, with --target."
+            f"in that Python process. Name the target to run, with {option('target')}."
         )
     if from_file and spells_out_code(baseline.target):
         raise InputError(
             f"The baseline's file names the target {baseline.target}, and a file may not choose "
-            "the code that is run. Name the target to run, with --target."
+            f"the code that is run. Name the target to run, with {option('target')}."
         )
     return baseline.target
 

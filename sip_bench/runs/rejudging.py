@@ -2,6 +2,7 @@
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Metric, Run, Status
+from sip_bench.core.records.runs import judged_by
 from sip_bench.runs import safeguards
 from sip_bench.runs.baselines import check_guards, hold_against
 from sip_bench.runs.environment import (
@@ -67,7 +68,7 @@ def plan_rejudging(
         # Adding a metric does not pay for the goal's scores again, or let them drift.
         reuse=bool(options.guards or options.musts) and not options.judge,
         suite_version=suite.version,
-        label=options.label or f"{source.label}, judged by {metrics[0].judge.name}",
+        label=options.label or judged_by(source.label, metrics[0].judge),
         metrics=frozen(ws, metrics, cases),
         concurrency=options.concurrency or source.concurrency,
         looks=source.looks,

@@ -14,6 +14,7 @@ from sip_bench.api.runs import (
 )
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run, Suite
+from sip_bench.core.records.runs import judged_by
 from sip_bench.experiments.planning import ExperimentPlan, plan, plan_judging_again
 from sip_bench.ui import once, url
 from sip_bench.ui.metric_form import choose_judging
@@ -73,7 +74,7 @@ def offer_rejudging(ws: Workspace, run: Run, like: Run | None = None) -> None:
 
 
 def show_estimates(planned: ExperimentPlan) -> None:
-    lines = (f"{p.run.label}, judged by {p.run.judge.name}. {p.estimate}" for p in planned.runs)
+    lines = (f"{judged_by(p.run.label, p.run.judge)}. {p.estimate}" for p in planned.runs)
     st.text("\n".join(lines))
     for message in planned.warnings:
         warning(message)

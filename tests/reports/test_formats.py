@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 
 from sip_bench.api.workspace import DOMAINS
 from sip_bench.core.money import dollars, unit_cost
+from sip_bench.core.records.judges import RulesJudge
+from sip_bench.core.records.runs import judged_by
 from sip_bench.core.text import one_line, printable
 from sip_bench.reports.formats import FORMATS
 from sip_bench.reports.report import Report
@@ -101,7 +103,8 @@ def test_any_text_shows_as_itself_in_markdown(text):
     [
         (None, "unknown"),
         (0, "$0.00"),
-        (1e-6, "under $0.0001"),
+        (1e-6, "$0.000001"),
+        (-1e-17, "$0.00"),
         (-0.25, "-$0.25"),
         (1234, "$1,234"),
     ],
@@ -113,3 +116,10 @@ def test_only_a_cost_of_nothing_reads_as_nothing(cost, shown):
 def test_a_trials_cost_keeps_two_digits_however_small_it_is():
     shown = list(map(unit_cost, (0.0000234, -0.0000004, 0.0123, 0, None)))
     assert shown == ["$0.000023", "-$0.0000004", "$0.012", "$0.00", "unknown"]
+
+
+def test_a_label_names_its_judge_once_however_often_the_run_is_judged_again():
+    first, second = (RulesJudge(name=name) for name in ("rules, strict", "rules"))
+    label = judged_by("Short", first)
+    assert judged_by(label, first) == label == "Short, judged by rules, strict"
+    assert judged_by(label, second) == "Short, judged by rules"

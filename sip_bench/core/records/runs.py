@@ -90,4 +90,9 @@ class Run(Record):
         return pass_score(self.judge.scale, self.pass_mark)
 
 
+def judged_by(label: str, judge: Judge) -> str:
+    """Name the judge after a label, once: the label of a run that was judged again has one."""
+    return f"{label.partition(', judged by ')[0]}, judged by {judge.name}"
+
+
 StoredRun = Annotated[Run, BeforeValidator(upgrade_run)]

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import BaseModel, Field, model_validator
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import Json, Variant
 from sip_bench.core.settings import Settings
 from sip_bench.llm.caller import Caller
@@ -54,7 +55,7 @@ def settle_options(
     if changed and chosen.get(SKIP):
         raise InputError(
             "The persona prompt or model is not the baseline's, and using the baseline's personas "
-            "would leave that change untested. Run without --skip-persona-regen."
+            f"would leave that change untested. Run without {option('skip_persona_regen')}."
         )
     skip = not changed and (chosen.get(SKIP) or chosen.get("reuse"))
     return {MODEL: model} | ({REUSED: True} if skip else {})
