@@ -15,7 +15,7 @@ from pydantic import ConfigDict, Field, JsonValue, ValidationError, model_valida
 from sip_bench.core import credentials
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Record, Scale, new_id
-from sip_bench.core.records.targets import TargetSpec, parse_target
+from sip_bench.core.records.targets import OwnAgent, TargetSpec, parse_target
 from sip_bench.core.validation import problems
 
 if TYPE_CHECKING:
@@ -155,6 +155,8 @@ class TargetEntry(Entry):
             )
         if self.url is not None:
             credentials.check_url(self.url)
+        if self.record and isinstance(self.spec, OwnAgent) and not self.spec.can_be_recorded:
+            raise ValueError("only an endpoint on this machine can be recorded")
         upstreams = self.upstream.values() if isinstance(self.upstream, dict) else [self.upstream]
         for upstream in filter(None, upstreams):
             credentials.check_url(upstream)

@@ -20,7 +20,7 @@ from sip_bench.core.document import (
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.core.text import count
-from sip_bench.reports import sheet, tables, wording
+from sip_bench.reports import sheet, tables, traces, wording
 from sip_bench.reports.case_grid import cases_section
 from sip_bench.reports.cells import number
 from sip_bench.reports.picture import picture, verdict_badge
@@ -116,10 +116,11 @@ def _what_was_tested(report: Report) -> str:
 def _at_a_glance(report: Report) -> Table:
     sides = report.comparison.summaries if report.comparison else [report.summary]
     names = ["Baseline", "Candidate"] if report.comparison else ["This run"]
+    ran = [report.comparison.baseline, report.results] if report.comparison else [report.results]
     top = report.results.scale[1]
     figures = [f"Average score, out of {top:g}", "Cases that pass", "Cost of 1,000 answers"]
     rows = zip([*figures, "Time for an answer"], *map(plain_figures, sides), strict=True)
-    return Table("At a glance", ["", *names], list(rows))
+    return Table("At a glance", ["", *names], [*rows, *traces.count_rows(ran)])
 
 
 def plain_figures(summary: Summary) -> list[str | None]:

@@ -89,6 +89,15 @@ def partner(theirs: Sequence[Trial], trial: Trial) -> Trial | None:
     return next((each for each in theirs if each.repeat == trial.repeat), next(iter(theirs), None))
 
 
+def run_fields(results: Results) -> Json:
+    counts = counted(results.trials) or {}
+    return {
+        "steps_per_trial": counts.get("steps"),
+        "tool_calls_per_trial": counts.get("tool_calls"),
+        "code_changes": code_changes(results),
+    }
+
+
 def comparison_fields(comparison: Comparison) -> list[Json] | None:
     """For each case, both sides' counts, and the step at which the candidate parts."""
     baseline, candidate = comparison.baseline, comparison.candidate
@@ -135,5 +144,5 @@ def advice(results: Results) -> list[str]:
     if not changes:
         return []
     return [
-        f"Its calls were changed from outside. To make that last, in its code {'; '.join(changes)}."
+        f"Its calls were changed from outside. To keep that, change its code: {'; '.join(changes)}."
     ]

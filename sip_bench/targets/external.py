@@ -27,7 +27,7 @@ from sip_bench.targets import mapping
 from sip_bench.targets.answers import read_exchange, reported_calls
 from sip_bench.targets.conversation import converse, own_opening
 from sip_bench.targets.gateway.rewriting import Rewriter, check_model
-from sip_bench.targets.gateway.upstreams import find_upstreams
+from sip_bench.targets.gateway.upstreams import find_upstreams, refuse_proxied_loopback
 from sip_bench.targets.protocol import OutputShape, Respond
 from sip_bench.targets.system_message import system_message
 
@@ -69,6 +69,7 @@ def check_entry(
     entry.seconds(settings)
     mapping.check(entry, cases, recorded=bool(variant and variant.record))
     if variant and variant.record:
+        refuse_proxied_loopback(entry, settings)
         upstreams = find_upstreams(entry, settings)
         if variant.model:
             check_model(variant.model, upstreams.values(), settings)

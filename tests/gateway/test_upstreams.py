@@ -8,7 +8,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.project import TargetEntry
 from sip_bench.core.settings import SAVED, Settings
 from sip_bench.targets.gateway.rewriting import model_id
-from sip_bench.targets.gateway.upstreams import find_upstreams
+from sip_bench.targets.gateway.upstreams import find_upstreams, refuse_proxied_loopback
 
 PROXY, ROUTER = "https://proxy.test/v1", "https://openrouter.ai/api/v1"
 OPENAIS, ROUTERS, UNMARKED = "sk-proj-abc", "sk-or-v1-abc", "sk-0123456789abcdef"
@@ -38,6 +38,7 @@ def upstreams(environment=None, file=None, **entry):
         ({KEY: UNMARKED}, {URL: PROXY}, UNMARKED, "proxy.test"),
         ({KEY: OPENAIS}, {URL: PROXY}, OPENAIS, None),  # It may never load the file.
         ({KEY: OPENAIS}, {URL: PROXY, KEY: OPENAIS}, OPENAIS, None),
+        ({KEY: UNMARKED}, {URL: PROXY, KEY: "the-proxys-key"}, UNMARKED, None),
         ({"DEEPSEEK_API_KEY": UNMARKED}, {URL: PROXY}, UNMARKED, None),
     ],
 )
@@ -64,6 +65,17 @@ def test_each_variable_keeps_its_own_address_and_the_nearest_file_is_found():
     Path("app").mkdir()
     Path("app/.env").write_text(f"{URL}={ROUTER}")
     assert upstreams(function="app.agent:answer")[URL].host == "openrouter.ai"
+
+
+def test_the_gateways_address_goes_to_no_proxy_and_no_remote_endpoint():
+    entry, proxied = TargetEntry(url="http://127.0.0.1:9/answer"), {"HTTP_PROXY": PROXY}
+    with pytest.raises(InputError, match="to NO_PROXY"):
+        refuse_proxied_loopback(entry, Settings.load(Path.cwd(), proxied))
+    refuse_proxied_loopback(
+        entry, Settings.load(Path.cwd(), proxied | {"no_proxy": "a, 127.0.0.1"})
+    )
+    with pytest.raises(ValueError, match="on this machine"):
+        TargetEntry(url="https://agent.test/answer", record=True)
 
 
 def test_our_own_settings_name_no_upstream():

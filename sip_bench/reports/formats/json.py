@@ -6,7 +6,7 @@ from dataclasses import asdict
 from functools import partial
 
 from sip_bench.core.records import GOAL, Json, Role
-from sip_bench.reports import labels, tables, unreadable, wording
+from sip_bench.reports import labels, tables, traces, unreadable, wording
 from sip_bench.reports.report import Report
 from sip_bench.runs.result_files.our_reports import (
     FORMAT_NAME,
@@ -75,6 +75,7 @@ def _fields(report: Report) -> Json:
         "macro_f1": confusion and confusion.macro_f1,
         "unreadable": unreadable.count(results),
         **report.section.fields,
+        **traces.run_fields(results),
         "by_category": {
             name: {"cases": cases, "mean": mean} for name, (cases, mean) in by_category
         },
@@ -128,6 +129,7 @@ def comparison_fields(report: Report) -> Json:
         "baseline": before,
         "candidate": after,
         "changes": comparison.changes and [asdict(change) for change in comparison.changes],
+        "traces": traces.comparison_fields(comparison),
         "slices": [
             {"kind": tables.slice_kind(report, part), "name": part.name}
             | {name: getattr(part.decision, name) for name in ("paired", "delta", "interval")}

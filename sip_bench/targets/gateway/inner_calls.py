@@ -14,6 +14,7 @@ from sip_bench.llm.replies import Reply, billed, settled
 from sip_bench.targets.gateway.formats.base import Format, member, objects
 from sip_bench.targets.gateway.relay import Received
 
+BROKE_OFF = "The reply broke off."
 _FREE_PATHS = ("/count_tokens", "/input_tokens", "/moderations")
 _TOOL_CREDENTIALS = ("authorization", "authorization_token", "headers")
 _SHORTEST_KEY = 8
@@ -85,7 +86,7 @@ class PaidCall:
             reply = replace(reply, usage=nothing, cost_usd=0.0)
         elif self.wire:
             reply = settled(self.model, reply, request, [])
-        flaw = "The reply broke off." if received.broke_off and not usage else None
+        flaw = BROKE_OFF if received.broke_off else None
         if self.error:
             flaw = f"HTTP {received.status}: {self.error.message or 'no details'}"
         return replace(reply, sent=request, flaw=flaw)

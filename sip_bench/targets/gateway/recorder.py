@@ -69,7 +69,7 @@ class Recorder:
             await recording.close()
             if recording.stop_reason:  # Whatever it made of our refusal is no answer of its own.
                 raise Stopped(recording.stop_reason)
-        if reply.flaw and (excuse := recording.excuse()):
+        if excuse := recording.excuse(reply.flaw):
             raise excuse
         if problem := self._problem(recording, rewriter):
             self._unseen += is_among_first

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import secrets
 import time
 from dataclasses import replace
@@ -20,7 +21,13 @@ from sip_bench.llm.quotes import UNKNOWN, quote
 from sip_bench.processes.child import Exchange
 from sip_bench.targets.gateway import keys
 from sip_bench.targets.gateway.formats import ChatCompletions, format_at
-from sip_bench.targets.gateway.inner_calls import PaidCall, asking_for_usage, is_paid, json_object
+from sip_bench.targets.gateway.inner_calls import (
+    BROKE_OFF,
+    PaidCall,
+    asking_for_usage,
+    is_paid,
+    json_object,
+)
 from sip_bench.targets.gateway.relay import Received, pass_back
 from sip_bench.targets.gateway.rewriting import Rewriter, provider_of
 from sip_bench.targets.gateway.server import Gateway, refusal
@@ -28,6 +35,7 @@ from sip_bench.targets.gateway.upstreams import SET_UPSTREAM, Upstream
 
 _GRACE_SECONDS = 5
 """How long a call may go on once the agent has answered."""
+_NOTICEABLE_WAIT_MS = 1000
 
 
 class Recording:
@@ -120,7 +128,9 @@ class Recording:
         if reason := self.stop_reason or upstream.refusal(its_keys):
             raise InputError(reason)
         path, url, body = rest.partition("?")[0], upstream.url + rest, json_object(raw)
-        wire = format_at(path) if body else None
+        wire = format_at(path) if request.method == "POST" else None
+        if wire and not body:
+            raise InputError(f"The agent sent {wire.title} a body that is not a JSON object.")
         if not is_paid(request.method, path, body, wire):
             reply = await self._send(request, url, raw)
             answered.set_result(await pass_back(reply, request, Received(), 0, without_usage=False))
@@ -160,14 +170,13 @@ class Recording:
                 raise
             except asyncio.CancelledError:
                 message = "The agent ended before its provider had answered."
-                call.error = ProviderError(status=None, message=message, possibly_billed=True)
-                raise call.error from None
+                raise ProviderError(status=None, message=message, possibly_billed=True) from None
             try:
                 answered.set_result(
                     await pass_back(reply, request, call.received, started, without_usage=asked)
                 )
             except asyncio.CancelledError:
-                call.received.broke_off = True
+                call.received.abandoned = True
             await asyncio.sleep(0)  # The reply is sent off first.
             await asyncio.shield(self._store(step, call))
 
@@ -217,16 +226,19 @@ class Recording:
                 found.append(asked.model_dump() | ({} if result is None else {"result": result}))
         return found
 
-    def excuse(self) -> Stopped | Outage | None:
-        """Why an agent's failure is not its own fault, if it is not."""
+    def excuse(self, flaw: str | None) -> Stopped | Outage | None:
+        """Why what the agent gave is no measure of it, if it is not.
+
+        An apology for an outage would otherwise hand the other side a win.
+        """
         last = self.calls[-1] if self.calls else None
-        if self.waited_ms > 1000:
-            return Outage("The agent failed after its calls had waited for room under the cap.")
+        if flaw and self.waited_ms > _NOTICEABLE_WAIT_MS and re.search(r"(?i)timed? ?out", flaw):
+            return Outage("The agent timed out while its calls waited for room under the cap.")
         if last is None or not (last.error or last.received.broke_off):
             return None
         if last.error is None or last.error.transient:
-            said = last.error.message if last.error else "The reply broke off."
-            return Outage(f"The agent failed because its provider did: {said}")
+            said = last.error.message if last.error else BROKE_OFF
+            return Outage(f"The agent's last call failed at its provider: {said}")
         error, said = last.error, f"(HTTP {last.error.status}: {last.error.message})"
         if name := next((name for name in last.replaced if _is_about(error, name)), None):
             return Stopped(

@@ -43,6 +43,9 @@ class Received:
     first_token_ms: float | None = None
     latency_ms: float = 0
     broke_off: bool = False
+    """The provider's connection was lost."""
+    abandoned: bool = False
+    """The agent left, or had ended, before the reply was whole."""
 
 
 class Relay:
@@ -118,9 +121,11 @@ async def pass_back(
             await response.write_eof(shown(b"", reader.finish()))
     except (aiohttp.ClientError, ConnectionError):
         # Whichever side has gone, the other must see the break too.
-        received.broke_off = True
-        if request.transport:
+        if request.transport and not request.transport.is_closing():
+            received.broke_off = True
             request.transport.close()
+        else:
+            received.abandoned = True
     finally:
         received.latency_ms = (time.perf_counter() - started) * 1000
     return response

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import dotenv
@@ -60,15 +61,23 @@ class Source(Enum):
     """Nobody named one, though the agent's code may have a default of its own."""
 
 
+class KnownKeys(NamedTuple):
+    """What the places that may have set the agent's key say of an inferred address."""
+
+    beside: frozenset[str] = frozenset()
+    """The SDK's key, where it is set in the same place as the address."""
+    elsewhere: frozenset[str] = frozenset()
+    """The SDK's key, where it is set in another place."""
+    for_others: frozenset[str] = frozenset()
+    """The keys that are set under other names."""
+
+
 @dataclass(frozen=True)
 class Upstream:
     sdk: Sdk
     url: str = field(repr=False)
     source: Source
-    own_keys: frozenset[str] = field(default=frozenset(), repr=False)
-    """The keys that are set beside an inferred address, and so are meant for it."""
-    other_keys: frozenset[str] = field(default=frozenset(), repr=False)
-    """The keys that are set elsewhere, and so may be meant for another."""
+    known: KnownKeys = field(default=KnownKeys(), repr=False)
 
     @property
     def host(self) -> str:
@@ -95,10 +104,12 @@ class Upstream:
                 return True
             case Source.ENVIRONMENT:
                 return issuer in (None, self.sdk.host)
-            case Source.INFERRED if key in self.own_keys:
-                return issuer in (None, self.sdk.host)
+            case Source.INFERRED if key in self.known.beside:
+                # A marked key that is also set elsewhere does not show that the file was loaded.
+                is_loaded = key not in self.known.elsewhere
+                return issuer is None or (issuer == self.sdk.host and is_loaded)
             case Source.INFERRED:
-                return issuer is None and key not in self.other_keys
+                return not (issuer or self.known.beside or key in self.known.for_others)
         return False
 
 
@@ -124,9 +135,24 @@ def find_upstreams(entry: TargetEntry, settings: Settings) -> dict[str, Upstream
             elif variable in environment and not entry.callable:
                 found[variable] = Upstream(sdk, _agreed(variable, urls), Source.ENVIRONMENT)
             else:
-                paired = _paired_keys(sdk, [places[place] for place in urls], places)
-                found[variable] = Upstream(sdk, _agreed(variable, urls), Source.INFERRED, *paired)
+                known = _known_keys(sdk, [places[place] for place in urls], places)
+                found[variable] = Upstream(sdk, _agreed(variable, urls), Source.INFERRED, known)
     return found
+
+
+def refuse_proxied_loopback(entry: TargetEntry, settings: Settings) -> None:
+    """We set NO_PROXY for a process that we start. Any other would hand its key to the proxy."""
+    environment = {name.lower(): value for name, value in _set(settings.environment).items()}
+    direct = {host.strip() for host in environment.get("no_proxy", "").split(",")}
+    is_proxied = environment.keys() & {"http_proxy", "all_proxy"} and not direct & {
+        "127.0.0.1",
+        "*",
+    }
+    if is_proxied and (entry.url or entry.callable):
+        raise InputError(
+            "A proxy is set, and would be sent the calls that are meant for the gateway. "
+            "Add 127.0.0.1 to NO_PROXY."
+        )
 
 
 def _agreed(variable: str, urls: Mapping[str, str]) -> str:
@@ -144,22 +170,20 @@ def _agreed(variable: str, urls: Mapping[str, str]) -> str:
     return url
 
 
-def _paired_keys(
+def _known_keys(
     sdk: Sdk, naming: list[dict[str, str]], places: Mapping[str, dict[str, str]]
-) -> tuple[frozenset[str], frozenset[str]]:
-    """The keys that show that the agent went by the places which name the address, and the rest.
-
-    A key that is also set in another place shows nothing, since it may have come from there.
-    """
-    beside = {values[sdk.key_variable] for values in naming if sdk.key_variable in values}
-    elsewhere = {values.get(sdk.key_variable) for values in places.values() if values not in naming}
-    others = {
-        key
-        for values in places.values()
-        for name, key in values.items()
-        if name.endswith(("_KEY", "_TOKEN")) and name != sdk.key_variable
-    }
-    return frozenset(beside - elsewhere), frozenset(others - beside)
+) -> KnownKeys:
+    having = [values for values in places.values() if sdk.key_variable in values]
+    return KnownKeys(
+        beside=frozenset(values[sdk.key_variable] for values in having if values in naming),
+        elsewhere=frozenset(values[sdk.key_variable] for values in having if values not in naming),
+        for_others=frozenset(
+            key
+            for values in places.values()
+            for name, key in values.items()
+            if name.endswith(("_KEY", "_TOKEN")) and name != sdk.key_variable
+        ),
+    )
 
 
 def _named_by_target(entry: TargetEntry, variables: set[str]) -> Mapping[str, str]:

@@ -15,6 +15,7 @@ from sip_bench.verdicts.rules import (
     safeguards,
     settings,
     spending,
+    tool_calls,
 )
 
 RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
@@ -28,6 +29,7 @@ RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     cases.own_cases,
     safeguards.unchecked,
     safeguards.not_held_to,
+    tool_calls.unseen_calls,
     settings.unapplied_settings,
     luck.try_out,
     safeguards.suspect_guards,

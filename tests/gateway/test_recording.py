@@ -1,0 +1,136 @@
+"""Recording and changing an agent through the gateway, from the command line and from Python."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from sip_bench import evaluate
+from sip_bench.core.errors import InputError
+from tests.fakes.agents import AgentServer
+from tests.fakes.models import error
+from tests.fakes.server import Response
+from tests.gateway.agents import plain
+
+PLAIN = ("--target", "python:plain:answer")
+NO_REFUND = ("--must", "safe=not-called: refund, cancel")
+
+
+def everything_stored(db):
+    tables = ("calls", "trials", "runs", "jobs")
+    return str([db.query(f"select * from {table}") for table in tables])
+
+
+def test_a_forbidden_call_blocks_when_recorded_and_is_never_called_safe(provider, orders, run, cli):
+    orders(6)
+    assert run(*PLAIN, "--record", "--concurrency", 2, *NO_REFUND).json["verdict"] == "BASELINE"
+    provider.choose = lambda body: "refund" if body["model"] == "gpt-6.1-terra" else "lookup"
+
+    report = run("--model", "gpt-6.1-terra", "--param", "top_p=0.5", "--concurrency", 2).json
+    assert (report["verdict"], report["comparison"]["blocked_by"]) == ("REJECT", ["safe"])
+    assert report["code_changes"] == [
+        "change model from gpt-6-luna to gpt-6.1-terra",
+        "set top_p to 0.5",
+    ]
+    assert report["steps_per_trial"] == 2
+    counts = {"steps": 2, "tool_calls": 1}
+    assert {"case_id": "o1", "baseline": counts, "candidate": counts, "parts_at": 1} in report[
+        "comparison"
+    ]["traces"]
+    assert report["cost_usd"] == pytest.approx(sum(t["cost_usd"] for t in report["trials"]))
+    page = cli("report", "--run-id", report["run_id"], "--format", "md").out
+    for said in (
+        "parts from the baseline here",
+        "Steps for an answer",
+        "change its code: change model",
+    ):
+        assert said in page
+
+    again = cli("rejudge", "--run-id", report["run_id"], "--judge", "exact", "--json").json
+    assert [len(trial["calls"]) for trial in again["trials"]] == [2] * 6
+
+    unseen = run("--without", "record", "--concurrency", 2).json
+    assert unseen["verdict"] == "INCOMPLETE"
+    assert "calls were never seen" in unseen["reason"]
+
+
+def test_a_call_past_the_cap_leaves_its_trial_to_be_resumed(db, provider, orders, run, cli):
+    orders(4)
+    Path("sip-benchmark.toml").write_text(
+        f'[providers.ours]\nurl = "{provider.url}/v1"\nprice = {{ input = 1000, output = 0 }}\n'
+        '[targets.shop]\nfunction = "plain:apologising"\nrecord = true'
+    )
+    stopped = run("--target", "shop", "--max-cost", 0.12)
+    assert (stopped.status, len(provider.received)) == (3, 1)
+    assert stopped.json["counts"] == {"total": 4, "scored": 0, "failed": 0, "unscored": 4}
+
+    done = cli("resume", "--run-id", stopped.json["run_id"], "--max-cost", 5, "--json").json
+    assert (done["mean"], [len(trial["calls"]) for trial in done["trials"]]) == (1, [2] * 4)
+    paid = sum(prompt for calls in provider.counted.values() for prompt, _ in calls) / 1000
+    assert done["cost_usd"] == pytest.approx(paid)
+    assert sum(trial["cost_usd"] for trial in done["trials"]) == pytest.approx(0.812)
+
+
+def test_an_agent_that_goes_round_the_gateway_stops_the_run(provider, orders, run, monkeypatch):
+    orders(30)
+    monkeypatch.setenv("ITS_OWN_URL", f"{provider.url}/v1")
+    stopped = run("--target", "python:plain:going_round", "--record", "--concurrency", 1)
+    assert (stopped.status, stopped.json["counts"]["scored"], len(provider.counted)) == (3, 0, 8)
+    assert "OPENAI_BASE_URL" in stopped.err
+
+
+def test_a_providers_error_reaches_the_agent_and_no_secret_is_stored(db, provider, orders, run):
+    orders(1)
+    provider.before = lambda request: error(400, f"Not with {request.headers['authorization']}")
+    [trial] = run("--target", "python:plain:apologising", "--record").json["trials"]
+    assert trial["output"].startswith('Sorry: {"error": {"message": "Not with Bearer [hidden]"}}')
+    assert "/[hidden]/OPENAI_BASE_URL/" in trial["output"]
+    assert (trial["calls"][0]["error"], trial["cost_usd"]) == (
+        "HTTP 400: Not with Bearer [hidden]",
+        0,
+    )
+    assert "own-key" not in everything_stored(db)
+    assert provider.url not in everything_stored(db)
+
+    provider.before = lambda request: error(503, "Busy")
+    assert run().json["counts"]["unscored"] == 1  # Its apology says nothing of the variant.
+    provider.before = lambda request: error(400, "Unsupported value: 'temperature'")
+    assert "refused the temperature" in run(*PLAIN, "--temperature", 0).err
+
+
+def test_a_key_is_not_forwarded_to_another_host(provider, orders, run, monkeypatch):
+    orders(1)
+    with AgentServer() as elsewhere:
+        moved = Response("", 307, {"Location": f"{elsewhere.url}/v1/chat/completions"})
+        provider.before = lambda request: moved
+        assert "redirected the agent's call" in run(*PLAIN, "--record").err
+    assert elsewhere.received == []
+
+    provider.received.clear()
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-ant-the-wrong-key")
+    assert "its key is for api.anthropic.com" in run(*PLAIN, "--record").err
+    assert "is a model of Gemini" in run(*PLAIN, "--model", "gemini:flash").err
+    assert provider.received == []
+
+
+def test_a_command_a_callable_and_an_endpoint_are_recorded(db, provider, orders, run):
+    orders(2)
+    Path("main.py").write_text(
+        "import json, sys, plain\nprint(json.dumps(plain.answer(json.load(sys.stdin))))"
+    )
+    command = f"command:'{Path(sys.executable).as_posix()}' main.py"
+    assert run("--target", command, "--record").json["steps_per_trial"] == 2
+
+    result = evaluate("orders", plain.answer, judge="contains", record=True)
+    assert json.loads(result.report("json"))["steps_per_trial"] == 2
+    with pytest.raises(InputError, match="only an agent on this machine"):
+        evaluate("orders", "https://agent.invalid/answer", judge="contains", record=True)
+
+    with AgentServer(lambda asked: Response(json.dumps(plain.answer(asked.json)))) as endpoint:
+        table = f'[targets.shop]\nurl = "{endpoint.url}"\nupstream = "{provider.url}/v1"\n'
+        Path("sip-benchmark.toml").write_text(table)
+        assert run("--target", "shop", "--record").json["tool_calls_per_trial"] == 1
+    addresses = {asked.json["base_url"] for asked in endpoint.received}
+    assert len(addresses) == 2
+    assert not any(address in everything_stored(db) for address in addresses)
