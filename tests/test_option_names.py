@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from pydantic import BaseModel, Field, ValidationError
 
@@ -5,7 +7,7 @@ import sip_bench
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import as_flags, as_keys, as_keywords, command, option
 from sip_bench.core.validation import problems
-from sip_bench.ui.controls import as_controls
+from sip_bench.ui.controls import BUTTONS, CONTROLS, as_controls
 
 MESSAGE = (
     f"Choose a check ({option('judge', 'math')}), raise {option('max_cost')}, "
@@ -53,3 +55,11 @@ def test_a_refused_value_is_placed_and_never_quoted():
         "temperature: Input should be less than or equal to 2; "
         "temprature: no such setting; check its spelling"
     )
+
+
+def test_every_control_that_a_message_may_name_is_on_some_page():
+    root = Path(__file__).parents[1]
+    paths = [root / "app.py", *root.glob("pages/*.py"), *root.glob("sip_bench/ui/**/*.py")]
+    pages = "".join(path.read_text("utf-8") for path in paths if path.name != "controls.py")
+    labels = [*CONTROLS.values(), *BUTTONS.values()]
+    assert [label for label in labels if f'"{label}' not in pages] == []

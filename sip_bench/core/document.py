@@ -31,6 +31,8 @@ Cell = str | int | float | Badge | None
 class Heading(NamedTuple):
     text: str
     level: int = 2
+    beside: bool = False
+    """Its section stands beside its neighbours, where the format has room."""
 
 
 class Lead(NamedTuple):

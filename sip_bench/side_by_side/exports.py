@@ -61,26 +61,28 @@ def money(dollars: float | None) -> str:
 
 
 def document(side_by_side: SideBySide, *, with_context: bool = False) -> Document:
-    """Keys and personal data in the answers are masked, unless the context was asked for."""
+    """Keys and personal data are masked, unless the context was asked for."""
+
+    def quote(text: str) -> Quote:
+        return Quote(text if with_context else masked(text))
+
     about = (
         f"Sent on {side_by_side.created_at:%Y-%m-%d at %H:%M %Z} with the prompt "
         f"{side_by_side.prompt.name}, at temperature {side_by_side.temperature:g}. "
         f"{side_by_side.context.note}"
     )
     blocks: list[Block] = [
-        Quote(side_by_side.message),
+        quote(side_by_side.message),
         Paragraph(summary(side_by_side)),
         Table("", _COLUMNS, list(map(_row, side_by_side.answers))),
         Paragraph(about),
     ]
     for answer in side_by_side.answers:
         error = f"ERROR: {answer.error}" if answer.error else ""
-        texts = [_calls(answer), answer.response]
-        blocks += [Heading(answer.model), Lead(masked(error))]
-        blocks += [Quote(text if with_context else masked(text)) for text in texts]
-        blocks += map(Paragraph, answer.notes)
+        blocks += [Heading(answer.model, beside=True), Lead(masked(error))]
+        blocks += [quote(_calls(answer)), quote(answer.response), *map(Paragraph, answer.notes)]
     if _may_show_context(side_by_side, with_context):
-        blocks += [Heading("The prompt as it was sent"), Quote(transcript(side_by_side.messages))]
+        blocks += [Heading("The prompt as it was sent"), quote(transcript(side_by_side.messages))]
     else:
         blocks.append(Paragraph("The user's context is left out, but the answers may quote it."))
     return Document("Side by side", blocks, sheet=partial(_sheet, side_by_side, with_context))

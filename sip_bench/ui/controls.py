@@ -21,7 +21,7 @@ CONTROLS = {
     "target": "Target",
     "temperature": "Temperature",
     "tiers raw": "Rank by plain views",
-    "user": "Model that plays the user",
+    "user": "Simulated user",
     "withhold": "Further columns that a target is given",
 }
 """The label of the control for an option, or for an option with one value."""

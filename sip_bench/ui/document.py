@@ -6,9 +6,10 @@ from itertools import groupby
 
 import streamlit as st
 
-from sip_bench.core.document import Block, Charts, Document, shown
+from sip_bench.core.document import Block, Bullets, Charts, Document, Lead, Paragraph, shown
 from sip_bench.reports.writers import WRITERS, html_fragment, write
 from sip_bench.ui import figures, markup
+from sip_bench.ui.controls import as_controls
 
 
 def show_blocks(*blocks: Block) -> None:
@@ -18,7 +19,16 @@ def show_blocks(*blocks: Block) -> None:
             drawn = (block.draw() for block in group if isinstance(block, Charts))
             figures.show_in_pairs([chart for charts in drawn for chart in charts])
         else:
-            markup.show(html_fragment(*group))
+            markup.show(html_fragment(*map(_worded, group)))
+
+
+def _worded(block: Block) -> Block:
+    match block:
+        case Lead(text) | Paragraph(text):
+            return block._replace(text=as_controls(text))
+        case Bullets(items):
+            return block._replace(items=list(map(as_controls, items)))
+    return block
 
 
 def download_buttons(

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from sip_bench.core.document import Table
 from sip_bench.core.records import Variant
 from sip_bench.core.text import count, one_line, trim
+from sip_bench.privacy.masking import masked
 from sip_bench.reports.cells import number
 from sip_bench.reports.tables import interval, percent
 from sip_bench.suites.domain import Section
@@ -132,7 +133,12 @@ def _calibration(groups: list[Group]) -> Table:
 
 def _misses(misses: list[Miss]) -> Table:
     rows = [
-        [m.title, f"{m.predicted_percentile:.0f}", f"{m.real_percentile:.0f}", " ".join(m.reasons)]
+        [
+            m.title,
+            f"{m.predicted_percentile:.0f}",
+            f"{m.real_percentile:.0f}",
+            masked(" ".join(m.reasons)),
+        ]
         for m in misses
     ]
     return Table("Worst misses", ["Video", "Predicted", "Real", "Reasons given"], rows)
