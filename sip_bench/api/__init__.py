@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         experiments,
         grid,
         improve,
+        jobs,
         models,
         prompts,
         reports,

@@ -5,8 +5,9 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from sip_bench.core.errors import SipBenchError, Stopped
+from sip_bench.core.errors import SipBenchError
 from sip_bench.core.records import new_id
+from sip_bench.runs.jobs import OWN_FAULT
 
 closing = threading.Event()
 """Set when the process has been asked to end. Runs then stop, keeping what is in flight."""
@@ -32,8 +33,6 @@ class Task:
 
     def progress(self, stage: str, done: int, total: int) -> None:
         self.stages = {**self.stages, stage: (done, total)}
-        if self.leave.is_set():
-            raise Stopped("It was stopped. Start it again: no finished call is paid for twice.")
 
     def _do(self, work: Callable[["Task"], Any]) -> None:
         try:
@@ -42,7 +41,7 @@ class Task:
             self.error = str(error)
         except Exception:
             logging.getLogger(__name__).exception("A background task failed")
-            self.error = "Sip Bench hit a fault of its own. The terminal has the details."
+            self.error = OWN_FAULT
 
 
 def start(key: str | None, work: Callable[[Task], Any]) -> Task:

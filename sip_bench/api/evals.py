@@ -21,6 +21,7 @@ from sip_bench.llm.listing import refuse_misspelt
 from sip_bench.llm.providers import default_model
 from sip_bench.runs.variants import freeze_variant
 from sip_bench.runs.workspace import Workspace
+from sip_bench.store import jobs
 from sip_bench.suites.case_files import CaseFile
 from sip_bench.suites.export import Export
 from sip_bench.suites.versions import Destination
@@ -169,6 +170,8 @@ def _finished(ws: Workspace, suite: Suite, found: ExperimentPlan) -> ExperimentP
     rule = runs[-1].rule.model_dump(mode="json", exclude={"attempt"})
     request = None if any(run.variant.agent for run in runs) else fingerprint(asked, rule)
     title = f"{suite.name}: {runs[-1].label}" if len(runs) == 2 else found.experiment.title
+    if setup := jobs.setup_of(ws.db, suite.id):
+        found = found.with_(job_id=setup)
     return with_confirmation(ws, suite, found.with_(title=title, request=request, from_file=True))
 
 
@@ -205,7 +208,7 @@ def _channel_suite(ws: Workspace, written: Written, to: Destination, progress: P
         return suite
     model = default_model(ws.settings)
     recipe = Recipe(cases_per_tier=entry.cases_per_tier, model=model, sources=asked)
-    return build_suite(ws, to, sources, recipe, progress)
+    return build_suite(ws, to, sources, recipe, progress, max_cost=entry.max_cost)
 
 
 def _overridden(written: Written, allow: Sequence[str], max_cost: float | None) -> Written:

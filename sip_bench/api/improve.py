@@ -4,11 +4,11 @@ import threading
 
 from sip_bench.api import reports, runs
 from sip_bench.api.workspace import Workspace
-from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.errors import InputError
 from sip_bench.core.records import Progress, Suite
 from sip_bench.experiments.running import work_together
 from sip_bench.improve import explain, grow
-from sip_bench.improve.asking import cap_warnings, chosen_model, cost_is_told, usual_model
+from sip_bench.improve.asking import chosen_model, cost_is_told, usual_model
 from sip_bench.improve.documents import SUFFIXES, read_documents
 from sip_bench.improve.explain import Explanation, Failures
 from sip_bench.improve.grow import Draft
@@ -49,17 +49,6 @@ def search(
         work_together(ws, due, leave, lambda _, *counts: progress("Trials", *counts))
 
     return Improvement.of(ws, searcher.carry_out(ws, planned, work, progress, leave))
-
-
-def watched(progress: Progress, leave: threading.Event) -> Progress:
-    """Ends the work at its next step once `leave` is set."""
-
-    def report(stage: str, done: int, total: int) -> None:
-        progress(stage, done, total)
-        if leave.is_set():
-            raise Stopped("It was interrupted. Start it again: no finished call is paid for twice.")
-
-    return report
 
 
 def find_draft(ws: Workspace, suite: Suite, reference: str) -> Draft:

@@ -42,13 +42,13 @@ def explain(
 ) -> Explanation:
     """Group the failures of a result, or of a run given by its id. `model="none"` costs nothing."""
 
-    def work(ws: Workspace, _: threading.Event, progress: Progress) -> Explanation:
+    def work(ws: Workspace, leave: threading.Event, progress: Progress) -> Explanation:
         failures = improve.failures_of(ws, _id_of(run), _id_of(baseline) if baseline else None)
         if (chosen := improve.explain.model_for(ws, failures, model)) is None:
             return improve.explain.by_code(failures)
         estimate = improve.explain.estimate(ws, failures, chosen)
-        _say(str(estimate), *improve.cap_warnings(estimate, max_cost))
-        return improve.explain.by_model(ws, failures, chosen, max_cost, progress)
+        _say(str(estimate))
+        return improve.explain.by_model(ws, failures, chosen, max_cost, progress, leave)
 
     return _aside(work)
 
@@ -64,10 +64,10 @@ def grow(
     """Have a model write new cases. They join the suite only through `accept_draft`."""
     files = [] if documents is None else improve.read_documents(Path(documents))
 
-    def work(ws: Workspace, _: threading.Event, progress: Progress) -> Draft:
+    def work(ws: Workspace, leave: threading.Event, progress: Progress) -> Draft:
         growth = improve.grow.plan_growth(ws, suites.find(ws, suite), count, model, files)
-        _say(str(growth.estimate), *improve.cap_warnings(growth.estimate, max_cost))
-        return improve.grow.write(ws, growth, max_cost, progress)
+        _say(str(growth.estimate))
+        return improve.grow.write(ws, growth, max_cost, progress, leave)
 
     return _aside(work)
 
@@ -116,7 +116,7 @@ def _aside(work: Callable[[Workspace, threading.Event, Progress], Result]) -> Re
 
     def do() -> Result:
         with opened() as ws:
-            return work(ws, leave, improve.watched(lambda *_: None, leave))
+            return work(ws, leave, lambda *_: None)
 
     with ThreadPoolExecutor(1) as thread:
         try:

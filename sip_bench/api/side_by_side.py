@@ -1,5 +1,7 @@
 """Sending one message to many models, and reading the answers later."""
 
+import threading
+
 from sip_bench.api import background
 from sip_bench.api.workspace import Workspace, on_database
 from sip_bench.core.records import Progress
@@ -15,13 +17,22 @@ stop = on_database(stored.ask_to_stop)
 delete = on_database(stored.delete)
 
 
-def send(ws: Workspace, draft: SideBySide, phone: Phone, progress: Progress) -> SideBySide:
+def send(
+    ws: Workspace,
+    draft: SideBySide,
+    phone: Phone,
+    progress: Progress,
+    stop_event: threading.Event,
+    max_cost: float | None = None,
+) -> SideBySide:
+    job = fan_out.job_for(ws.settings, draft, max_cost)
     stored.add(ws.db, draft)
-    return fan_out.send(ws.db, ws.settings, draft, phone, progress)
+    return fan_out.send(ws, job, draft, phone, progress, stop_event)
 
 
 def send_in_background(ws: Workspace, draft: SideBySide, phone: Phone) -> None:
+    job = fan_out.job_for(ws.settings, draft)
     stored.add(ws.db, draft)
     background.start(
-        draft.id, lambda task: fan_out.send(ws.db, ws.settings, draft, phone, task.progress)
+        draft.id, lambda task: fan_out.send(ws, job, draft, phone, task.progress, task.leave)
     )

@@ -10,7 +10,6 @@ from sip_bench.core.secrecy import own_keys
 from sip_bench.core.settings import Settings
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store.database import Database, open_database
-from sip_bench.store.leftover_calls import import_leftover_calls
 from sip_bench.suites.domain import Domain
 from sip_bench.youtube.domain import Channels
 
@@ -28,7 +27,6 @@ def load_settings() -> Settings:
 def opened() -> Iterator[Workspace]:
     settings = load_settings()
     with open_database(settings) as db:
-        import_leftover_calls(db, settings.home)
         yield Workspace(db, settings, DOMAINS)
 
 

@@ -9,8 +9,9 @@ from typing import TypeVar
 from sip_bench.api import reports
 from sip_bench.api.evaluation_result import Evaluation
 from sip_bench.api.workspace import Workspace, on_database, opened
-from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.errors import InputError
 from sip_bench.core.records import Progress
+from sip_bench.core.stopping import stoppable
 from sip_bench.llm.providers import default_model
 from sip_bench.reports.writers import write
 from sip_bench.tables.files import File
@@ -20,6 +21,7 @@ from sip_bench.youtube.quick_test import (
     CASES_PER_TIER,
     FREE_CASES_PER_TIER,
     expected_cases,
+    expected_cost,
     forecast,
     quick_test,
     suggested_size,
@@ -31,7 +33,7 @@ from sip_bench.youtube.records import Recipe, Tiers
 from sip_bench.youtube.sources.channel_files import read_channels
 from sip_bench.youtube.sources.sample import sample_channel
 from sip_bench.youtube.sources.videos import Channel
-from sip_bench.youtube.suites.builder import build_suite, rebuild
+from sip_bench.youtube.suites.builder import build_suite, estimate_setup, rebuild
 from sip_bench.youtube.suites.gathering import gather_channels
 
 Result = TypeVar("Result")
@@ -66,22 +68,6 @@ def one_channel(ws: Workspace, sources: Sequence[str | Channel], progress: Progr
     return channels[0]
 
 
-def stoppable_rating(progress: Progress, leave: threading.Event) -> Progress:
-    def report(stage: str, done: int, total: int) -> None:
-        progress(stage, done, total)
-        if leave.is_set():
-            raise Stopped("The rating was interrupted. Start it again: finished calls are kept.")
-
-    return report
-
-
-def rate_for_suite(ws: Workspace, suite_id: str, plan: RatingPlan, progress: Progress) -> Rating:
-    """The rating is kept with that suite."""
-    rating = rater.rate(ws, plan, progress, suite_id)
-    kept.keep_rating(ws.db, suite_id, rating)
-    return rating
-
-
 class RatedIdeas:
     """What `rate` gives back: the ideas, best first, and how far to trust their order."""
 
@@ -107,6 +93,7 @@ def rate(
     model: str | None = None,
     tiers: Tiers = "relative",
     track_cases: int | None = None,
+    max_cost: float | None = None,
     columns: Mapping[str, str] = {},
 ) -> RatedIdeas:
     """Rank new ideas for a channel, given as a file's path or as anything pasted from YouTube.
@@ -117,8 +104,7 @@ def rate(
     ideas = checked_ideas([ideas] if isinstance(ideas, str) else ideas)
 
     def work(ws: Workspace, progress: Progress, leave: threading.Event) -> RatedIdeas:
-        progress = stoppable_rating(progress, leave)
-        found = one_channel(ws, _sources(channel, columns), progress)
+        found = one_channel(ws, _sources(channel, columns), stoppable(progress, leave))
         plan = plan_rating(
             ws,
             found,
@@ -127,7 +113,7 @@ def rate(
             tiers=_checked(tiers),
             track_cases=track_cases,
         )
-        return RatedIdeas(rater.rate(ws, plan, progress))
+        return RatedIdeas(rater.rate(ws, plan, progress, leave, max_cost))
 
     return _in_thread(work)
 
@@ -137,6 +123,7 @@ def evaluate_channel(
     *,
     model: str | None = None,
     cases_per_tier: int | None = None,
+    max_cost: float | None = None,
     tiers: Tiers = "relative",
     columns: Mapping[str, str] = {},
 ) -> Evaluation:
@@ -148,7 +135,7 @@ def evaluate_channel(
     def work(ws: Workspace, progress: Progress, leave: threading.Event) -> Evaluation:
         sources = _sources(channel, columns)
         recipe = quick_recipe(sources, chosen_model(ws, model), _checked(tiers), cases_per_tier)
-        run = quick_test(ws, sources, recipe, progress, leave)
+        run = quick_test(ws, sources, recipe, progress, leave, max_cost)
         return Evaluation(reports.report(ws, run.id))
 
     return _in_thread(work)

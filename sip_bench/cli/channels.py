@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 import typer
 
 from sip_bench import api
+from sip_bench.cli.judging_flags import MaxCost
 from sip_bench.cli.sources import ColumnChoices, Encoding, channel_sources, chosen_columns
 from sip_bench.cli.terminal import (
     AsJson,
     Verbose,
+    approve,
     interruptible,
     progress_bars,
     say,
@@ -16,6 +18,7 @@ from sip_bench.cli.terminal import (
     show_json,
 )
 from sip_bench.core.errors import Stopped
+from sip_bench.core.stopping import stoppable
 from sip_bench.reports.writers import write
 
 commands = typer.Typer()
@@ -45,6 +48,7 @@ def quick_test(
     tiers: Tiers = "relative",
     column: ColumnChoices = None,
     encoding: Encoding = None,
+    max_cost: MaxCost = None,
     as_json: AsJson = False,
     verbose: Verbose = False,
 ) -> None:
@@ -56,13 +60,16 @@ def quick_test(
         )
         cases = youtube.expected_cases(sources, recipe.cases_per_tier, tiers)
         say(youtube.forecast(ws.settings, recipe.model, cases))
+        approve(youtube.expected_cost(ws.settings, recipe.model, cases).cost_usd, max_cost)
         with progress_bars(verbose=verbose) as progress, interruptible() as leave:
-            run = youtube.quick_test(ws, sources, recipe, progress, leave)
+            run = youtube.quick_test(ws, sources, recipe, progress, leave, max_cost)
         report = api.reports.report(ws, run.id)
     if as_json:
         print(api.reports.FORMATS["json"].write(report), end="", flush=True)
     found = "\n".join([report.answer, *report.findings]) if report.answer else None
     (say if as_json else show)(found or api.reports.wording.in_brief(report))
+    if found and (job := report.results.job) and job.calls:
+        say(job.bill)
     if report.results.incomplete or not report.results.counts.scored:
         raise Stopped(f"There is no answer yet. To go on: sip-benchmark resume --run-id {run.id}")
     say(f"The whole report: sip-benchmark report --run-id {run.id}")
@@ -82,6 +89,7 @@ def rate(
     tiers: Tiers = "relative",
     column: ColumnChoices = None,
     encoding: Encoding = None,
+    max_cost: MaxCost = None,
     format_: Annotated[Literal["md", "csv", "html"], typer.Option("--format")] = "md",
     as_json: AsJson = False,
     verbose: Verbose = False,
@@ -92,22 +100,21 @@ def rate(
         youtube.checked_ideas(idea),
         channel_sources(channel, chosen_columns(column or []), encoding),
     )
-    with (
-        api.workspace.opened() as ws,
-        progress_bars(verbose=verbose) as bars,
-        interruptible() as leave,
-    ):
-        progress = youtube.stoppable_rating(bars, leave)
+    with api.workspace.opened() as ws:
+        with progress_bars(verbose=verbose) as bars, interruptible() as leave:
+            found = youtube.one_channel(ws, sources, stoppable(bars, leave))
         plan = youtube.plan_rating(
             ws,
-            youtube.one_channel(ws, sources, progress),
+            found,
             ideas,
             model=youtube.chosen_model(ws, model),
             tiers=tiers,
             track_cases=track_cases,
         )
         say(str(plan.estimate))
-        rating = youtube.rater.rate(ws, plan, progress)
+        approve(plan.estimate.cost_usd, max_cost)
+        with progress_bars(verbose=verbose) as bars, interruptible() as leave:
+            rating = youtube.rater.rate(ws, plan, bars, leave, max_cost)
     if as_json:
         show_json(youtube.formats.as_json(rating))
     else:

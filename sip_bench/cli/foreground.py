@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sip_bench import api
-from sip_bench.cli.terminal import interruptible, progress_bars, say, show
+from sip_bench.cli.terminal import approve, interruptible, progress_bars, say, show
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Experiment, Run, Status, Verdict
 from sip_bench.core.records.runs import judged_by
@@ -29,6 +29,7 @@ def carry_out(ws: Workspace, planned: ExperimentPlan, *, verbose: bool) -> Exper
         say("It goes on from where it stopped, and pays for no finished call again.")
     else:
         _announce(planned)
+    approve(planned.estimate.cost_usd, planned.max_cost)
     experiment = running.submit_or_reopen(ws, planned)
     work_on(ws, experiment, verbose=verbose)
     return experiment

@@ -15,6 +15,7 @@ from sip_bench.cli.terminal import (
     RunId,
     SuiteReference,
     Verbose,
+    approve,
     interruptible,
     progress_bars,
     say,
@@ -54,9 +55,7 @@ def explain(
             unclear = count(len(failures.unclear), "case")
             _say_price(f"{model} will group {unclear}.", estimate, max_cost)
             with interruptible() as leave, progress_bars(verbose=verbose) as progress:
-                found = explaining.by_model(
-                    ws, failures, model, max_cost, api.improve.watched(progress, leave)
-                )
+                found = explaining.by_model(ws, failures, model, max_cost, progress, leave)
     (say if as_json else show)(str(found))
     if as_json:
         show_json(found.fields())
@@ -93,9 +92,7 @@ def grow(
             about = f"{growth.model} will write {count(wanted, 'case')}."
             _say_price(about, growth.estimate, max_cost)
             with interruptible() as leave, progress_bars(verbose=verbose) as progress:
-                draft = api.improve.grow.write(
-                    ws, growth, max_cost, api.improve.watched(progress, leave)
-                )
+                draft = api.improve.grow.write(ws, growth, max_cost, progress, leave)
             (say if as_json else show)(_for_review(draft))
             say("\n".join([*draft.notes, f"Cost of writing them: {dollars(draft.cost_usd)}."]))
         asks = sys.stdin.isatty() and not (accept or discard or yes)
@@ -137,7 +134,7 @@ def improve(
         plan = api.improve.plan_search(ws, suite, chosen, limits, writer)
         say("\n".join([*plan.lines, *(f"Warning: {each}" for each in plan.warnings)]))
         with interruptible() as leave, progress_bars(verbose=verbose) as progress:
-            found = api.improve.search(ws, plan.search, leave, api.improve.watched(progress, leave))
+            found = api.improve.search(ws, plan.search, leave, progress)
     (say if as_json else show)(str(found))
     if found.verdict == "DEPLOY":
         say(f"To use it: sip-benchmark promote --run-id {found.run_id}")
@@ -147,8 +144,9 @@ def improve(
 
 
 def _say_price(about: str, estimate: "api.improve.Estimate", max_cost: float | None) -> None:
-    warnings = api.improve.cap_warnings(estimate, max_cost)
-    say("\n".join([f"{about} {estimate}", *(f"Warning: {each}" for each in warnings)]))
+    estimate.check_cap(max_cost)
+    say(f"{about} {estimate}")
+    approve(estimate.cost_usd, max_cost)
 
 
 def _for_review(draft: "api.improve.Draft") -> str:

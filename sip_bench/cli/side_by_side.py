@@ -7,9 +7,11 @@ from typing import Annotated, Literal
 import typer
 
 from sip_bench import api
+from sip_bench.cli.judging_flags import MaxCost
 from sip_bench.cli.terminal import (
     AsJson,
     Verbose,
+    approve,
     interruptible,
     progress_bars,
     say,
@@ -18,7 +20,6 @@ from sip_bench.cli.terminal import (
 )
 from sip_bench.cli.variant_flags import MaxSteps
 from sip_bench.core.errors import InputError, Stopped
-from sip_bench.core.stopping import stoppable
 from sip_bench.reports.writers import write
 
 commands = typer.Typer()
@@ -47,6 +48,7 @@ def side_by_side(
     with_context: Annotated[
         bool, typer.Option("--with-context", help="Print a real user's context too.")
     ] = False,
+    max_cost: MaxCost = None,
     as_json: AsJson = False,
     verbose: Verbose = False,
 ) -> None:
@@ -79,8 +81,10 @@ def side_by_side(
             ),
         ]:
             say(note)
+        say(calls.models.price_in_words(names, draft.messages, ws.settings))
+        approve(calls.models.estimate(names, draft.messages, ws.settings).cost_usd, max_cost)
         with progress_bars(verbose=verbose) as progress, interruptible() as leave:
-            answered = calls.send(ws, draft, number, stoppable(progress, leave))
+            answered = calls.send(ws, draft, number, progress, leave, max_cost)
     if as_json:
         show_json(calls.exports.as_json(answered, with_context=with_context))
     else:

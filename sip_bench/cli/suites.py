@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from sip_bench import api
+from sip_bench.cli.judging_flags import MaxCost
 from sip_bench.cli.sources import ColumnChoices, Encoding, channel_sources, chosen_columns
 from sip_bench.cli.terminal import (
     SUITE_FLAGS,
@@ -13,6 +14,7 @@ from sip_bench.cli.terminal import (
     SuiteReference,
     Verbose,
     Yes,
+    approve,
     confirm,
     interruptible,
     progress_bars,
@@ -23,7 +25,7 @@ from sip_bench.cli.terminal import (
 )
 from sip_bench.core.errors import InputError
 from sip_bench.core.money import dollars
-from sip_bench.core.stopping import stop_if_asked, stoppable
+from sip_bench.core.stopping import stop_if_asked
 from sip_bench.core.text import count
 
 commands = typer.Typer()
@@ -76,6 +78,7 @@ def setup(
         float | None, text("The share of cases that only `confirm` uses, such as 0.3.")
     ] = None,
     encoding: Encoding = None,
+    max_cost: MaxCost = None,
     as_json: AsJson = False,
     verbose: Verbose = False,
 ) -> None:
@@ -107,8 +110,13 @@ def setup(
                 transcripts=transcripts,
                 model=None if model and model.lower() == "none" else model,
             )
+            most_cases = 2 * cases_per_tier * len(sources)
+            expected = api.youtube.estimate_setup(ws.settings, recipe.model, most_cases)
+            if expected.calls:
+                say(str(expected))
+                approve(expected.cost_usd, max_cost)
             with progress_bars(verbose=verbose) as progress:
-                suite = api.youtube.build_suite(ws, to, sources, recipe, stoppable(progress, leave))
+                suite = api.youtube.build_suite(ws, to, sources, recipe, progress, leave, max_cost)
 
         calls, cost = api.suites.setup_spend(ws, suite)
         paid = f" Its {count(calls, 'model call')} cost {dollars(cost)}." if calls else ""

@@ -8,12 +8,13 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.money import dollars
 from sip_bench.core.options import as_flags
 from sip_bench.core.text import printable
 
@@ -34,6 +35,7 @@ SuiteReference = Annotated[str, text("A suite's id, the start of it, or its name
 RunId = Annotated[str, text("A run's id or the start of it, its label, or latest.", "--run-id")]
 InSuite = Annotated[str | None, text("The suite to look for that run in.", *SUITE_FLAGS)]
 
+_ASK_ABOVE_USD = 25
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -63,6 +65,15 @@ def confirm(question: str, *, yes: bool) -> None:
     if not sys.stdin.isatty():
         raise InputError(f"{question} Add --yes to confirm. Nothing was changed.")
     typer.confirm(printable(question), abort=True, err=True)
+
+
+def approve(cost_usd: float | None, max_cost: float | None) -> None:
+    """Ask a person at a terminal before a large bill, unless they have given a cap."""
+    if max_cost is None and (cost_usd or 0) > _ASK_ABOVE_USD and sys.stdin.isatty():
+        with suppress(typer.Abort):
+            if typer.confirm(f"Spend about {dollars(cost_usd)}?", err=True):
+                return
+        raise InputError("Nothing was started, and nothing was paid.")
 
 
 @contextmanager

@@ -10,8 +10,8 @@ from sip_bench.experiments.outcome import run_report
 from sip_bench.experiments.planning import ExperimentPlan, assemble
 from sip_bench.reports import wording
 from sip_bench.runs.environment import check_target, code_of, git_commit, refuse_unnamed_code
+from sip_bench.runs.estimate import check_cap
 from sip_bench.runs.metrics import frozen
-from sip_bench.runs.options import check_cap
 from sip_bench.runs.plan import Plan, settled_plan
 from sip_bench.runs.results import baseline_of
 from sip_bench.runs.variants import check_variant, located

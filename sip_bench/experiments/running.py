@@ -8,20 +8,19 @@ from dataclasses import replace
 
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.options import command
-from sip_bench.core.records import Experiment, Progress, Run, Status
-from sip_bench.core.records.jobs import JobKind
+from sip_bench.core.records import Experiment, JobKind, Progress, Run, Status
 from sip_bench.experiments.confirming import plan_confirmation
 from sip_bench.experiments.outcome import outcome
 from sip_bench.experiments.planning import ExperimentPlan, counted
 from sip_bench.runs import lifecycle, worker
 from sip_bench.runs.jobs import new_job
-from sip_bench.runs.progress import reported
+from sip_bench.runs.progress import Outlook, reported
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import experiments, jobs, runs
 
 RUNS_AT_ONCE = 9
 """Each run holds a few connections, of which PostgreSQL usually allows a hundred."""
-_KEEP_QUEUED_SECONDS = 5
+_LOOK_SECONDS = 0.5
 
 
 def submit(ws: Workspace, planned: ExperimentPlan) -> Experiment:
@@ -29,17 +28,10 @@ def submit(ws: Workspace, planned: ExperimentPlan) -> Experiment:
     db, experiment, expected = ws.db, planned.experiment, planned.estimate
     with db.transaction():
         experiments.lock_tries(db)
-        if jobs.get(db, experiment.job_id):
-            jobs.expect_more(
-                db, experiment.job_id, expected.calls, expected.cost_usd, expected.tokens
-            )
-        else:
-            fields = {"id": experiment.job_id, "suite_id": experiment.suite_id}
-            fields["subject_id"] = experiment.id
-            job = new_job(
-                JobKind.RUNS, experiment.title, expected, max_cost=planned.max_cost, **fields
-            )
-            jobs.add(db, job)
+        about = {"id": experiment.job_id, "suite_id": experiment.suite_id}
+        about["subject_id"] = experiment.id
+        job = new_job(JobKind.RUNS, experiment.title, expected, planned.max_cost, **about)
+        jobs.add_or_extend(db, job)
         to_store = counted(ws, planned).runs
         experiments.add(db, experiment)
         owners = {"experiment_id": experiment.id, "job_id": experiment.job_id}
@@ -108,15 +100,18 @@ def work_together(
             resume = command(f"resume --run-id {run.id}")
             raise Stopped(f"{error} To go on: {resume}") from None
 
+    outlooks = [Outlook(ws.db, job_id) for job_id in {run.job_id for run in due} if job_id]
     with ThreadPoolExecutor(RUNS_AT_ONCE) as threads:
         unfinished = {threads.submit(work_one, run) for run in due}
         try:
             while unfinished:
-                ended, unfinished = wait(unfinished, _KEEP_QUEUED_SECONDS, FIRST_EXCEPTION)
+                ended, unfinished = wait(unfinished, _LOOK_SECONDS, FIRST_EXCEPTION)
                 for each in ended:
                     each.result()
                 with suppress(Stopped):  # The workers deal with a lost database.
                     runs.keep_queued(ws.db, [run.id for run in due[RUNS_AT_ONCE:]])
+                    for outlook in outlooks:
+                        outlook.correct()
         except BaseException:
             stop_event.set()
             raise

@@ -1,5 +1,7 @@
 """Why cases fail: a few causes, each with its cases and an edit to try."""
 
+import asyncio
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +10,7 @@ from pydantic import BaseModel
 
 from sip_bench.core.document import Block, Bullets, Document, Heading
 from sip_bench.core.errors import CallError, InputError, Stopped
-from sip_bench.core.records import CallRole, Json, Progress, Prompt, Record
+from sip_bench.core.records import CallRole, JobKind, Json, Progress, Prompt, Record
 from sip_bench.core.text import count, fingerprint, one_line, trim
 from sip_bench.improve import asking
 from sip_bench.improve.evidence import evidence, worst_trial
@@ -18,8 +20,8 @@ from sip_bench.llm.requests import Request
 from sip_bench.prompts.templates import as_data, fill
 from sip_bench.reports.report import Report
 from sip_bench.reports.writers import write
-from sip_bench.runs.estimate import Estimate
-from sip_bench.runs.ledger import Ledger
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import improvements
 
@@ -176,33 +178,43 @@ def estimate(ws: Workspace, failures: Failures, model: str) -> Estimate:
     prompt, room = asking.prompt_named(ws, PROMPT), asking.room_in(ws, model)
     batches = _batches(failures, room)
     requests = [_request(failures, prompt, model, room, batch, []) for batch in batches]
-    return asking.price_of(ws, requests, _REPLY_TOKENS)
+    planned = [Planned.sending(model, each.messages, _REPLY_TOKENS) for each in requests]
+    return estimate_calls(ws.settings, planned)
 
 
 def by_model(
-    ws: Workspace, failures: Failures, model: str, max_cost: float | None, progress: Progress
+    ws: Workspace,
+    failures: Failures,
+    model: str,
+    max_cost: float | None,
+    progress: Progress,
+    stop_event: threading.Event | None = None,
 ) -> Explanation:
+    run, expected = failures.report.run, estimate(ws, failures, model)
+    about = {"suite_id": run.suite_id, "subject_id": run.id, "key": f"{failures.key} {model}"}
+    job = new_job(JobKind.EXPLAIN, f"Explaining {run.label}", expected, max_cost, **about)
+    with running(ws, job, progress, stop_event) as active:
+        return asyncio.run(_group(ws, failures, model, active))
+
+
+async def _group(ws: Workspace, failures: Failures, model: str, job: ActiveJob) -> Explanation:
     """A batch at a time, each told of the causes found so far, so that one cause has one name."""
     prompt, room = asking.prompt_named(ws, PROMPT), asking.room_in(ws, model)
     run, batches = failures.report.run, list(_batches(failures, room))
     found: dict[str, Cause] = {}
     problems: list[str] = []
-
-    async def read(ledger: Ledger) -> int:
-        caller = ledger.caller(CallRole.EXPLAIN, suite_id=run.suite_id, case_id=run.id)
-        unfounded = 0
+    unfounded = 0
+    async with job.ledger() as ledger:
+        caller = ledger.caller(CallRole.EXPLAIN, suite_id=run.suite_id)
         for done, batch in enumerate(batches):
-            progress("Failures read", done, len(batches))
+            job.progress("Failures read", done, len(batches))
             names = [cause.name for cause in found.values()]
             request = _request(failures, prompt, model, room, batch, names)
             try:
                 unfounded += _enter(await caller.ask(PROMPT, request, Causes), batch, found)
             except CallError as error:
                 problems.append(f"{count(len(batch), 'case')} could not be grouped. {error}")
-        progress("Failures read", len(batches), len(batches))
-        return unfounded
-
-    unfounded, cost = asking.paid_for(ws, max_cost, read)
+        job.progress("Failures read", len(batches), len(batches))
     if batches and len(problems) == len(batches):
         raise Stopped(f"{problems[0]} Try again, or choose another model.")
     dropped = f"{count(unfounded, 'citation')} named no case shown, or quoted what is not there."
@@ -210,7 +222,7 @@ def by_model(
         run_id=run.id,
         causes=_at_most_six(failures, list(found.values())),
         model=model if batches else None,
-        cost_usd=cost,
+        cost_usd=job.cost_usd,
         notes=[*problems, *[f"Left out: {dropped}"] * bool(unfounded)],
     )
     improvements.keep_explanation(ws.db, failures.key, run.id, explanation)

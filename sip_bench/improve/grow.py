@@ -1,25 +1,36 @@
 """New cases, written by a model, which wait in a draft until a person has reviewed them."""
 
+import asyncio
 import math
+import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, zip_longest
 
-from sip_bench.core.errors import CallError, InputError, Stopped
-from sip_bench.core.records import CallRole, Case, Json, Progress, Prompt, Record, Run, Suite
+from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.records import (
+    CallRole,
+    Case,
+    JobKind,
+    Json,
+    Progress,
+    Prompt,
+    Record,
+    Run,
+    Suite,
+)
 from sip_bench.core.text import count, fingerprint, trim
 from sip_bench.improve import asking, likeness
 from sip_bench.improve.case_forms import QUOTE, Form
 from sip_bench.improve.documents import Passage, passages
 from sip_bench.judges.scoring import validate
-from sip_bench.llm.caller import together
 from sip_bench.llm.requests import Request
 from sip_bench.prompts.templates import as_data, fill
-from sip_bench.runs.estimate import Estimate
-from sip_bench.runs.ledger import Ledger
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store import improvements, runs, suites
+from sip_bench.store import improvements, jobs, runs, suites
 from sip_bench.suites.versions import Destination, save
 from sip_bench.tables.files import File
 from sip_bench.tables.rows import quoted
@@ -98,38 +109,42 @@ def plan_growth(
     requests = [(source, _request(prompt, model, room, source, each)) for source in sources]
     usual_bytes = sum(len(as_data(source.form.texts)) for source in sources) / len(sources)
     reply_tokens = each * round(80 + usual_bytes / 3)
-    estimate = asking.price_of(ws, [request for _, request in requests], reply_tokens)
+    planned = [Planned.sending(model, request.messages, reply_tokens) for _, request in requests]
+    estimate = estimate_calls(ws.settings, planned)
     return Growth(suite=suite, wanted=wanted, model=model, requests=requests, estimate=estimate)
 
 
-def write(ws: Workspace, growth: Growth, max_cost: float | None, progress: Progress) -> Draft:
-    suite, dropped, problems, done = growth.suite, Counter[str](), [], 0
-    baseline = _baseline(ws, suite)
+def write(
+    ws: Workspace,
+    growth: Growth,
+    max_cost: float | None,
+    progress: Progress,
+    stop_event: threading.Event | None = None,
+) -> Draft:
+    suite = growth.suite
+    key = fingerprint(suite.id, suite.version, [r.model_dump() for _, r in growth.requests])
+    title = f"Writing {count(growth.wanted, 'case')} for {suite.name}"
+    job = new_job(JobKind.GROW, title, growth.estimate, max_cost, suite_id=suite.id, key=key)
+    with running(ws, job, progress, stop_event) as active:
+        draft = asyncio.run(_write(ws, growth, active))
+        jobs.attach(ws.db, active.id, suite.id, draft.id)
+    return draft
 
-    async def ask(ledger: Ledger, source: Source, request: Request) -> list[Case]:
-        nonlocal done
+
+async def _write(ws: Workspace, growth: Growth, job: ActiveJob) -> Draft:
+    suite, dropped, baseline = growth.suite, Counter[str](), _baseline(ws, growth.suite)
+    by_source: list[list[Case]] = [[] for _ in growth.requests]
+
+    async def ask(place: int) -> None:
+        source, request = growth.requests[place]
+        reply = await caller.ask(PROMPT, request, source.form.shape(quoting=bool(source.passage)))
+        written = reply.model_dump(by_alias=True)["cases"][: 2 * MOST_PER_SOURCE]
+        by_source[place] = list(_sound(written, source, growth.model, baseline, dropped))
+
+    async with job.ledger() as ledger:
         # The version is part of what a call is replayed by, so that growing again gives new cases.
-        caller = ledger.caller(
-            CallRole.GROW, suite_id=suite.id, case_id=f"{suite.id} {suite.version}"
-        )
-        try:
-            reply = await caller.ask(
-                PROMPT, request, source.form.shape(quoting=bool(source.passage))
-            )
-            written = reply.model_dump(by_alias=True)["cases"][: 2 * MOST_PER_SOURCE]
-        except CallError as error:
-            problems.append(str(error))
-            written = []
-        done += 1
-        try:
-            progress("Sources written from", done, len(growth.requests))
-        except Stopped as stop:
-            ledger.client.halt(str(stop))
-        return list(_sound(written, source, growth.model, baseline, dropped))
-
-    by_source, cost = asking.paid_for(
-        ws, max_cost, lambda ledger: together(*(ask(ledger, *each) for each in growth.requests))
-    )
+        caller = ledger.caller(CallRole.GROW, suite_id=suite.id, repeat=suite.version)
+        problems = await job.for_each("Sources written from", range(len(by_source)), ask)
     in_turn = [case for one_each in zip_longest(*by_source) for case in one_each if case]
     cases = likeness.novel(in_turn, suites.cases(ws.db, suite))
     dropped["nearly repeated another case"] = len(in_turn) - len(cases)
@@ -142,7 +157,7 @@ def write(ws: Workspace, growth: Growth, max_cost: float | None, progress: Progr
         notes.append(f"That leaves {len(cases):,} of the {growth.wanted:,} that were asked for.")
     cases = cases[: growth.wanted]
     name = fingerprint(suite.id, [dict(case) for case in cases])[:12]
-    draft = Draft(id=name, suite_id=suite.id, cases=cases, notes=notes, cost_usd=cost)
+    draft = Draft(id=name, suite_id=suite.id, cases=cases, notes=notes, cost_usd=job.cost_usd)
     improvements.keep_draft(ws.db, draft.id, suite.id, draft)
     return draft
 

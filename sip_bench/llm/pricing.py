@@ -4,7 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from sip_bench.core.records import Usage, now
-from sip_bench.llm.providers import Model
+from sip_bench.llm.providers import OLLAMA, Model
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
@@ -20,6 +20,8 @@ def price(model: Model, usage: Usage, cache_writes: int = 0, tier: Any = None) -
 
     We add up the list's rates ourselves, since `calc_price` validates them anew for every call.
     """
+    if model.provider is OLLAMA:
+        return 0.0
     prompt, completion = usage.prompt_tokens, usage.completion_tokens
     if prompt is None or completion is None:
         return None

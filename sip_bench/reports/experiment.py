@@ -140,6 +140,7 @@ class ExperimentReport:
             label = labels[str(each.run.confirms)]
             yield f"Run afresh on {cases}, {label} got {verdict_badge(each.verdict)}."
         yield f"The cost of the whole experiment: {dollars(self.job.cost_usd)}."
+        yield from self.job.lost_note
 
     def comment(self) -> str:
         if self.ranking:
@@ -158,6 +159,7 @@ class ExperimentReport:
             "reason": self.reason,
             "winner": self.winner and self.winner.run.label,
             "cost_usd": self.job.cost_usd,
+            "bill": self.job.bill_fields(),
         }
         yield json.dumps(fields).removesuffix("}") + ', "baseline": '
         yield from json_format.inner_pieces(self.baseline) if self.baseline else ["null"]

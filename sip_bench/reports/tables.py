@@ -192,4 +192,6 @@ def _spend(results: Results) -> Table:
         for (step, model), parts in steps.items()
     ]
     header = ["Step", "Model", "Calls", "Reused", "Tokens in", "Tokens out", "Cost"]
-    return Table(f"Cost: {dollars(results.cost_usd)}", header, rows)
+    return Table(
+        ". ".join([f"Cost: {dollars(results.cost_usd)}", *results.rest_of_bill]), header, rows
+    )

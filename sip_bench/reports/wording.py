@@ -54,7 +54,7 @@ def in_brief(report: Report, *, cautioned: bool = True) -> str:
         f"{report.verdict or 'No verdict'}: {headline(report)}",
         *report.findings,
         *(f"Caution: {text}" for text in _cautions(report) if cautioned),
-        f"{results.counts}. Cost: {dollars(results.cost_usd)}.",
+        " ".join([f"{results.counts}. Cost: {dollars(results.cost_usd)}.", *results.rest_of_bill]),
         commonest_error(results),
     ]
     return "\n".join(filter(None, lines))

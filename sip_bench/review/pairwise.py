@@ -1,30 +1,30 @@
 """A model chooses between two answers. Judges favour one position, so it sees both orders."""
 
 import asyncio
+import threading
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
 
 from sip_bench.core.errors import CallError
-from sip_bench.core.records import CallRole, Message, Progress, Prompt, Usage
+from sip_bench.core.records import CallRole, JobKind, Message, Progress, Prompt
 from sip_bench.core.settings import Settings
+from sip_bench.core.text import count, fingerprint
 from sip_bench.llm.caller import Caller, together
-from sip_bench.llm.client import ModelClient
-from sip_bench.llm.pricing import BYTES_PER_TOKEN, price
-from sip_bench.llm.providers import Model, usable_model
+from sip_bench.llm.providers import usable_model
 from sip_bench.llm.requests import Request
 from sip_bench.prompts.templates import as_data, fill
 from sip_bench.review.ballots import unsigned
 from sip_bench.review.contests import Contest, Pair
-from sip_bench.runs.ledger import Ledger
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import votes
 from sip_bench.store.votes import Opinion, Ruling, Winner
 
 PROMPT = "pairwise-judge"
 STEP = "pairwise-judge"
-_PAIRS_AT_ONCE = 8
 _USUAL_REPLY_TOKENS = 150
 _SWAPPED: dict[str, Winner] = {"first": "second", "second": "first", "tie": "tie"}
 
@@ -41,43 +41,48 @@ class Judged:
     """One for each pair that got no ruling. Such a pair is left out, and is never a tie."""
 
 
-def estimate(contest: Contest, judge: str, prompt: Prompt, settings: Settings) -> float | None:
-    """In US dollars, for both orders of every pair, without any thinking that the model does."""
-    if not contest.pairs:
-        return 0
-    sent = [m for pair in contest.pairs for m in _messages(contest, pair, prompt, swapped=False)]
-    tokens = sum(len(m.text.encode()) for m in sent) // BYTES_PER_TOKEN // len(contest.pairs)
-    usual = Usage(prompt_tokens=tokens, completion_tokens=_USUAL_REPLY_TOKENS)
-    each = price(Model.named(judge, settings), usual)
-    return None if each is None else each * 2 * len(contest.pairs)
+def estimate(contest: Contest, judge: str, prompt: Prompt, settings: Settings) -> Estimate:
+    """Estimate both orders of every pair, without any thinking that the model does."""
+    sent = (_messages(contest, pair, prompt, swapped=False) for pair in contest.pairs)
+    planned = [Planned.sending(judge, each, _USUAL_REPLY_TOKENS, calls=2) for each in sent]
+    return estimate_calls(settings, planned)
 
 
 def judge_pairs(
-    ws: Workspace, contest: Contest, judge: str, prompt: Prompt, progress: Progress
+    ws: Workspace,
+    contest: Contest,
+    judge: str,
+    prompt: Prompt,
+    progress: Progress,
+    stop_event: threading.Event | None = None,
+    max_cost: float | None = None,
 ) -> Judged:
-    """Asking again pays only for what has changed, or had no valid reply."""
+    """Ask for a ruling on each pair. Asking again pays only for what has changed or failed."""
     judge = usable_model(ws.settings, judge)
-    waiting, problems, done = list(contest.pairs), [], 0
+    job = new_job(
+        JobKind.PAIRWISE_JUDGING,
+        f"Judging {count(len(contest.pairs), 'pair')} of answers",
+        estimate(contest, judge, prompt, ws.settings),
+        max_cost,
+        subject_id=contest.id,
+        key=fingerprint(contest.id, judge, prompt.text),
+    )
 
-    async def work(caller: Caller) -> None:
-        nonlocal done
-        while waiting:
-            progress("Pairs judged", done, len(contest.pairs))
-            pair, ruling = waiting.pop(0), None
+    async def judge_all(active: ActiveJob) -> list[CallError]:
+        async def rule_on(pair: Pair) -> None:
             try:
                 ruling = await _rule(caller, contest, pair, judge, prompt)
-            except CallError as error:
-                problems.append(str(error))
+            except CallError:
+                await asyncio.to_thread(votes.replace_ruling, ws.db, pair.match, judge, None)
+                raise
             await asyncio.to_thread(votes.replace_ruling, ws.db, pair.match, judge, ruling)
-            done += 1
 
-    async def judge_all() -> None:
-        async with ModelClient(ws.settings, 2 * _PAIRS_AT_ONCE) as client:
-            caller = Ledger(ws.db, client).caller(CallRole.PAIRWISE_JUDGE, contest_id=contest.id)
-            await together(*(work(caller) for _ in range(_PAIRS_AT_ONCE)))
+        async with active.ledger() as ledger:
+            caller = ledger.caller(CallRole.PAIRWISE_JUDGE, contest_id=contest.id)
+            return await active.for_each("Pairs judged", contest.pairs, rule_on)
 
-    asyncio.run(judge_all())
-    return Judged(done, problems)
+    with running(ws, job, progress, stop_event) as active:
+        return Judged(len(contest.pairs), list(map(str, asyncio.run(judge_all(active)))))
 
 
 async def _rule(caller: Caller, contest: Contest, pair: Pair, judge: str, prompt: Prompt) -> Ruling:

@@ -16,29 +16,33 @@ from typing import Self, TypeVar
 
 from sip_bench.core.errors import Stopped
 from sip_bench.core.money import ROUNDING, dollars
+from sip_bench.core.options import option
 from sip_bench.core.records import Call
 from sip_bench.llm.client import ModelClient, Quoter
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.quotes import UNKNOWN, Quote
-from sip_bench.store import balances, calls
+from sip_bench.store import balances, calls, jobs
 from sip_bench.store.balances import Balance, Hold, Kind
 from sip_bench.store.leases import Lease
 
 Result = TypeVar("Result")
 _WAIT_SECONDS = 0.02
 _SYNC_SECONDS = 0.25
+_INNER_CALLS = 4
+"""A guess at how often a recorded agent calls its model in one trial."""
 _GIVE_MORE = "To go on, give a higher cap."
 _CALLS_REACHED = f"The limit on calls has been reached. {_GIVE_MORE}"
 
 
 class Cap:
-    """One worker's view of its job's cap. It halts the client when no further call fits."""
+    """One worker's view of its job's cap. It halts a client whose next call cannot fit."""
 
-    def __init__(self, lease: Lease, client: ModelClient) -> None:
-        self._lease, self._client, self.job_id = lease, client, lease.job_id
+    def __init__(self, lease: Lease) -> None:
+        self._lease, self.job_id = lease, lease.job_id
         self._balance = balances.read(lease.db, lease.job_id, lease.token)
         self._holds: list[Hold] = []
         self._changed = self._waiting = False
+        self._paid_kinds: set[Kind] = set()
         self._costliest: dict[Kind, Call] = {}
         self._longest: dict[Kind, float] = {}
         """The highest price of a request alone, without its reply."""
@@ -67,7 +71,9 @@ class Cap:
         return job.max_cost is not None or job.max_calls is not None
 
     @asynccontextmanager
-    async def paying(self, step: str, model: str, quoter: Quoter) -> AsyncIterator[None]:
+    async def paying(
+        self, client: ModelClient, step: str, model: str, quoter: Quoter
+    ) -> AsyncIterator[None]:
         """Surround one try at a call, and its storing."""
         kind, lease = (step, model), self._lease
         seen = self._balance.max_prices.get(kind)
@@ -75,11 +81,13 @@ class Cap:
         if quote.most == 0 and not seen and self._balance.job.max_calls is None:
             yield
             return
+        if quote.most != 0:
+            self._paid_kinds.add(kind)
         async with self._turn:
-            while (hold := await self._try_to_hold(kind, quote)) is None:
-                await self._client.pause(_WAIT_SECONDS)
+            while (hold := await self._try_to_hold(client, kind, quote)) is None:
+                await client.pause(_WAIT_SECONDS)
         try:
-            self._client.raise_if_halted()
+            client.raise_if_halted()
             yield
             self._longest[kind] = max(self._longest.get(kind, 0), quote.least)
         except ProviderError as error:
@@ -93,7 +101,7 @@ class Cap:
                 with suppress(Stopped):  # It stays due, and the next call meets the same fault.
                     await self._aside(self._publish)
 
-    def learn(self, call: Call) -> None:
+    def learn(self, client: ModelClient, call: Call) -> None:
         """Count a call that has just been stored."""
         kind, cost = (call.step, call.model), call.cost_usd or call.assumed_usd or 0
         if cost >= self._trial_prices.get(kind, 0):
@@ -101,24 +109,36 @@ class Cap:
         balance = self._balance
         balance.max_prices[kind] = max(balance.max_prices.get(kind, 0), cost)
         balance.spent_usd += cost
-        if call.cost_usd is None:
-            balance.unpriced_tokens += (call.prompt_tokens or 0) + (call.completion_tokens or 0)
+        tokens = (call.prompt_tokens or 0) + (call.completion_tokens or 0)
+        is_unpriced = call.cost_usd is None and call.assumed_usd is None and not call.error
+        if call.model in balance.job.unpriced_models:
+            balance.unpriced_tokens += tokens
+        elif is_unpriced and call.parent:
+            expected = tokens * _INNER_CALLS * balance.job.expected_calls
+            self._thread.submit(
+                jobs.add_unpriced, self._lease.db, self.job_id, call.model, expected
+            )
+        if is_unpriced and kind in self._paid_kinds and balance.job.max_cost is not None:
+            client.halt(
+                f"{call.model} reported no cost and has no known price, so the cap cannot be kept. "
+                f"Have it report or declare one, or start afresh without {option('max_cost')}."
+            )
 
     @asynccontextmanager
-    async def admit(self) -> AsyncIterator[None]:
+    async def admit(self, client: ModelClient) -> AsyncIterator[None]:
         """Start a trial only if it and those under way can all finish under the cap."""
         if self._balance.job.max_cost is not None:
             async with self._door:
-                while not await self._has_room_for_trial():
-                    await self._client.pause(_WAIT_SECONDS)
+                while not await self._has_room_for_trial(client):
+                    await client.pause(_WAIT_SECONDS)
         self._started += 1
         try:
             yield
         finally:
             self._ended += 1
 
-    async def _has_room_for_trial(self) -> bool:
-        self._client.raise_if_halted()
+    async def _has_room_for_trial(self, client: ModelClient) -> bool:
+        client.raise_if_halted()
         under_way = self._started - self._ended
         if not self.knows_trials:
             return under_way <= self._ended
@@ -126,20 +146,38 @@ class Cap:
         wanted = (under_way + 1) * sum(self._trial_prices.values())
         fits = balance.spent_usd + wanted <= _limit(balance) + ROUNDING
         if not (fits or under_way):
-            self._client.halt(_cost_reached(balance))
+            client.halt(_cost_reached(balance))
         return fits
 
-    async def _try_to_hold(self, kind: Kind, quote: Quote) -> Hold | None:
+    async def _try_to_hold(self, client: ModelClient, kind: Kind, quote: Quote) -> Hold | None:
         """Give None while the call must wait, and halt the client if waiting cannot help."""
-        self._client.raise_if_halted()
+        client.raise_if_halted()
         if self.strict:
             answer = await self._aside(partial(self._hold_in_database, kind, quote))
-        elif isinstance(answer := self._decide(kind, quote, self._holds), Hold):
-            self._holds.append(answer)
-            self._changed = True
+        else:
+            answer = self._decide(kind, quote, self._holds)
+            if not isinstance(answer, Hold) and self._lacks_estimate:
+                self._balance = await self._aside(self._adopt_first_prices)
+                answer = self._decide(kind, quote, self._holds)
+            if isinstance(answer, Hold):
+                self._holds.append(answer)
+                self._changed = True
         if isinstance(answer, str):
-            self._client.halt(answer)
+            client.halt(answer)
         return answer if isinstance(answer, Hold) else None
+
+    @property
+    def _lacks_estimate(self) -> bool:
+        return self._balance.job.expected_usd is None and self._balance.spent_usd > 0
+
+    def _adopt_first_prices(self) -> Balance:
+        """Where no price was known beforehand, the first calls give the first estimate."""
+        balance, db = self._read(), self._lease.db
+        if balance.job.expected_usd is None:
+            by_calls = balance.spent_usd / max(balance.calls, 1) * balance.job.expected_calls
+            expected = max(by_calls, jobs.projection(db, self.job_id) or 0)
+            jobs.expect(db, self.job_id, expected, balance.job.expected_tokens)
+        return self._read()
 
     def _hold_in_database(self, kind: Kind, quote: Quote) -> Hold | str | None:
         lease = self._lease

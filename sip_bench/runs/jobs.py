@@ -3,14 +3,16 @@
 import asyncio
 import math
 import threading
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from typing import Any, TypeVar
 
-from sip_bench.core.errors import InputError, SipBenchError, Stopped
+from sip_bench.core.errors import CallError, InputError, SipBenchError, Stopped
 from sip_bench.core.money import ROUNDING, dollars
 from sip_bench.core.records import Progress, Status
 from sip_bench.core.records.jobs import DEFAULT_CAP_MULTIPLE, Job, JobKind
+from sip_bench.core.stopping import INTERRUPTED, stoppable
+from sip_bench.llm.caller import together
 from sip_bench.llm.client import ModelClient
 from sip_bench.runs.cap import Cap
 from sip_bench.runs.estimate import Estimate
@@ -20,9 +22,9 @@ from sip_bench.store import balances, calls, jobs, leases
 from sip_bench.store.database import Database
 from sip_bench.store.leases import Lease
 
+Item = TypeVar("Item")
 CALLS_AT_ONCE = 16
 OWN_FAULT = "Sip Bench hit a fault of its own. The terminal has the details."
-_INTERRUPTED = "It was stopped. Start it again: no finished call is paid for twice."
 _REPORT_SECONDS = 0.25
 _LISTEN_SECONDS = 0.05
 
@@ -36,34 +38,79 @@ class ActiveJob:
         self.id, self.stop_event = lease.job_id, stop_event
         self.cancelled = False
         """A person has asked for its stop through the database."""
-        self._ws, self._lease, self._tell = ws, lease, tell
+        self._ws, self._lease, self._tell = ws, lease, stoppable(tell, stop_event)
+        self._clients: list[ModelClient] = []
         self._stages: dict[str, tuple[int, int]] = {}
 
     def progress(self, stage: str, done: int, total: int) -> None:
         """Report a step, and end the work here if it has been asked to stop."""
         self._stages = {**self._stages, stage: (done, total)}
-        self._tell(stage, done, total)
-        if self.stop_event.is_set():
-            raise Stopped(_INTERRUPTED)
+        try:
+            self._tell(stage, done, total)
+        except Stopped as stop:
+            self._halt(str(stop))
+            raise
+
+    def _halt(self, reason: str) -> None:
+        for client in self._clients:
+            client.halt(reason)
+
+    @property
+    def cost_usd(self) -> float | None:
+        """The job's whole bill, with that of its earlier starts."""
+        return jobs.find(self._ws.db, self.id).cost_usd
 
     @asynccontextmanager
     async def ledger(self, concurrency: int = CALLS_AT_ONCE) -> AsyncIterator[Ledger]:
         """Open a client whose calls belong to this job and stay under its cap."""
+        async with self.ledgers(1, concurrency) as [ledger]:
+            yield ledger
+
+    @asynccontextmanager
+    async def ledgers(self, number: int, concurrency: int) -> AsyncIterator[list[Ledger]]:
+        """Open several clients under the one cap, so that each can halt by itself."""
 
         async def halt_when_stopped() -> None:
             while not self.stop_event.is_set():
                 await asyncio.sleep(_LISTEN_SECONDS)
-            client.halt(_INTERRUPTED)
+            self._halt(INTERRUPTED)
 
-        async with (
-            ModelClient(self._ws.settings, concurrency) as client,
-            Cap(self._lease, client) as cap,
-        ):
-            listening = asyncio.create_task(halt_when_stopped())
+        async with AsyncExitStack() as stack:
+            cap = await stack.enter_async_context(Cap(self._lease))
+            self._clients = [
+                await stack.enter_async_context(ModelClient(self._ws.settings, concurrency))
+                for _ in range(number)
+            ]
+            stack.callback(self._clients.clear)
+            stack.callback(asyncio.create_task(halt_when_stopped()).cancel)
+            yield [Ledger(self._ws.db, client, cap=cap) for client in self._clients]
+
+    async def for_each(
+        self, stage: str, items: Sequence[Item], work: Callable[[Item], Awaitable[None]]
+    ) -> list[CallError]:
+        """Work on all items at once, and give the failures. Calls in flight are always stored."""
+        failures: list[CallError] = []
+        done = 0
+
+        async def attempt(item: Item) -> None:
+            nonlocal done
             try:
-                yield Ledger(self._ws.db, client, cap=cap)
-            finally:
-                listening.cancel()
+                await work(item)
+            except CallError as error:
+                failures.append(error)
+            done += 1
+            self.progress(stage, done, len(items))
+
+        if items:
+            self.progress(stage, 0, len(items))
+            everything = asyncio.create_task(together(*map(attempt, items)))
+            try:
+                await asyncio.shield(everything)
+            except asyncio.CancelledError:
+                self._halt(INTERRUPTED)
+                await asyncio.gather(everything, return_exceptions=True)
+                raise
+        return failures
 
     def report(self) -> None:
         """Store the progress, and hear of a stop that was asked for elsewhere."""
@@ -78,14 +125,16 @@ class ActiveJob:
 def running(
     ws: Workspace, job: Job, progress: Progress, stop_event: threading.Event | None = None
 ) -> Iterator[ActiveJob]:
-    """Store a job, or take it up again under these caps, and record how it ends."""
+    """Store a job, or go on with it under these caps, and record how it ends."""
     db, ended = ws.db, threading.Event()
+    if job.key and (begun := jobs.unfinished(db, job.key)):
+        job = job.model_copy(update={"id": begun})
     jobs.add(db, job)
     with leases.take(db, job.id) as lease:
         if not lease.is_first():
             raise InputError("This very work is under way elsewhere. Wait until it has ended.")
         jobs.set_caps(db, job.id, job.max_cost, job.max_calls)
-        renew_token_cap(db, jobs.find(db, job.id))
+        _renew_default_caps(db, job)
         jobs.start(db, job.id)
         active = ActiveJob(ws, lease, progress, stop_event or threading.Event())
 
@@ -95,7 +144,7 @@ def running(
 
         reporter = threading.Thread(target=keep_reporting, daemon=True)
         reporter.start()
-        cause: str | None = _INTERRUPTED
+        cause: str | None = INTERRUPTED
         try:
             yield active
             cause = None
@@ -111,11 +160,16 @@ def running(
                 jobs.end(db, job.id, stopped if cause else Status.COMPLETE, cause)
 
 
-def new_job(kind: JobKind, title: str, estimate: Estimate, **fields: Any) -> Job:
+def new_job(
+    kind: JobKind, title: str, estimate: Estimate, max_cost: float | None = None, **fields: Any
+) -> Job:
     """Make a job whose default caps follow from this estimate. It is not stored yet."""
+    estimate.check_cap(max_cost)
     return Job(
         kind=kind,
         title=title,
+        max_cost=max_cost,
+        unpriced_models=list(estimate.unpriced),
         expected_calls=estimate.calls,
         expected_usd=estimate.cost_usd,
         expected_tokens=estimate.tokens,
@@ -124,28 +178,45 @@ def new_job(kind: JobKind, title: str, estimate: Estimate, **fields: Any) -> Job
 
 
 def least_cap(db: Database, job: Job) -> float:
-    """Give the cap under which none of the job's runs could start a further trial."""
+    """Give the cap under which the job could start no further trial or call."""
+    balance = balances.read(db, job.id)
     trial_prices = [sum(calls.max_prices(db, run_id).values()) for run_id in job.run_ids]
-    return balances.read(db, job.id).spent_usd + min(trial_prices, default=0) - ROUNDING
+    next_step = min(trial_prices, default=max(balance.max_prices.values(), default=0))
+    return balance.spent_usd + next_step - ROUNDING
 
 
 def cap_to_offer(db: Database, job: Job) -> float | None:
     """Suggest a cap for resuming: the job's own if money is left, or else its likely total cost."""
     least = least_cap(db, job)
-    if (job.max_cost or job.default_usd) >= least:
+    if _is_renewable(job) or (job.max_cost or job.default_usd) >= least:
         return job.max_cost
     done, total = job.progress.get("Trials", (0, 2))
     return float(f"{1.1 * least * max(total / (done + 1), 1):.2g}")
 
 
 def refuse_spent_cap(db: Database, job: Job, max_cost: float | None) -> None:
+    if max_cost is None and _is_renewable(job):
+        return
     if (max_cost or job.max_cost or job.default_usd) < (least := least_cap(db, job)):
         raise InputError(f"That cap is spent. Raise it to more than {dollars(least)}.")
 
 
 def renew_token_cap(db: Database, job: Job) -> None:
-    """Allow as many tokens again, since at an unknown price nobody can give a higher cap."""
-    used = balances.read(db, job.id).unpriced_tokens
-    if used >= job.default_tokens:
-        wanted = math.ceil((used + job.default_tokens) / DEFAULT_CAP_MULTIPLE)
-        jobs.expect_more(db, job.id, 0, 0, wanted - job.expected_tokens)
+    """Allow as much again at an unknown price, where nobody can give a higher cap."""
+    if job.max_cost is None and (job.unpriced_models or job.cost_usd is None):
+        _renew_default_caps(db, job)
+
+
+def _is_renewable(job: Job) -> bool:
+    return job.max_cost is None and job.cost_usd is None
+
+
+def _renew_default_caps(db: Database, job: Job) -> None:
+    """Where a default cap is spent, allow as much again."""
+    balance = balances.read(db, job.id)
+    usd, tokens = balance.job.expected_usd, balance.job.expected_tokens
+    if least_cap(db, jobs.find(db, job.id)) > balance.job.default_usd:
+        usd = (balance.spent_usd + job.default_usd) / DEFAULT_CAP_MULTIPLE
+    if balance.unpriced_tokens >= balance.job.default_tokens:
+        tokens = math.ceil((balance.unpriced_tokens + job.default_tokens) / DEFAULT_CAP_MULTIPLE)
+    jobs.expect(db, job.id, usd, tokens)

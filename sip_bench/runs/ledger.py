@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class Ledger:
-    """The calls of one run or, with no run, of one setup or side-by-side."""
+    """The calls that one client makes for a job, in one of its runs or outside them."""
 
     def __init__(
         self,
@@ -30,7 +30,7 @@ class Ledger:
     ) -> None:
         self.client = client
         self.setup_keys: list[str] = []
-        """Of the calls that a setup made or replayed, for its suite to adopt."""
+        """The keys of the calls that a setup made or replayed, for its suite to adopt."""
         self._db, self._run, self._cap = db, run, cap
         self._writer = Batcher[Call](lambda new: calls.add(db, new))
 
@@ -41,7 +41,7 @@ class Ledger:
 
     def paying(self, step: str, model: str, quote: Quoter) -> AbstractAsyncContextManager[None]:
         """Surround one try at a call, and its storing."""
-        return self._cap.paying(step, model, quote) if self._cap else nullcontext()
+        return self._cap.paying(self.client, step, model, quote) if self._cap else nullcontext()
 
     async def replay(self, caller: Caller, key: str, *, reusable: bool) -> list[Call]:
         origin = caller.origin
@@ -70,7 +70,7 @@ class Ledger:
             self.client.halt(str(error))  # before its slot goes to another call, also to be lost
             raise
         if self._cap and not call.reused:
-            self._cap.learn(call)
+            self._cap.learn(self.client, call)
         log.info(
             "%s %s %s: %.0f ms, %s + %s tokens, %s",
             *(call.case_id, call.step, call.model, call.latency_ms),

@@ -1,14 +1,13 @@
 """Storing, resuming and cancelling runs, and the jobs that they belong to."""
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Run, Status
-from sip_bench.core.records.jobs import JobKind
+from sip_bench.core.records import JobKind, Run, Status
 from sip_bench.runs import safeguards
 from sip_bench.runs.baselines import answers_to_rescore
 from sip_bench.runs.environment import check_target, environment_hash
+from sip_bench.runs.estimate import check_cap
 from sip_bench.runs.jobs import renew_token_cap
 from sip_bench.runs.metrics import frozen
-from sip_bench.runs.options import check_cap
 from sip_bench.runs.plan import Plan
 from sip_bench.runs.results import baseline_of
 from sip_bench.runs.variants import located

@@ -1,13 +1,12 @@
 """What a person chooses when starting a run. Whatever is None is left to the defaults."""
 
-import math
 from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from sip_bench.core.errors import InputError
 from sip_bench.core.records import DecisionRule, Goal, Run, Waiver
+from sip_bench.runs.estimate import check_cap
 from sip_bench.runs.variant_options import VariantOptions
 from sip_bench.stats.decision import check_margin
 
@@ -72,8 +71,3 @@ class RunOptions(VariantOptions):
         check_margin(self.margin)
         self.rule(DecisionRule())
         return self
-
-
-def check_cap(max_cost: float | None) -> None:
-    if max_cost is not None and not 0 < max_cost < math.inf:
-        raise InputError(f"The cap on cost must be above 0 dollars, not {max_cost}.")

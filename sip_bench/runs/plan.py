@@ -32,12 +32,13 @@ from sip_bench.runs.environment import (
     git_commit,
     refuse_unnamed_code,
 )
-from sip_bench.runs.estimate import Estimate, estimate
+from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.guards import choose_allowances, choose_guards
 from sip_bench.runs.metrics import frozen, goal_judge
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.result_files import read_results
 from sip_bench.runs.results import load_results
+from sip_bench.runs.run_estimate import estimate_run
 from sip_bench.runs.variant_labels import default_label, unasked_changes
 from sip_bench.runs.variants import check_variant, freeze_variant
 from sip_bench.runs.workspace import Workspace
@@ -229,7 +230,7 @@ def settled_plan(
     max_cost: float | None = None,
 ) -> Plan:
     to_rescore = answers_to_rescore(baseline, run, cases)
-    expected = estimate(ws, run, cases, to_rescore, max_cost)
+    expected = estimate_run(ws, run, cases, to_rescore, max_cost)
     notes = list(dict.fromkeys(run.notes + expected.warnings))
     if to_rescore:
         answers = count(len(to_rescore), "answer")

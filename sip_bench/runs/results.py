@@ -6,7 +6,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import ConfirmationResult, Outcome, Run, Trial, Verdict
 from sip_bench.runs.result_files import read_results
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store import calls, runs, suites, trials
+from sip_bench.store import calls, jobs, runs, suites, trials
 from sip_bench.store.database import Database
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
@@ -36,6 +36,7 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
         case_inputs=lambda ids: {case.id: case.input for case in suites.cases(db, suite, ids)},
         trials=own,
         rescored=load(of_baseline=True) if run.rescored_id else [],
+        job=jobs.get(db, run.job_id),
         spend=calls.spend(db, run_id=run.id),
         adjustments=calls.adjustments(db, run.id),
     )

@@ -50,7 +50,9 @@ class TrialRunner:
 
     async def try_case(self, due: DueTrial, case: Case) -> Trial:
         # One that has its answer needs room only to be judged.
-        async with self.cap.admit() if due.trial.output is None else nullcontext():
+        async with (
+            self.cap.admit(self.ledger.client) if due.trial.output is None else nullcontext()
+        ):
             try:
                 trial = await self._answer(due, case)
                 if trial.outcome is None:
@@ -156,7 +158,7 @@ async def open_runner(ws: Workspace, run: Run, lease: Lease) -> AsyncIterator[Tr
             for metric in run.metrics
             if not metric.part
         }
-        cap = await stack.enter_async_context(Cap(lease, client))
+        cap = await stack.enter_async_context(Cap(lease))
         yield TrialRunner(run, respond, recorded, judges, Ledger(ws.db, client, run, cap), cap)
 
 

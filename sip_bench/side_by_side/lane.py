@@ -3,13 +3,14 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from sip_bench.core.errors import BadReply, CallError, InputError, Stopped
 from sip_bench.core.money import total_cost
 from sip_bench.core.records import Message, Usage
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.caller import Caller
-from sip_bench.llm.client import NO_ACCOUNT
+from sip_bench.llm.client import Account
 from sip_bench.llm.providers import usable_model
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.requests import Request
@@ -85,25 +86,23 @@ class Lane:
             model=name, messages=messages, temperature=sent.temperature, tools=sent.tools
         )
         stream = self._stream = Stream(request, client.model(name))
-        self._reading = asyncio.create_task(
-            stream.read(client, NO_ACCOUNT._replace(keep=self._keep_lost))
-        )
+        account = Account(partial(self._caller.ledger.paying, STEP, name), self._keep_whole)
+        self._reading = asyncio.create_task(stream.read(client, account))
         try:
             reply = await self._reading
         except asyncio.CancelledError:
             if stream.attempts == 0:
                 raise Stopped(_STOPPED) from None
-            reply = stream.stopped(_STOPPED)
+            await self._keep(reply := stream.stopped(_STOPPED))
         self._update(first_token_ms=stream.first_token_ms)
-        await self._keep(reply)
         if reply.flaw:
             raise BadReply(reply.flaw)
         return Message(**reply.extra.get("message", {"role": "assistant", "content": stream.text}))
 
-    async def _keep_lost(self, reply: Reply) -> None:
-        """An answer is kept by `_ask`, where a stop cannot cut its storing short."""
-        if reply.outage:
-            await self._keep(reply)
+    async def _keep_whole(self, reply: Reply) -> None:
+        if not reply.outage:
+            self._reading = None  # A stop must no longer cut it short.
+        await self._keep(reply)
 
     async def _keep(self, reply: Reply) -> None:
         phone, name = self._phone, str(self._caller.client.model(self._answer.model))

@@ -6,10 +6,11 @@ from typing import Any
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.money import dollars
-from sip_bench.core.records import Message, Record, Usage
+from sip_bench.core.records import Message, Record
 from sip_bench.core.settings import Settings
-from sip_bench.llm.pricing import BYTES_PER_TOKEN, context_tokens, price
+from sip_bench.llm.pricing import BYTES_PER_TOKEN, context_tokens
 from sip_bench.llm.providers import OPENROUTER, Model, usable_model
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 
 _CATALOGUE_SECONDS = 10
 _USUAL_REPLY_TOKENS = 500
@@ -54,13 +55,19 @@ def overflow(name: str, messages: list[Message], settings: Settings) -> list[str
     ]
 
 
-def estimate(names: list[str], messages: list[Message], settings: Settings) -> str:
-    usage = Usage(prompt_tokens=_tokens(messages), completion_tokens=_USUAL_REPLY_TOKENS)
-    costs = {name: price(Model.named(name, settings), usage) for name in names}
-    known = [cost for cost in costs.values() if cost is not None]
-    unknown = ", ".join(name for name, cost in costs.items() if cost is None)
-    total = f"Cost: {dollars(sum(known))}, if each model writes {_USUAL_REPLY_TOKENS} tokens."
-    said = [total] * bool(known) + [f"No price is known for {unknown}."] * bool(unknown)
+def estimate(names: list[str], messages: list[Message], settings: Settings) -> Estimate:
+    planned = [Planned.sending(name, messages, _USUAL_REPLY_TOKENS) for name in names]
+    return estimate_calls(settings, planned)
+
+
+def price_in_words(names: list[str], messages: list[Message], settings: Settings) -> str:
+    """Give the price of the models that have one, and name the others."""
+    unpriced, said = estimate(names, messages, settings).unpriced, []
+    if priced := [name for name in names if name not in unpriced]:
+        cost = dollars(estimate(priced, messages, settings).cost_usd)
+        said.append(f"Cost: {cost}, if each model writes {_USUAL_REPLY_TOKENS} tokens.")
+    if unpriced:
+        said.append(f"No price is known for {', '.join(unpriced)}.")
     return " ".join(said)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from sip_bench.core.errors import Stopped
-from sip_bench.core.records.jobs import Job
+from sip_bench.core.records import Job
 from sip_bench.store.database import Database, as_json
 from sip_bench.store.leases import LIVE_LEASES
 
@@ -59,9 +59,9 @@ def read(db: Database, job_id: str, lease: UUID | None = None) -> Balance:
                        where job_id = %(job)s and waiting_since is not null
                        order by waiting_since limit 1
                    ), true) as is_my_turn
-            from jobs, (
+            from jobs, lateral (
                 select sum(calls) as calls, sum(spent_usd + unpriced_calls * max_usd) as usd,
-                       sum(unpriced_tokens)::bigint as tokens,
+                       sum(tokens) filter (where model = any(unpriced_models))::bigint as tokens,
                        json_agg(json_build_array(step, model, max_usd)) as prices
                 from tallies where job_id = %(job)s
             ) as paid, (

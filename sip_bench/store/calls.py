@@ -31,13 +31,13 @@ def add(db: Database, new: list[Call]) -> None:
             )
             insert into tallies as old
             select job_id, step, model, count(*), count(*) - count(cost_usd),
-                   coalesce(sum(tokens) filter (where cost_usd is null), 0), sum(usd), max(usd)
+                   sum(tokens), sum(usd), max(usd)
             from added where job_id is not null and not reused
             group by job_id, step, model order by job_id, step, model
             on conflict (job_id, step, model) do update set
                 calls = old.calls + excluded.calls,
                 unpriced_calls = old.unpriced_calls + excluded.unpriced_calls,
-                unpriced_tokens = old.unpriced_tokens + excluded.unpriced_tokens,
+                tokens = old.tokens + excluded.tokens,
                 spent_usd = old.spent_usd + excluded.spent_usd,
                 max_usd = greatest(old.max_usd, excluded.max_usd)""",
         calls=as_json([_row(call) for call in new]),
@@ -89,6 +89,8 @@ def replayable(db: Database, origin: CallOrigin, key: str, *, any_run: bool) -> 
            select * from calls
            where key = %(key)s and case_id = %(case_id)s and repeat = %(repeat)s
            and contest_id is not distinct from %(contest_id)s
+           and (role not in ('explain', 'grow') or suite_id = %(suite_id)s)
+           and (role <> 'reflection' or job_id = %(job_id)s)
            and (run_id is not distinct from %(run_id)s or %(any_run)s and run_id is not null)
            and (error is null or role = 'variant' and run_id in (%(run_id)s, (table baseline)))
            order by run_id = %(run_id)s desc, run_id in (table baseline) desc,

@@ -157,7 +157,7 @@ def open_database(settings: Settings) -> Iterator[Database]:
                 if url and poolers.is_pooled(connection):
                     with _connect(url) as other:
                         poolers.refuse_shared_sessions(connection, other)
-                migrate(connection)
+                migrate(connection, settings.home)
         except psycopg.Error as error:
             cause = settings.redact(one_line(str(error).partition("\n")[0])).rstrip(".")
             raise InputError(

@@ -1,8 +1,7 @@
 """Queries on jobs."""
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Json, Status
-from sip_bench.core.records.jobs import Job, JobKind
+from sip_bench.core.records import Job, JobKind, Json, Status
 from sip_bench.store.balances import LOST_CALLS
 from sip_bench.store.database import Database, as_json
 from sip_bench.store.leases import ABANDONED, ATTENDED_RUN, LIVE_LEASES
@@ -51,6 +50,12 @@ def get(db: Database, job_id: str | None) -> Job | None:
     return _job(rows[0]) if rows else None
 
 
+def unfinished(db: Database, key: str) -> str | None:
+    """Give the id of the job that this same request began and did not finish."""
+    rows = db.query("select id from jobs where key = %(key)s and status <> 'complete'", key=key)
+    return rows[0]["id"] if rows else None
+
+
 def newest_first(db: Database, suite_id: str | None = None, limit: int | None = None) -> list[Job]:
     """List the jobs of a suite, or all jobs, whether they are under way, finished or failed."""
     rows = db.query(
@@ -90,18 +95,90 @@ def set_caps(db: Database, job_id: str, max_cost: float | None, max_calls: int |
     )
 
 
-def expect_more(db: Database, job_id: str, calls: int, usd: float | None, tokens: int) -> None:
-    """Add to the job's estimate, and so to its default caps."""
+def add_or_extend(db: Database, job: Job) -> None:
+    """Store a job of runs, or add its estimate to the stored job that the runs join.
+
+    A setup that is joined becomes the job of those runs, so that one bill and cap cover both.
+    """
+    with db.transaction():
+        db.query(
+            """update jobs set (kind, title, subject_id, max_cost)
+                             = (%(kind)s, %(title)s, %(subject_id)s, %(max_cost)s)
+               where id = %(id)s and kind = 'setup'""",
+            **dict(job),
+        )
+        db.query(
+            """update jobs set expected_calls = expected_calls + %(expected_calls)s,
+                      expected_usd = expected_usd + %(expected_usd)s,
+                      expected_tokens = expected_tokens + %(expected_tokens)s,
+                      unpriced_models = unpriced_models || %(unpriced_models)s::text[]
+               where id = %(id)s""",
+            **dict(job),
+        )
+        add(db, job)
+
+
+def setup_of(db: Database, suite_id: str) -> str | None:
+    """Give the id of the job that made a suite, unless runs have joined it."""
+    rows = db.query(
+        "select id from jobs where suite_id = %(id)s and kind = 'setup' order by created_at",
+        id=suite_id,
+    )
+    return rows[-1]["id"] if rows else None
+
+
+def expect(db: Database, job_id: str, usd: float | None, tokens: int) -> None:
+    """Replace the estimate that the job's default caps follow."""
     db.query(
-        """update jobs set expected_calls = expected_calls + %(calls)s,
-                  expected_usd = expected_usd + %(usd)s,
-                  expected_tokens = expected_tokens + %(tokens)s
-           where id = %(id)s""",
+        "update jobs set expected_usd = %(usd)s, expected_tokens = %(tokens)s where id = %(id)s",
         id=job_id,
-        calls=calls,
         usd=usd,
         tokens=tokens,
     )
+
+
+def add_unpriced(db: Database, job_id: str, model: str, tokens: int) -> None:
+    """Cap the tokens of a model that the estimate did not foresee."""
+    db.query(
+        """update jobs set unpriced_models = unpriced_models || %(model)s::text,
+                  expected_tokens = expected_tokens + %(tokens)s
+           where id = %(id)s and %(model)s <> all(unpriced_models)""",
+        id=job_id,
+        model=model,
+        tokens=tokens,
+    )
+
+
+def attach(db: Database, job_id: str, suite_id: str | None, subject_id: str) -> None:
+    """Record what the job has made."""
+    db.query(
+        "update jobs set suite_id = %(suite)s, subject_id = %(subject)s where id = %(id)s",
+        id=job_id,
+        suite=suite_id,
+        subject=subject_id,
+    )
+
+
+def projection(db: Database, job_id: str, fewest_trials: int = 1) -> float | None:
+    """Work out what the whole job will cost, going by the trials that have ended."""
+    [row] = db.query(
+        """select count(*) as total, count(outcome) as ended,
+                  sum(usd) filter (where outcome is not null) as usd,
+                  bool_or(unknown) filter (where outcome = 'scored') as unknown,
+                  (select coalesce(sum(cost_usd), 0) from calls
+                   where job_id = %(id)s and run_id is null) as other_usd
+           from trials, lateral (
+               select coalesce(sum(cost_usd), 0) as usd, count(cost_usd) < count(*) as unknown
+               from calls
+               where trials.outcome is not null and not reused
+               and (run_id, case_id, repeat) = (trials.run_id, trials.case_id, trials.repeat)
+           ) as paid
+           where run_id in (select id from runs where job_id = %(id)s) and not of_baseline""",
+        id=job_id,
+    )
+    if row["ended"] < fewest_trials or row["unknown"]:
+        return None
+    return float(row["other_usd"] + row["usd"] * row["total"] / row["ended"])
 
 
 def start(db: Database, job_id: str) -> None:

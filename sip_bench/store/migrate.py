@@ -8,6 +8,7 @@ from procrastinate.schema import SchemaManager
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json
+from sip_bench.store import spool
 
 USE_SCHEMA = "set search_path to sip_bench"
 LOCK_CLASS = 0x53697042
@@ -26,10 +27,10 @@ def migrations() -> list[str]:
     return [script.read_text("utf-8") for script in scripts]
 
 
-def migrate(connection: psycopg.Connection[Json]) -> None:
+def migrate(connection: psycopg.Connection[Json], home: Path | None = None) -> None:
     if connection.info.server_version < _OLDEST_SERVER * 10_000:
         raise InputError(f"POSTGRES_URL must point to PostgreSQL {_OLDEST_SERVER} or newer.")
-    scripts = migrations()
+    scripts, spooled = migrations(), []
     with connection.transaction():
         connection.execute("select pg_advisory_xact_lock(%s, 0)", [LOCK_CLASS])
         connection.execute(USE_SCHEMA)
@@ -42,7 +43,10 @@ def migrate(connection: psycopg.Connection[Json]) -> None:
         if 0 < applied < len(scripts):
             _refuse_while_in_use(connection)
         _migrate_queue(connection, new=applied == 0)
+        if home and applied == spool.SCHEMA:
+            spooled = spool.take_in(connection, home / "spool")
         apply(connection, after=applied, up_to=len(scripts))
+    spool.remove(spooled)
 
 
 def apply(connection: psycopg.Connection[Json], *, after: int, up_to: int) -> None:

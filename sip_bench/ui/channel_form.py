@@ -46,7 +46,7 @@ def from_channels(ws: Workspace) -> None:
     def work(task: Task) -> Suite:
         if refusals or not sources:
             raise InputError(refusals[0] if refusals else "Paste a channel or drop a file first.")
-        suite = build_suite(ws, to, sources, recipe, task.progress)
+        suite = build_suite(ws, to, sources, recipe, task.progress, task.leave)
         clear()
         return suite
 

@@ -59,7 +59,9 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
             back = url.view("suites", suite=suite.id)
             url.button(f"Open version {latest.version} to run or edit it", back, type="primary")
         if expiry:
-            again = tasks.starter(f"rebuild {suite.id}", lambda t: rebuild(ws, suite, t.progress))
+            again = tasks.starter(
+                f"rebuild {suite.id}", lambda t: rebuild(ws, suite, t.progress, t.leave)
+            )
             once.button("Rebuild", again, icon=":material/refresh:")
         st.download_button(
             "Export",

@@ -15,6 +15,7 @@ from sip_bench.core.records import (
     ConfirmationResult,
     Counts,
     DecisionRule,
+    Job,
     Json,
     Metric,
     Outcome,
@@ -63,6 +64,16 @@ class Results:
     """For a confirmation on unseen cases: how often its suite's have been used."""
     case_inputs: Callable[[list[str]], dict[str, Json]] = lambda _: {}
     """Fetches the inputs of some cases, which are too large to load for all. A file has none."""
+    job: Job | None = None
+    """The job that paid for it, perhaps with other runs and a setup. A file has none."""
+
+    @property
+    def rest_of_bill(self) -> list[str]:
+        """Say what was spent beside this run's own stored calls, if anything."""
+        if self.job is None:
+            return []
+        own = sum(part.calls - part.reused for part in self.spend)
+        return [self.job.bill] if self.job.calls > own else self.job.lost_note
 
     @property
     def scale(self) -> Scale:

@@ -2,20 +2,20 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
-from sip_bench.core.money import total_cost
 from sip_bench.core.records import Progress, Run, now
 from sip_bench.core.settings import Settings
 from sip_bench.core.stopping import stoppable
 from sip_bench.experiments import running
 from sip_bench.experiments.planning import plan
 from sip_bench.llm.providers import default_model, usable_model
-from sip_bench.runs.estimate import Estimate, guessed_cost
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS, detectable_change
 from sip_bench.stats.ranking import detectable_lead
-from sip_bench.store import runs, suites
+from sip_bench.store import jobs, runs, suites
 from sip_bench.suites.versions import Destination
 from sip_bench.targets.protocol import Step
 from sip_bench.youtube.domain import Channels
@@ -44,17 +44,22 @@ def estimate_quick_test(
     """For a suite that is not built yet: its setup, and one run of the idea agent."""
     others = {"personas": persona_model, "judge": judge}
     steps = [Step(each.name, others.get(each.name, model), each.load()) for each in PROMPTS]
-    total = total_cost(guessed_cost(step, Channels.prompt_bytes, settings) for step in steps)
-    return Estimate(calls=cases * len(steps), cost_usd=total and total * cases, at_most=True)
+    planned = [Planned.of_step(step, Channels.prompt_bytes, cases) for step in steps]
+    return replace(estimate_calls(settings, planned), at_most=True)
+
+
+def expected_cost(settings: Settings, model: str | None, cases: int) -> Estimate:
+    """Estimate a quick test with the judge and the personas' model that it will use."""
+    if model is None:
+        return Estimate(calls=0, cost_usd=0)
+    usual = default_model(settings) or model
+    drawer, judge = (settings.get(name) or usual for name in ("MAML_MODEL", "JUDGE_MODEL"))
+    return estimate_quick_test(settings, model, drawer, judge, cases)
 
 
 def forecast(settings: Settings, model: str | None, cases: int) -> str:
     """What it will cost, and what so many cases can show."""
-    cost = Estimate(calls=0, cost_usd=0)
-    if model:
-        usual = default_model(settings) or model
-        drawer, judge = (settings.get(name) or usual for name in ("MAML_MODEL", "JUDGE_MODEL"))
-        cost = estimate_quick_test(settings, model, drawer, judge, cases)
+    cost = expected_cost(settings, model, cases)
     if cases < FEWEST_UNITS:
         return f"{cost} So few cases can never tell skill from chance."
     lead = detectable_lead(cases // 2)
@@ -89,21 +94,26 @@ def quick_test(
     sources: Sequence[str | Channel],
     recipe: Recipe,
     progress: Progress,
-    leave: threading.Event,
+    stop_event: threading.Event,
+    max_cost: float | None = None,
 ) -> Run:
     """The idea agent with the recipe's model; with none, the title baseline against chance."""
     if recipe.model:
         usable_model(ws.settings, recipe.model)
-    building = stoppable(progress, leave)
-    channels = gather_channels(ws.settings, sources, building)
+    if max_cost is not None:
+        expected_cost(ws.settings, recipe.model, 1).check_cap(max_cost)
+    channels = gather_channels(ws.settings, sources, stoppable(progress, stop_event))
     name = f"{', '.join(channel.title for channel in channels)} ({now():%Y-%m-%d %H:%M})"
-    suite = build_suite(ws, Destination(suites.free_name(ws.db, name)), channels, recipe, building)
+    to = Destination(suites.free_name(ws.db, name))
+    suite = build_suite(ws, to, channels, recipe, progress, stop_event, max_cost)
     keep_channels(ws.db, suite.id, channels)
     if recipe.model:
-        planned = plan(ws, suite, [RunOptions(model=recipe.model)], named_code_only=True)
+        planned = plan(
+            ws, suite, [RunOptions(model=recipe.model, max_cost=max_cost)], named_code_only=True
+        )
     else:
         chance, titles = (RunOptions(target=t, judge=RULES) for t in ("chance", "title-baseline"))
         planned = plan(ws, suite, [titles], chance, named_code_only=True)
-    experiment = running.submit(ws, planned)
-    running.work(ws, experiment, leave, progress)
+    experiment = running.submit(ws, planned.with_(job_id=jobs.setup_of(ws.db, suite.id)))
+    running.work(ws, experiment, stop_event, progress)
     return runs.of_experiment(ws.db, experiment.id)[-1]

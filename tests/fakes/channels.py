@@ -55,9 +55,11 @@ def no_progress(stage, done, total):
     pass
 
 
-def build(db, *sources, progress=no_progress, **recipe):
+def build(db, *sources, progress=no_progress, stop_event=None, **recipe):
     """The stored suite and its cases."""
-    suite = build_suite(workspace(db), Destination("s"), sources, Recipe(**recipe), progress)
+    suite = build_suite(
+        workspace(db), Destination("s"), sources, Recipe(**recipe), progress, stop_event
+    )
     return suites.find(db, suite.id), suites.cases(db, suite)
 
 

@@ -17,7 +17,7 @@ from sip_bench.core.records import (
 from sip_bench.side_by_side import context, drafts, fan_out
 from sip_bench.side_by_side.phone import Phone
 from sip_bench.store import runs, side_by_side, suites, trials
-from tests.workspaces import built_in
+from tests.workspaces import built_in, workspace
 
 NUMBER = "+254712345678"
 SHENG = "Niaje, leo sina doo ya kusave. Nifanye aje?"
@@ -54,7 +54,8 @@ def drafted(db, models, message=SHENG, phone="", prompt=None, **options):
 
 def sent(db, models, message=SHENG, phone="", progress=lambda *_: None, **options):
     draft = drafted(db, models, message, phone, **options)
-    return fan_out.send(db, load_settings(), draft, Phone(phone), progress)
+    ws = workspace(db)
+    return fan_out.send(ws, fan_out.job_for(ws.settings, draft), draft, Phone(phone), progress)
 
 
 def new_suite(db, questions, name="Questions"):

@@ -75,7 +75,7 @@ def test_a_search_that_was_stopped_goes_on_and_pays_for_nothing_twice(db, suite,
     chosen["prompt"] = "start.txt"
     plan = api.improve.plan_search(ws, suite, chosen, api.improve.Limits(max_cost=0.05))
     with pytest.raises(Stopped):
-        api.improve.search(ws, plan.search, leave, api.improve.watched(lambda *_: None, leave))
+        api.improve.search(ws, plan.search, leave, lambda *_: None)
     found = sip_bench.improve_prompt(
         "shop", prompt="start.txt", model="openai/shop", judge="exact", max_cost=0.06
     )
@@ -173,7 +173,7 @@ def test_a_useless_rewrite_wins_neither_by_its_model_nor_by_trying_again(db, sui
     [
         ([*VARIANT], "Give the search a limit"),
         ([*VARIANT, "--max-calls", 20], "One rewrite and its confirmation need about"),
-        (["--model", "ollama:shop", "--judge", "exact", "--max-cost", 1], "Limit the calls"),
+        (["--model", "shop", "--judge", "exact", "--max-cost", 1], "Limit the calls"),
         ([*VARIANT, "--max-calls", 99, "--goal", "no-worse"], "goal"),
     ],
 )

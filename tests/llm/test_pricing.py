@@ -48,7 +48,7 @@ def test_more_cached_tokens_than_the_prompt_has_are_not_an_error():
     assert price(TERRA, tokens(100, 5, 900), 50) == price(TERRA, tokens(100, 5, 100))
 
 
-@pytest.mark.parametrize("name", ["my-fine-tune", "ollama:gpt-oss-20b", "openai/gpt-4o:free"])
+@pytest.mark.parametrize("name", ["my-fine-tune", "openai/gpt-4o:free"])
 def test_an_unknown_price_is_not_zero(name):
     assert price(Model.named(name), tokens(100, 20)) is None
 

@@ -50,7 +50,7 @@ ANSWERS = {
         "ollama:qwen3:0.6b",
         '{ "city": "Paris", "country": "France" }',
         (136, 15, None),
-        None,
+        0,
     ),
 }
 EMPTY = {

@@ -40,10 +40,16 @@ def test_resuming_under_a_spent_cap_pays_for_nothing(sums, models, cli, run):
     assert len(models.chats) == 7
 
 
-def test_an_unknown_price_is_never_zero_and_a_cap_is_not_promised(sums, run):
-    done = run("ollama:gets-10", "--max-cost", 1)
-    assert (done.status, done.json["cost_usd"]) == (0, None)
-    assert "cap cannot be promised" in done.err.partition("Trials")[0]
+def test_an_unknown_price_is_never_zero_and_a_cap_on_it_is_refused(sums, models, run):
+    refused = run("gets-10", "--max-cost", 0.01)
+    assert (refused.status, models.chats) == (2, [])
+    assert "price of gets-10 is unknown" in refused.err
+    assert run("gets-10").json["cost_usd"] is None
+
+
+def test_ollama_is_free_under_any_cap(sums, run):
+    done = run("ollama:gets-10", "--max-cost", 1e-6)
+    assert (done.status, done.json["cost_usd"]) == (0, 0)
 
 
 def test_reused_repeats_stay_distinct_cost_nothing_and_keep_their_latency(db, models, run):

@@ -32,7 +32,7 @@ def test_json_has_every_models_result_in_the_order_given(ask, models):
     unknown, local, routed = done.json["results"]
     assert (done.status, done.json["context_source"]) == (0, "sample")
     assert (unknown["status"], unknown["latency_ms"], unknown["cost_usd"]) == ("error", None, None)
-    assert (local["model"], local["status"], local["cost_usd"]) == ("ollama:qwen3", "ok", None)
+    assert (local["model"], local["status"], local["cost_usd"]) == ("ollama:qwen3", "ok", 0)
     assert (routed["prompt_tokens"], routed["completion_tokens"]) == (100, 20)
     assert (routed["error"], routed["cost_usd"]) == (None, 0.001)
     assert 0 < routed["first_token_ms"] <= routed["latency_ms"]
@@ -101,7 +101,7 @@ def test_a_real_users_context_is_exported_only_when_asked_for(ask, new_database,
 
 def test_text_stays_text_in_markdown_and_csv(ask, models):
     models.answer = lambda _: f"{HOSTILE}\x1b[2J"
-    written = ask(message=HOSTILE, models="a/<b>|`c`,ollama:qwen3").out
+    written = ask(message=HOSTILE, models="a/<b>|`c`,my-fine-tune").out
     html = MarkdownIt().enable("table").render(written)
     assert not any(markup in html for markup in ("<b>", "<img", "\x1b"))
     assert "<td>a/&lt;b&gt;|`c`</td>" in html

@@ -29,7 +29,7 @@ def test_each_fault_is_one_models_error_and_the_others_go_on(db, models):
     assert [(a.model, a.response, a.cost_usd) for a in found.good_answers] == [
         ("gpt-6-luna", "Poa sana", pytest.approx((100 * 0.1 + 20 * 0.5) / 1e6)),
         ("a/b", "Poa sana", 0.001),
-        ("ollama:qwen3", "Poa sana", None),
+        ("ollama:qwen3", "Poa sana", 0),
     ]
 
 

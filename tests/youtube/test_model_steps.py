@@ -95,13 +95,16 @@ def test_an_interrupted_setup_pays_for_no_call_twice(db, models, interrupt, endi
 
 
 def test_a_stop_is_heard_while_every_call_waits_to_be_tried_again(db, models):
-    def progress(stage, done, total):
-        if len(models.chats) == 2:
-            stop()
+    stop_event = threading.Event()
 
-    models.answer = lambda body: error(429, "Slow down.", {"Retry-After": "5"})
-    with pytest.raises(Stopped, match="dashboard was closed"):
-        build(db, CHANNEL, model=MODEL, cases_per_tier=1, progress=progress)
+    def answer(body):
+        if len(models.chats) == 2:
+            stop_event.set()
+        return error(429, "Slow down.", {"Retry-After": "5"})
+
+    models.answer = answer
+    with pytest.raises(Stopped, match="interrupted"):
+        build(db, CHANNEL, model=MODEL, cases_per_tier=1, stop_event=stop_event)
     assert len(models.chats) == 2
 
 

@@ -4,6 +4,7 @@ from sip_bench.core.records.base import Json, Progress, Record, Scale, new_id, n
 from sip_bench.core.records.calls import Adjustment, Call, CallOrigin, CallRole, Spend, Usage
 from sip_bench.core.records.decisions import ConfirmationResult, DecisionRule, Goal, Verdict, Waiver
 from sip_bench.core.records.experiments import Experiment
+from sip_bench.core.records.jobs import Job, JobKind
 from sip_bench.core.records.judges import (
     CaseChecks,
     CheckJudge,

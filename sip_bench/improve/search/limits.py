@@ -8,8 +8,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Record
 from sip_bench.core.text import count
-from sip_bench.runs.estimate import Estimate
-from sip_bench.runs.options import check_cap
+from sip_bench.runs.estimate import Estimate, check_cap
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,7 @@ def _fields(report: Report) -> Json:
         "counts": dict(results.counts),
         **asdict(report.summary),
         "cost_usd": results.cost_usd,
+        "bill": results.job and results.job.bill_fields(),
         "metrics": {
             name: {"role": results.roles[name], "mean": mean}
             for name, mean in tables.metric_means(results).items()

@@ -5,6 +5,7 @@ create table jobs (
     title text not null,
     suite_id text references suites on delete cascade,
     subject_id text,
+    key text,
     -- A job of the kind 'runs' has the status and the cause of its runs instead.
     status text not null default 'queued',
     cause text,
@@ -14,6 +15,7 @@ create table jobs (
     max_calls integer,
     expected_calls integer not null default 0,
     expected_usd double precision,
+    unpriced_models text[] not null default '{}',
     expected_tokens bigint not null default 0,
     created_at timestamptz not null default now(),
     finished_at timestamptz
@@ -25,9 +27,8 @@ create table tallies (
     step text not null,
     model text not null,
     calls integer not null,
-    -- The calls whose cost is unknown, and their tokens.
     unpriced_calls integer not null,
-    unpriced_tokens bigint not null,
+    tokens bigint not null,
     spent_usd double precision not null,
     max_usd double precision not null,
     primary key (job_id, step, model)
@@ -51,7 +52,7 @@ create index on holds (job_id);
 alter table runs add job_id text references jobs on delete cascade;
 alter table calls add job_id text references jobs on delete set null;
 create index on runs (job_id);
-create index on calls (job_id) where run_id is null;
+create index on calls (job_id);
 
 delete from leases;
 alter table leases
@@ -92,11 +93,13 @@ update runs set job_id = owners.job_id from owners where run_id = id;
 update calls set job_id = owners.job_id from owners where owners.run_id = calls.run_id;
 update calls set job_id = case_id, case_id = ''
 where role = 'reflection' and case_id in (select id from jobs);
+update calls set case_id = '', repeat = case role
+    when 'grow' then split_part(case_id, ' ', 2)::integer else repeat end
+where role in ('explain', 'grow');
 
 insert into tallies
 select job_id, step, model, count(*), count(*) - count(cost_usd),
-       coalesce(sum(coalesce(prompt_tokens, 0)::bigint + coalesce(completion_tokens, 0))
-                filter (where cost_usd is null), 0),
+       sum(coalesce(prompt_tokens, 0)::bigint + coalesce(completion_tokens, 0)),
        sum(coalesce(cost_usd, assumed_usd, 0)), max(coalesce(cost_usd, assumed_usd, 0))
 from calls where job_id is not null and not reused group by job_id, step, model;
 

@@ -60,7 +60,7 @@ def _offer(
         return youtube.plan_rating(ws, channel, ideas, model=model, tiers=suite.recipe["tiers"])
 
     def work(task: Task) -> Rating:
-        return youtube.rate_for_suite(ws, suite.id, plan(ideas), task.progress)
+        return youtube.rater.rate(ws, plan(ideas), task.progress, task.leave, suite_id=suite.id)
 
     if model:
         # For the most ideas, since the button can be pressed straight after typing.

@@ -5,7 +5,6 @@ import streamlit as st
 from sip_bench.api import improve
 from sip_bench.api.workspace import Workspace
 from sip_bench.ui import typed
-from sip_bench.ui.notices import warning
 from sip_bench.ui.variant_form import model_help
 
 
@@ -35,6 +34,5 @@ def choose_cap(key: str, usual: float | None = None) -> float | None:
 
 
 def show_price(estimate: improve.Estimate, cap: float | None) -> None:
+    estimate.check_cap(cap)
     st.text(str(estimate))
-    for message in improve.cap_warnings(estimate, cap):
-        warning(message)

@@ -10,6 +10,7 @@ from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.text import count
 from sip_bench.ui import notices, once, tasks, typed, url
+from sip_bench.ui.improve.paying import choose_cap, show_price
 from sip_bench.ui.review.ranking import show_agreement, show_ranking
 from sip_bench.ui.variant_form import model_help
 
@@ -53,12 +54,14 @@ def _offer_judge(ws: Workspace, contest: Contest) -> None:
         return
     judge = usable_model(ws.settings, name)
     prompt = ws.prompts.resolve([pairwise.PROMPT], optional_label=True)[pairwise.PROMPT]
-    cost = pairwise.estimate(contest, judge, prompt, ws.settings)
-    price = "at an unknown price" if cost is None else f"for roughly {dollars(cost)}"
-    st.text(f"{count(2 * len(contest.pairs), 'call')}, {price}; more if the model thinks first.")
+    with row:
+        cap = choose_cap("judge pairs")
+    show_price(pairwise.estimate(contest, judge, prompt, ws.settings), cap)
     ask = tasks.starter(
         f"{contest.id} {judge}",
-        lambda task: pairwise.judge_pairs(ws, contest, judge, prompt, task.progress),
+        lambda task: pairwise.judge_pairs(
+            ws, contest, judge, prompt, task.progress, task.leave, cap
+        ),
         judge=judge,
     )
     with row:

@@ -104,7 +104,7 @@ def _preview(ws: Workspace, prompt: Prompt, messages: list[Message], listed: str
             st.code(templates.transcript(messages), language=None, wrap_lines=True)
     models = model_names.read_models(listed)
     if models:
-        st.text(model_names.estimate(models, messages, ws.settings))
+        st.text(model_names.price_in_words(models, messages, ws.settings))
     for obstacle in dict.fromkeys(model_names.obstacles(ws.settings, models).values()):
         notices.warning(obstacle)
     for warning in (

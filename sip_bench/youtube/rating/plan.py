@@ -1,13 +1,12 @@
 """What a rating will predict and cost, settled before any call is paid."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.money import total_cost
 from sip_bench.core.records import Variant
 from sip_bench.core.text import storable, trim
-from sip_bench.runs.estimate import Estimate, guessed_cost
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.variants import freeze_variant
 from sip_bench.runs.workspace import Workspace
@@ -86,7 +85,5 @@ def checked_ideas(given: Sequence[str]) -> list[str]:
 
 def _estimate(ws: Workspace, variant: Variant, predictions: int) -> Estimate:
     steps = IDEA_AGENT.steps(variant, {}) if variant.model else []
-    each = total_cost(guessed_cost(step, Channels.prompt_bytes, ws.settings) for step in steps)
-    return Estimate(
-        calls=predictions * len(steps), cost_usd=each and each * predictions, at_most=True
-    )
+    planned = [Planned.of_step(step, Channels.prompt_bytes, predictions) for step in steps]
+    return replace(estimate_calls(ws.settings, planned), at_most=True)

@@ -1,20 +1,19 @@
 """Predicting new ideas and, in just the same way, videos whose results are known."""
 
 import asyncio
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from sip_bench.core.errors import CallError
-from sip_bench.core.money import total_cost
-from sip_bench.core.records import Call, CallRole, Json, Progress, now
-from sip_bench.core.text import one_line, trim
-from sip_bench.llm.client import ModelClient
-from sip_bench.runs.ledger import Ledger
+from sip_bench.core.records import CallRole, JobKind, Json, Progress, now
+from sip_bench.core.text import count, fingerprint, one_line, trim
+from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store.database import Database
-from sip_bench.youtube.many_calls import CALLS_AT_ONCE, for_each
+from sip_bench.store import jobs
+from sip_bench.youtube.kept import keep_rating
 from sip_bench.youtube.rating.plan import RatingPlan
 from sip_bench.youtube.rating.records import RatedIdea, Rating, TrackRecord
 from sip_bench.youtube.records import IdeaInput, PastVideo
@@ -55,13 +54,29 @@ class _Answers(NamedTuple):
 
     new: list[Json]
     past: list[Json]
-    cost_usd: float | None = 0
 
 
 def rate(
-    ws: Workspace, plan: RatingPlan, progress: Progress, suite_id: str | None = None
+    ws: Workspace,
+    plan: RatingPlan,
+    progress: Progress,
+    stop_event: threading.Event | None = None,
+    max_cost: float | None = None,
+    suite_id: str | None = None,
 ) -> Rating:
-    """Calls are kept, with that suite if there is one, so the same question is paid for once."""
+    """Rate the ideas, paying once for each question. A suite keeps the rating and its calls."""
+    title = f"Rating {count(len(plan.ideas), 'idea')} for {plan.channel.title}"
+    key = fingerprint(plan.channel.title, plan.ideas, plan.variant.model, suite_id)
+    job = new_job(JobKind.RATING, title, plan.estimate, max_cost, suite_id=suite_id, key=key)
+    with running(ws, job, progress, stop_event) as active:
+        rating = _rate(ws, plan, active, suite_id)
+        if suite_id:
+            keep_rating(ws.db, suite_id, rating)
+            jobs.attach(ws.db, active.id, suite_id, rating.id)
+    return rating
+
+
+def _rate(ws: Workspace, plan: RatingPlan, job: ActiveJob, suite_id: str | None) -> Rating:
     ranking, today = plan.ranking, now() if plan.channel.dated else None
     new = [_Question(idea, today, ranking.uploads[-MAX_HISTORY:]) for idea in plan.ideas]
     # By its title alone, as an idea is mostly typed.
@@ -75,11 +90,11 @@ def rate(
     ]
     if plan.variant.model:
         wanted = [video for question in new + past for video in commented(question.history)]
-        comments, _ = gather_comments(ws.settings, [plan.channel], wanted, progress)
-        answers = asyncio.run(_ask_agent(ws, plan, new, past, comments, progress, suite_id))
+        comments, _ = gather_comments(ws.settings, [plan.channel], wanted, job.progress)
+        answers = asyncio.run(_ask_agent(job, plan, new, past, comments, suite_id))
     else:
         answers = _Answers(
-            _by_title(plan, new, _IDEAS, progress), _by_title(plan, past, _TRACK, progress)
+            _by_title(plan, new, _IDEAS, job.progress), _by_title(plan, past, _TRACK, job.progress)
         )
     ideas = [
         _rated(question.told(plan, {}), output)
@@ -95,7 +110,7 @@ def rate(
             (output.get("predicted_percentile"), ranking.performance[u.video.id].percentile or 0)
             for u, output in zip(plan.track, answers.past, strict=True)
         ),
-        cost_usd=answers.cost_usd,
+        cost_usd=job.cost_usd,
         notes=[*plan.channel.notes, *ranking.left_out, *ranking.notes],
     )
 
@@ -110,29 +125,15 @@ def _by_title(
     return outputs
 
 
-class _Till(Ledger):
-    """Knows what its own calls cost."""
-
-    def __init__(self, db: Database, client: ModelClient) -> None:
-        super().__init__(db, client)
-        self.costs: list[float | None] = []
-
-    async def store(self, call: Call) -> None:
-        await super().store(call)
-        self.costs.append(call.cost_usd)
-
-
 async def _ask_agent(
-    ws: Workspace,
+    job: ActiveJob,
     plan: RatingPlan,
     new: list[_Question],
     past: list[_Question],
     comments: Comments,
-    progress: Progress,
     suite_id: str | None,
 ) -> _Answers:
-    async with ModelClient(ws.settings, CALLS_AT_ONCE) as client:
-        ledger = _Till(ws.db, client)
+    async with job.ledger() as ledger:
         caller = ledger.caller(CallRole.RATING, suite_id=suite_id)
 
         async def ask_all(stage: str, questions: list[_Question]) -> list[Json]:
@@ -146,7 +147,7 @@ async def _ask_agent(
                 except CallError as error:
                     outputs[place] = {"error": str(error)}
 
-            await for_each(client, progress, stage, range(len(questions)), ask)
+            await job.for_each(stage, range(len(questions)), ask)
             return outputs
 
         # Drawn once and then replayed, so that every idea meets the same audience.
@@ -156,7 +157,7 @@ async def _ask_agent(
         # A predictor that can rate no idea is not worth a track record.
         worthwhile = any("error" not in output for output in rated)
         tried = await ask_all(_TRACK, past) if worthwhile else [{} for _ in past]
-    return _Answers(rated, tried, total_cost(ledger.costs))
+    return _Answers(rated, tried)
 
 
 def _rated(told: IdeaInput, output: Json) -> RatedIdea:

@@ -1,18 +1,21 @@
 """Building a suite from channels' real hits and flops."""
 
 import asyncio
+import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Progress, Suite, now
-from sip_bench.core.text import count
-from sip_bench.llm.client import ModelClient
+from sip_bench.core.records import JobKind, Progress, Suite, now
+from sip_bench.core.settings import Settings
+from sip_bench.core.text import count, fingerprint
 from sip_bench.llm.providers import embedding_model, usable_model
-from sip_bench.runs.ledger import Ledger
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS
+from sip_bench.store import jobs
 from sip_bench.suites.versions import Destination, save
-from sip_bench.youtube.many_calls import CALLS_AT_ONCE
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.sources.videos import Channel
 from sip_bench.youtube.suites.drafts import draft_cases, finish
@@ -22,6 +25,14 @@ from sip_bench.youtube.suites.model_steps import PITCH, SENTIMENT, ModelSteps
 from sip_bench.youtube.suites.sampling import select
 
 TF_IDF = "TF-IDF"
+_PROMPT_TOKENS = 1200
+_REPLY_TOKENS = 200
+
+
+def estimate_setup(settings: Settings, model: str | None, cases: int) -> Estimate:
+    """Estimate a pitch and a rating of the comments for each case. Embeddings cost far less."""
+    planned = [Planned(model, _PROMPT_TOKENS, _REPLY_TOKENS, calls=2 * cases)] if model else []
+    return replace(estimate_calls(settings, planned), at_most=True)
 
 
 def build_suite(
@@ -30,13 +41,14 @@ def build_suite(
     sources: Sequence[str | Channel],
     recipe: Recipe,
     progress: Progress,
+    stop_event: threading.Event | None = None,
+    max_cost: float | None = None,
 ) -> Suite:
     """A source that is text is something pasted from YouTube, never a path.
 
     The suite is stored whole or not at all. Its model calls are kept either way, so a second
     try pays only for those that had not finished.
     """
-    settings = ws.settings
     to.check("channel")
     if recipe.cases_per_tier < 1:
         raise InputError("A suite needs at least 1 case per tier.")
@@ -44,7 +56,21 @@ def build_suite(
     holdout = next((share for share in shares if share is not None), None)
     recipe = recipe.model_copy(update={"holdout": holdout})
     if recipe.model:
-        recipe = recipe.model_copy(update={"model": usable_model(settings, recipe.model)})
+        recipe = recipe.model_copy(update={"model": usable_model(ws.settings, recipe.model)})
+    expected = estimate_setup(ws.settings, recipe.model, 2 * recipe.cases_per_tier * len(sources))
+    names = [source if isinstance(source, str) else source.title for source in sources]
+    key = fingerprint(names, recipe.model_dump())
+    job = new_job(JobKind.SETUP, f"Making {to.name}", expected, max_cost, key=key)
+    with running(ws, job, progress, stop_event) as active:
+        suite = _build(ws, to, sources, recipe, active)
+        jobs.attach(ws.db, active.id, suite.id, suite.id)
+    return suite
+
+
+def _build(
+    ws: Workspace, to: Destination, sources: Sequence[str | Channel], recipe: Recipe, job: ActiveJob
+) -> Suite:
+    settings, progress = ws.settings, job.progress
     embedder = embedding_model(settings) if recipe.model else None
     embedder = embedder and usable_model(settings, embedder)
     prompts = ws.prompts.resolve((PITCH, SENTIMENT) if recipe.model else (), optional_label=True)
@@ -65,9 +91,8 @@ def build_suite(
         notes.append("No transcripts were fetched: only a model that writes pitches reads them.")
 
     async def consult(model: str) -> list[str]:
-        async with ModelClient(settings, CALLS_AT_ONCE) as client:
-            ledger = Ledger(ws.db, client)
-            steps = ModelSteps(ledger, model, prompts, progress)
+        async with job.ledger() as ledger:
+            steps = ModelSteps(ledger, model, prompts, job)
             notes.extend(await steps.write_pitches(drafts))
             notes.extend(await steps.rate_comments(drafts, comments))
             if embedder:
@@ -100,7 +125,9 @@ def _held_out_note(cases: int) -> str:
     return note + f" That is too few: a verdict takes {FEWEST_UNITS}." * (cases < FEWEST_UNITS)
 
 
-def rebuild(ws: Workspace, suite: Suite, progress: Progress) -> Suite:
+def rebuild(
+    ws: Workspace, suite: Suite, progress: Progress, stop_event: threading.Event | None = None
+) -> Suite:
     """A new suite by the same recipe, from today's figures. The old one stays as it is."""
     ids = [channel["youtube_id"] for channel in suite.recipe.get("channels", [])]
     if not ids or None in ids:
@@ -110,5 +137,5 @@ def rebuild(ws: Workspace, suite: Suite, progress: Progress) -> Suite:
         )
     name = f"{suite.name.partition(' (rebuilt ')[0]} (rebuilt {now():%Y-%m-%d %H:%M})"
     return build_suite(
-        ws, Destination(name, suite.description), ids, Recipe(**suite.recipe), progress
+        ws, Destination(name, suite.description), ids, Recipe(**suite.recipe), progress, stop_event
     )

@@ -1,6 +1,6 @@
 """What models add to cases at setup: the pitch, the comments' sentiment, and similarity."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import BaseModel
 
 from sip_bench.core.errors import CallError
-from sip_bench.core.records import CallRole, Progress, Prompt
+from sip_bench.core.records import CallRole, Prompt
 from sip_bench.core.text import count, one_line, trim
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import Percent
 from sip_bench.prompts.templates import as_data, fill
+from sip_bench.runs.jobs import ActiveJob
 from sip_bench.runs.ledger import Ledger
-from sip_bench.youtube.many_calls import Item, for_each
 from sip_bench.youtube.suites.drafts import Draft
 from sip_bench.youtube.suites.history import Comments
 
@@ -41,15 +41,17 @@ class ModelSteps:
     ledger: Ledger
     model: str
     prompts: Mapping[str, Prompt]
-    progress: Progress
+    job: ActiveJob
 
     async def write_pitches(self, drafts: Sequence[Draft]) -> list[str]:
-        failures = await self._each("Writing pitches", drafts, self._pitch)
+        failures = await self.job.for_each("Writing pitches", drafts, self._pitch)
         return _note(failures, "The idea is the title and description, with no pitch,")
 
     async def rate_comments(self, drafts: Sequence[Draft], comments: Comments) -> list[str]:
         commented = [draft for draft in drafts if comments[draft.video.id]]
-        failures = await self._each("Rating comments", commented, partial(self._rate, comments))
+        failures = await self.job.for_each(
+            "Rating comments", commented, partial(self._rate, comments)
+        )
         return _note(failures, "Comment sentiment is unknown")
 
     async def compare_meanings(self, drafts: Sequence[Draft], model: str) -> list[str]:
@@ -66,7 +68,7 @@ class ModelSteps:
             for text, row in zip(texts, rows, strict=True):
                 vectors[text] = np.array(row) / (np.linalg.norm(row) or 1)
 
-        if failures := await self._each("Embedding titles", batches, embed):
+        if failures := await self.job.for_each("Embedding titles", batches, embed):
             return [f"Similarity uses TF-IDF, because {model} failed: {failures[0]}"]
         for draft in drafts:
             idea = vectors[draft.idea]
@@ -98,11 +100,6 @@ class ModelSteps:
 
     def _request(self, step: str, **values: str) -> Request:
         return Request(model=self.model, messages=fill(self.prompts[step], values), temperature=0)
-
-    async def _each(
-        self, stage: str, items: Sequence[Item], work: Callable[[Item], Awaitable[None]]
-    ) -> list[CallError]:
-        return await for_each(self.ledger.client, self.progress, stage, items, work)
 
 
 def _note(failures: list[CallError], consequence: str) -> list[str]:
