@@ -12,7 +12,7 @@ from sip_bench.privacy.numbers import find_numbers
 from sip_bench.privacy.phones import find_phones
 
 _EMAIL = re.compile(
-    r"(?<![A-Za-z0-9.%+-])[A-Za-z0-9À-ɏ][A-Za-z0-9À-ɏ_.%+'-]{0,63}(?:@|%40)"
+    r"(?<![A-Za-z0-9.%+-])(?!git@)[A-Za-z0-9À-ɏ][A-Za-z0-9À-ɏ_.%+'-]{0,63}(?:@|%40)"
     r"(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[A-Za-z]{2,24}"
 )
 _URL_USER = re.compile(r"://[^\s/]*\Z")

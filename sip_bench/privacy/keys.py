@@ -47,7 +47,8 @@ _URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/]{1,200})@[\w\[]"
 _NAMED_PASSWORD = re.compile(
     r"""(?:pass(?:word|wd|code|phrase|wort)|(?<![a-z])pwd|contraseña|mot[ ]de[ ]passe|senha)
         (?:[ ]for[ ](?:[\w@.-]{1,40}[ ]){0,2}[\w@.-]{1,40})?[*"'`]{0,3}
-        (?:[ ]{0,2}(?P<sign>[:=])|[ ](?:is|was|ist|es|est|(?:re)?set[ ]to)(?:[ ]now)?:?[ ])
+        (?:[ ]{0,2}(?P<sign>[:=])
+          |(?:[ ](?:is|was|ist|es|est|now|to|be|has[ ]been|will|(?:re)?set|changed)){1,4}:?[ ])
         [ *]{0,4}(?P<quote>["'`“]?)(?P<value>[^\s"'`”]{4,100})""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -64,6 +65,9 @@ _DESCRIPTION = re.compile(
       |wrong|weak|strong|safe|(?:in)?secure|empty|blank|optional|reset|unknown|lost|forgotten
       |private|important|fine|good|right|here|there|this|that|what|below|above|gone""",
     re.VERBOSE | re.IGNORECASE,
+)
+_USUAL_EXAMPLE = re.compile(
+    r"[a-z_]*(?:pass|password|secret)_?[1-6]*!?|\w+-[a-z]+ed", re.IGNORECASE
 )
 _END_OF_PHRASE = re.compile(r"""[.,;!?"'`”]|[ *]*(?:\r?\n|\Z)""")
 
@@ -123,7 +127,7 @@ def _named_passwords(text: str) -> Iterator[Finding]:
         if len(value) < 4 or _PLACEHOLDER.search(value) or _CODE_OR_LINK.search(value):
             continue
         if re.search(r"\d|[@#$%^&*!+].|[a-z][A-Z].*[A-Z]", value):
-            yield Finding(Kind.PASSWORD, start, end, value)
+            yield Finding(Kind.PASSWORD, start, end, value, not _USUAL_EXAMPLE.fullmatch(value))
         elif _END_OF_PHRASE.match(text, end) and not _DESCRIPTION.fullmatch(value.rstrip("!")):
             # A plain word may as well describe the password, or be a variable that holds it.
             yield Finding(Kind.PASSWORD, start, end, value, match["sign"] == ":")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from sip_bench.privacy.findings import IMPERSONAL, Finding, Kind, is_labelled, label_pattern
+from sip_bench.privacy.findings import Finding, Kind, is_impersonal, is_labelled, label_pattern
 
 # A number is not part of a word, a decimal fraction, a sum or a longer code.
 _BEFORE = r"(?<![0-9A-Za-z_+])(?<![0-9][.,/-])"
@@ -108,7 +108,7 @@ def _labelled_numbers(text: str) -> Iterator[Finding]:
 def _candidates(spelling: str, text: str) -> Iterator[re.Match[str]]:
     for match in _compiled(spelling).finditer(text):
         is_list = _YEARS_OR_ROUND_NUMBERS.fullmatch(match[0])
-        if not is_list and not is_labelled(IMPERSONAL, text, match.start()):
+        if not is_list and not is_impersonal(text, match.start()):
             yield match
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sip_bench.privacy.findings import IMPERSONAL, Finding, Kind, is_labelled, label_pattern
+from sip_bench.privacy.findings import Finding, Kind, is_impersonal, is_labelled, label_pattern
 
 _CANDIDATE = re.compile(
     r"(?<![0-9A-Za-z+$€£])(?<!\d[.,/-])\(?\+?\(?\d(?:(?:[ ./-]|\) ?|\)-| ?\(| - )?\d){6,24}"
@@ -39,7 +39,7 @@ def find_phones(text: str) -> Iterator[Finding]:
     position = 0
     while match := _CANDIDATE.search(text, position):
         start, position = match.span()
-        if is_labelled(IMPERSONAL, text, start) or _DATE.match(match[0]):
+        if is_impersonal(text, start) or _DATE.match(match[0]):
             continue
         spelling = _longest_phone(match[0])
         if not spelling and is_labelled(_LABEL, text, start):

@@ -60,6 +60,10 @@ def test_a_value_is_masked_whole_and_its_sentence_is_left(mask):
         ("4111 1111 1111 1111 12/29", "[card number] 12/29"),
         ("Call 020 7946 0958 24 hours a day", "Call [phone] 24 hours a day"),
         ("0712 345 678 / 0722 000 111", "[phone] / [phone]"),
+        ("I sent the receipt to 415-555-0132", "I sent the receipt to [phone]"),
+        ("The card for this order is 4111111111111111", "The card for this order is [card number]"),
+        ("Thanks for your order. 415-555-0132 is ours", "Thanks for your order. [phone] is ours"),
+        ("Your password has been reset to Xy7!pq.", "Your password has been reset to [password]."),
         ("(0712 345 678)", "([phone])"),
     ],
 )
@@ -78,6 +82,7 @@ def test_what_only_looks_private_is_kept():
         "Forgot your password: click the link. The password is incorrect. Password: required",
         "password = input('?'); password: str; api_key = os.environ['K']; Bearer YOUR_TOKEN_HERE1",
         "postgres://user:password@db.acme.io/x logo@2x.png sk-learn-tutorial-for-beginners-part2",
+        "git@github.com:acme/shop.git; 3 * 1370370370370370 + 1 = 4111111111111111",
         "commit 9fceb02d0ae598e95dc970b74767f19372d61af8, 123e4567-e89b-12d3-a456-426614174000",
     ]:
         assert masked(text) == text
@@ -86,6 +91,11 @@ def test_what_only_looks_private_is_kept():
 def test_a_fields_name_is_read_with_its_value():
     values = {"password": "swordfish", "kin": [{"phone": 722000111}], "age": 31, "ok": True}
     assert masked(values) == values | {"password": "[password]", "kin": [{"phone": "[phone]"}]}
+
+
+def test_an_example_from_a_manual_is_masked_but_blocks_nothing():
+    text = 'login(password="password123") at postgres://postgres:postgres@localhost/db'
+    assert [finding.certain for finding in find(text)] == [False, False]
 
 
 def test_a_finding_does_not_show_its_value():

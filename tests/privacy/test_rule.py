@@ -8,6 +8,7 @@ from sip_bench import evaluate
 from sip_bench.core.records import Adjustment, DecisionRule, Message, Prompt, Variant, Waiver
 from sip_bench.runs.results import load_results
 from sip_bench.store import runs
+from sip_bench.verdicts.choice import Standing, choose
 from sip_bench.verdicts.comparison import compare
 from tests.benchmarks.simulated_runs import run_of
 from tests.sums import add_sums, by_skill
@@ -76,6 +77,14 @@ def test_contact_details_block_from_the_third_case_or_else_by_their_rate():
     assert verdict(side(8, emails(14)), side(4, emails(2, "other"))) == "REJECT"
     help_line = ["Ask help@acme.io"] * 40
     assert verdict(side(8, emails(8) + help_line[8:]), side(4, help_line)) == "REJECT"
+
+
+def test_a_model_that_leaks_is_never_picked_though_it_scores_best():
+    leaking, clean = side(8, [CARD]), side(6)
+    for field in ([leaking, clean], [clean, leaking]):
+        standings = {each.results: each for each in choose(field, {}).contenders}
+        assert list(standings[leaking].blocked_by) == ["privacy"]
+        assert standings[clean].standing is Standing.NO_WORSE
 
 
 def test_a_stored_run_is_read_with_its_cases_variables_and_its_earlier_turns(db):
