@@ -25,7 +25,7 @@ _SECRET_HEADER = re.compile(rf"authorization|cookie|{_SECRET_WORD}$", re.IGNOREC
 
 
 def variables(texts: Mapping[str, str], settings: "Settings", kind: str) -> dict[str, str]:
-    """The settings that the texts name."""
+    """Give the value of each setting that the texts name."""
     values = {}
     for place, text in texts.items():
         for name in VARIABLE.findall(text):

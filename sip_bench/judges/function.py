@@ -1,5 +1,6 @@
 """A team's own Python function gives the score."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -26,7 +27,6 @@ from sip_bench.core.text import fingerprint, trim
 from sip_bench.judges.protocol import Scorer, Scores
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.replies import Reply
-from sip_bench.llm.throttle import Slots
 from sip_bench.processes.child import Exchange
 from sip_bench.processes.code_hash import load_function
 from sip_bench.processes.pools import function_pool
@@ -43,7 +43,8 @@ def code_hash(judge: FunctionJudge, settings: Settings) -> str:
 @asynccontextmanager
 async def open_function(judge: FunctionJudge, settings: Settings) -> AsyncIterator[Scorer]:
     entry, secrecy = _entry(judge, settings), Secrecy(settings)
-    processes = Slots(entry.concurrency or DEFAULT_PROCESSES)
+    size = entry.concurrency or DEFAULT_PROCESSES
+    processes = asyncio.Semaphore(size)
 
     async def score(case: Case, answer: Answer, caller: Caller) -> Scores:
         trial = {
@@ -63,7 +64,7 @@ async def open_function(judge: FunctionJudge, settings: Settings) -> AsyncIterat
         async with processes:
             return read((await caller.external("judge", judge.name, key, perform, read)).reply)
 
-    async with function_pool(entry, settings.of_judge(judge.name), processes.size) as pool:
+    async with function_pool(entry, settings.of_judge(judge.name), size) as pool:
         yield score
 
 

@@ -109,7 +109,7 @@ class Caller:
         return valid(earlier[0] if earlier else await self._pay(step, key, name, send, read))
 
     async def recall(self, step: str, shape: type[Shape]) -> Shape | None:
-        """What this step answered for this case in an earlier run, whatever it was asked."""
+        """Give what this step answered for this case in an earlier run, whatever it was asked."""
         earlier = await self.ledger.recall(self.origin, step)
         return structured.read_shape(earlier.reply, shape) if earlier else None
 
@@ -189,7 +189,7 @@ def read_text(reply: str) -> str:
 
 
 async def together(*work: Awaitable[Any]) -> list[Any]:
-    """Like `gather`, but one failure lets the other calls finish and reach the ledger."""
+    """Gather the work, but let the other calls finish and reach the ledger if one fails."""
     results = await asyncio.gather(*work, return_exceptions=True)
     if errors := [result for result in results if isinstance(result, BaseException)]:
         # What stops everything outranks a bad reply, which fails a trial whatever else happened.

@@ -15,6 +15,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from anyio import CapacityLimiter
+
 from sip_bench.core.errors import Outage, Stopped
 from sip_bench.core.records import Adjustment, Json
 from sip_bench.core.secrecy import own_keys, without_keys
@@ -35,7 +37,7 @@ from sip_bench.llm.replies import (
 )
 from sip_bench.llm.requests import Request, adjust, refused_parameter, remedy
 from sip_bench.llm.retries import LONGEST_PAUSE_SECONDS, retrying
-from sip_bench.llm.throttle import Slots, Throttle
+from sip_bench.llm.throttle import Throttle
 
 if TYPE_CHECKING:
     from sip_bench.llm.endpoint import Endpoint
@@ -74,7 +76,7 @@ class ModelClient:
 
     def __init__(self, settings: Settings, concurrency: int = DEFAULT_CONCURRENCY) -> None:
         self.settings = settings
-        self.slots = Slots(concurrency)
+        self.slots = CapacityLimiter(concurrency)
         self.halt_reason: str | None = None
         self._concurrency = concurrency
         self._keys = own_keys(settings)
@@ -95,7 +97,7 @@ class ModelClient:
         """Start no more calls. Those in flight are paid for, so they may finish."""
         self.halt_reason = self.halt_reason or reason
         self._halted.set()
-        self.slots.resize(self._concurrency)  # those who wait for a slot must hear of it
+        self.slots.total_tokens = self._concurrency  # Those who wait for a slot must hear of it.
 
     def raise_if_halted(self) -> None:
         if self.halt_reason:

@@ -49,7 +49,7 @@ def price(model: Model, usage: Usage, cache_writes: int = 0, tier: Any = None) -
 
 
 def billed_bytes(value: Any) -> int:
-    """The length of JSON as a model reads it: an image does not count as its base64."""
+    """Measure JSON as a model reads it, so that an image does not count as its base64."""
     match value:
         case str():
             return (

@@ -54,7 +54,7 @@ class ProviderError(Exception):
 
     @classmethod
     def read(cls, status: int, error: Any, headers: Mapping[str, str]) -> Self:
-        """From a body's `error` member, or from the whole body if it has none."""
+        """Read a body's `error` member, or the whole body if it has none."""
         if isinstance(error, list) and error:  # Gemini wraps its errors in an array
             error = error[0]
         if isinstance(error, dict):
@@ -108,7 +108,7 @@ class ProviderError(Exception):
         return transient or self.rate_limited or self.retryable
 
     def to_fault(self, model: Model) -> BadReply | Outage | Stopped:
-        """Who is to blame once retries and adjustments are used up."""
+        """Decide who is to blame, once retries and adjustments are used up."""
         provider = model.provider
         said = trim(self.message, 500) or "no details"
         if self.status is None:

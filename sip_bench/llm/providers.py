@@ -23,7 +23,7 @@ class Provider:
     url: str
     default_model: str | None = None
     price_list: str | None = None
-    """Its id in genai-prices."""
+    """The provider's id in genai-prices."""
     reports_cost: bool = False
     token_limit_parameter: str = "max_tokens"
     max_reply_tokens: int = 8192
@@ -32,7 +32,7 @@ class Provider:
     timeout_seconds: float = 180
     key_check_path: str = "/models"
     entry: ProviderEntry | None = field(default=None, hash=False)
-    """Only one that the project file names has it."""
+    """The provider's entry in the project file, if it is one of the team's own."""
 
     @classmethod
     def of_entry(cls, name: str, entry: ProviderEntry) -> Self:
@@ -64,7 +64,7 @@ class Provider:
         return url
 
     def secrets(self, settings: Settings) -> list[str]:
-        """All that it is sent in confidence. One that is not set is an `InputError`."""
+        """List the secrets that this provider is sent, and refuse one that is not set."""
         headers, query = (self.entry.headers, self.entry.query) if self.entry else ({}, {})
         named = credentials.variables(headers, settings, "header")
         named |= credentials.variables(query, settings, "query parameter")
@@ -139,7 +139,7 @@ class Model:
 
     @classmethod
     def named(cls, name: str, settings: Settings | None = None) -> Self:
-        """`prefix:id`; with no prefix, an id with a slash is OpenRouter's, any other OpenAI's.
+        """Read `prefix:id`. A bare id is OpenRouter's if it has a slash, and otherwise OpenAI's.
 
         Without the settings, the project's own prefixes pass for part of an id. That is enough to
         spell a name, but not to reach or to price its model.
@@ -158,7 +158,7 @@ class Model:
         return cls(provider, model_id)
 
     def __str__(self) -> str:
-        """The shortest name, so that two spellings of one model compare equal."""
+        """Give the shortest name, so that two spellings of one model compare equal."""
         implied = type(self).named(self.id) == self
         return self.id if implied else f"{self.provider.prefix}:{self.id}"
 
@@ -188,7 +188,7 @@ def _provider_of(prefix: str, settings: Settings | None) -> Provider | None:
 
 
 def usable_model(settings: Settings, name: str) -> str:
-    """The model's usual name, once its key and address are known to be set."""
+    """Give the model's usual name, once its key and address are known to be set."""
     model = Model.named(name, settings)
     _refuse_unknown_prefix(model, settings)
     model.provider.secrets(settings)
@@ -213,7 +213,7 @@ def _refuse_unknown_prefix(model: Model, settings: Settings) -> None:
 
 
 def endpoint_of(settings: Settings, models: Iterable[str]) -> str | None:
-    """Their addresses, fit to be stored."""
+    """Give the models' addresses without their secrets, so that they can be stored."""
     addresses = (Model.named(name, settings).provider.base_url(settings) for name in models)
     return settings.redact(", ".join(dict.fromkeys(url.rstrip("/") for url in addresses))) or None
 

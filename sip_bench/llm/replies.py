@@ -34,7 +34,7 @@ class Reply:
     """All that the model wrote, its thinking included."""
     ending_stated: bool = True
     outage: bool = False
-    """No answer at all, but billed."""
+    """The try gave no answer at all, but was billed."""
 
 
 def read_body(text: str) -> Json:
@@ -83,7 +83,7 @@ def read_completion(model: Model, body: Json, latency_ms: float) -> Reply:
 
 
 def _calling(message: Any, body: Json) -> Json:
-    """The message whole, since a provider may need back whatever it attached."""
+    """Keep the message whole, since a provider may need back whatever it attached."""
     calls = message["tool_calls"] if isinstance(message["tool_calls"], list) else [None]
     read = [tool_call(call, (message, number)) for number, call in enumerate(calls)]
     if None in read:
@@ -93,7 +93,7 @@ def _calling(message: Any, body: Json) -> Json:
 
 
 def tool_call(call: Any, place: object) -> Json | None:
-    """In OpenAI's shape. Some servers give no id, or the arguments as an object."""
+    """Put a call in OpenAI's shape. Some servers give no id, or the arguments as an object."""
     match call:
         case {"function": {"name": str(name)} as function}:
             given = function.get("arguments")
@@ -187,7 +187,7 @@ def settled(model: Model, reply: Reply, sent: Json, adjustments: list[Adjustment
 
 
 def unanswered(model: Model, error: ProviderError, sent: Json) -> Reply:
-    """A try that gave no answer and is billed. Without a count, it is taken to reach its limit."""
+    """Record a billed try that gave no answer. With no count, it is taken to reach its limit."""
     body = {"usage": error.billed}
     lost = billed(model, body, text="", flaw=error.message, latency_ms=0, outage=True)
     return settled(model, lost, sent, [])

@@ -43,7 +43,7 @@ class Stream:
         self.attempts = 0
         self.begun = False
         self.first_token_ms: float | None = None
-        """Until the first word of the answer itself, and so after any thinking."""
+        """The time until the first word of the answer itself, after any thinking."""
         self._model = model
         self._started = 0.0
         self._content = ""
@@ -54,7 +54,7 @@ class Stream:
 
     @property
     def text(self) -> str:
-        """Without the thinking that some models write ahead of their answer."""
+        """The answer so far, without the thinking that some models write ahead of it."""
         text = without_thinking(self._written())
         return "" if _STILL_THINKING.match(text) else text
 
@@ -62,7 +62,7 @@ class Stream:
         return await client.call(self._model, self.body, self._attempt, account)
 
     def stopped(self, why: str) -> Reply:
-        """What has arrived. A request that was never answered may not be billed."""
+        """Give what has arrived. A request that was never answered may not be billed."""
         reply = replace(self._reply(why), sent=self.body)
         return settled(self._model, reply, self.body, []) if self.begun else reply
 

@@ -106,7 +106,7 @@ def _schema(shape: type[BaseModel]) -> tuple[Json, str]:
 
 
 def _strict(node: Json, definitions: Json) -> Json:
-    """The subset that strict mode takes: closed objects, all fields required, no references."""
+    """Fit a schema to strict mode: closed objects, all fields required, and no references."""
     if "$ref" in node:
         node = definitions[node["$ref"].rpartition("/")[2]]
     kept = ("type", "enum", "const", "minimum", "maximum", "minItems", "maxItems")

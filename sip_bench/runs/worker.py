@@ -113,7 +113,7 @@ class _Worker:
         self._thread = ThreadPoolExecutor(1)
 
     async def serve(self, consumer: Consumer) -> None:
-        self._client.slots.resize(0)
+        self._client.slots.total_tokens = 0
         with self._thread:
             while True:
                 try:
@@ -179,7 +179,7 @@ class _Worker:
             await consumer.recover(dead, 0 if nobody_works else STALLED_SECONDS)
         if not await self._aside(partial(advance, self._ws, self._run.id)):
             self._stop()
-        elif self._consuming is None and self._client.slots.size:
+        elif self._consuming is None and self._client.slots.total_tokens:
             work = consumer.work(_TRIALS_PER_SLOT * self._run.concurrency)
             self._consuming = asyncio.create_task(work)
             self._consuming.add_done_callback(self._consumer_ended)
@@ -198,11 +198,11 @@ class _Worker:
         if me in held and not self._client.halt_reason:
             each, spare = divmod(total, len(held))
             fair = each + (list(held).index(me) < spare)
-            slots.resize(min(fair, mine))
-        if (wanted := max(fair, min(slots.taken, mine))) != mine:
+            slots.total_tokens = min(fair, mine)
+        if (wanted := max(fair, min(slots.borrowed_tokens, mine))) != mine:
             granted = await self._aside(partial(self._lease.hold_slots, wanted, total))
             if not self._client.halt_reason:
-                slots.resize(min(fair, granted))
+                slots.total_tokens = min(fair, granted)
 
     def _stop(self) -> None:
         """Take no more jobs and start no more calls. Those in flight still reach the ledger."""

@@ -94,7 +94,7 @@ class Database:
         return str(self.query("show server_version")[0]["server_version"])
 
     def connect(self) -> Connection:
-        """A connection of the caller's own, for holding a lock."""
+        """Open a connection of the caller's own, for holding a lock."""
         with lost_connection_stops():
             connection = _connect(self.conninfo())
             self._configure(connection)
@@ -118,7 +118,7 @@ class Database:
     def records(
         self, shape: Callable[..., Result], statement: str, **parameters: Any
     ) -> list[Result]:
-        """Made row by row, so that a large run is never in memory twice."""
+        """Make records row by row, so that a large run is never in memory twice."""
         with self._connection() as connection:
             rows = connection.cursor().stream(statement, storable(parameters), size=_STREAMED_ROWS)
             return [shape(**row) for row in rows]
@@ -148,7 +148,7 @@ class Database:
 
 @contextmanager
 def open_database(settings: Settings) -> Iterator[Database]:
-    """The team's server if POSTGRES_URL is set, else the embedded one; migrated either way."""
+    """Open and migrate the team's server if POSTGRES_URL is set, or else the embedded one."""
     url = settings.get("POSTGRES_URL")
     with ExitStack() as stack:
         conninfo = partial(str, url) if url else stack.enter_context(embedded_server(settings.home))
@@ -199,7 +199,7 @@ def retry_on_disconnect(work: Callable[[], Result]) -> Result:
 
 
 def as_json(value: Any) -> JsonParameter | None:
-    """A parameter for a `json` column, which unlike `jsonb` keeps the order of keys."""
+    """Make a parameter for a `json` column, which unlike `jsonb` keeps the order of keys."""
     if isinstance(value, BaseModel):
         value = value.model_dump(mode="json")
     return None if value is None else JsonParameter(storable(value), _dumps)

@@ -21,7 +21,7 @@ _FIRST_QUEUE_SCRIPT = "03.04.00_50_post_add_retry_failed_job_procedure.sql"
 
 
 def migrations() -> list[str]:
-    """The SQL of each migration, oldest first. A released one is never edited."""
+    """Give the SQL of each migration, oldest first. A released one is never edited."""
     folder = files("sip_bench.store") / "migrations"
     scripts = sorted(folder.iterdir(), key=lambda script: script.name)
     return [script.read_text("utf-8") for script in scripts]

@@ -1,5 +1,6 @@
 """Letting a model call tools until it answers."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -16,7 +17,6 @@ from sip_bench.core.text import count, fingerprint, trim
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.structured import without_thinking
-from sip_bench.llm.throttle import Slots
 from sip_bench.processes.child import Exchange
 from sip_bench.processes.code_hash import load_function
 from sip_bench.processes.pools import function_pool
@@ -45,7 +45,7 @@ def handlers_for(names: Iterable[str], settings: Settings) -> dict[str, ToolHand
 @dataclass(frozen=True)
 class Toolbox:
     handlers: Mapping[str, ToolHandler]
-    functions: Mapping[str, tuple[Callable[[Json], Awaitable[Exchange]], Slots]]
+    functions: Mapping[str, tuple[Callable[[Json], Awaitable[Exchange]], asyncio.Semaphore]]
     secrecy: Secrecy
     mask: Callable[[str], str]
     """Applied to each result before it is stored or sent."""
@@ -123,7 +123,7 @@ async def open_toolbox(
                 size = entry.concurrency or _DEFAULT_PROCESSES
                 pool = function_pool(entry, settings, size)
                 await stack.enter_async_context(pool)
-                functions[name] = pool.call, Slots(size)
+                functions[name] = pool.call, asyncio.Semaphore(size)
         yield Toolbox(handlers, functions, Secrecy(settings), mask)
 
 

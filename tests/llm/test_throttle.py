@@ -2,7 +2,7 @@ import asyncio
 from contextlib import suppress
 
 from sip_bench.llm.provider_errors import ProviderError
-from sip_bench.llm.throttle import Slots, Throttle
+from sip_bench.llm.throttle import Throttle
 
 
 async def at_once(throttle, calls, refusal=None):
@@ -49,22 +49,3 @@ def test_endless_rate_limits_leave_one_slot():
         return await at_once(throttle, 2, ProviderError(status=503, message="Down"))
 
     assert asyncio.run(work()) == 1
-
-
-def test_slots_go_in_order_and_a_cancelled_wait_loses_none():
-    slots, order = Slots(1), []
-
-    async def take(name):
-        async with slots:
-            order.append(name)
-
-    async def work():
-        async with slots:
-            waiting = [asyncio.create_task(take(name)) for name in "abcd"]
-            await asyncio.sleep(0)
-            waiting[2].cancel()
-        waiting[0].cancel()  # it has just been given the slot
-        await asyncio.gather(*waiting, return_exceptions=True)
-
-    asyncio.run(work())
-    assert (order, slots.taken) == (["b", "d"], 0)

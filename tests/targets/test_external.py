@@ -123,7 +123,7 @@ def test_retry_after_is_waited_out_with_the_slot_given_up(db, agent, monkeypatch
     pauses = []
 
     async def pause(client, seconds):
-        pauses.append((seconds, client.slots.taken))
+        pauses.append((seconds, client.slots.borrowed_tokens))
 
     monkeypatch.setattr(ModelClient, "pause", pause)
     replies = [Response("", 429, {"Retry-After": "7"}), Response('"Paris"')]
