@@ -4,12 +4,11 @@ from sip_bench.api import review, runs
 from sip_bench.core.records.runs import judged_by
 from sip_bench.ui import markup, names, url
 from sip_bench.ui.review.contest import show_contest
-from sip_bench.ui.review.scores import show_scores
+from sip_bench.ui.review.run import show_run
 from sip_bench.ui.review.start import choose_task
-from sip_bench.ui.review.voter import ask_voter
 from sip_bench.ui.shell import page
 
-PURPOSE = "Vote blind between two answers, and check a judge against people."
+PURPOSE = "Label answers or vote on them, blind, and check a judge against people."
 
 with page("Review", PURPOSE) as ws:
     run_id, chat, left, right = map(url.read, ("run", "side_by_side", "left", "right"))
@@ -22,10 +21,9 @@ with page("Review", PURPOSE) as ws:
     if run_id:
         run = runs.find(ws, run_id)
         with bar:
-            name = markup.tag("span.title", judged_by(names.of_runs(ws)[run.id], run.judge))
+            name = markup.tag("span.title", judged_by(names.of_runs(ws).get(run.id, run.label), run.judge))
             markup.show(name)
-            person = ask_voter(ws)
-        show_scores(ws, run, person)
+        show_run(ws, run, st.container(horizontal=True, vertical_alignment="center"))
     elif chat:
         show_contest(ws, review.of_side_by_side(ws, chat), bar)
     else:

@@ -11,7 +11,9 @@ __all__ = [
     "evaluate_async",
     "evaluate_channel",
     "explain",
+    "export_labels",
     "grow",
+    "import_labels",
     "improve_prompt",
     "rate",
     "run_benchmark",
@@ -24,6 +26,7 @@ __all__ = [
 if TYPE_CHECKING:
     from sip_bench.api.evaluation import evaluate, evaluate_async, run_experiment
     from sip_bench.api.improving import accept_draft, explain, grow, improve_prompt, suite_from_logs
+    from sip_bench.api.labels import export_labels, import_labels
     from sip_bench.api.youtube import evaluate_channel, rate
     from sip_bench.hazel import (
         compare_benchmark_runs,
@@ -36,6 +39,7 @@ else:
     _MODULES = {
         ".api.evaluation": ("evaluate", "evaluate_async", "run_experiment"),
         ".api.improving": ("accept_draft", "explain", "grow", "improve_prompt", "suite_from_logs"),
+        ".api.labels": ("export_labels", "import_labels"),
         ".api.youtube": ("evaluate_channel", "rate"),
         ".hazel": (
             "compare_benchmark_runs",

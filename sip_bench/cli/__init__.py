@@ -14,6 +14,7 @@ from sip_bench.cli import (
     channels,
     experiments,
     improve,
+    labels,
     menu,
     reports,
     runs,
@@ -34,7 +35,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (experiments, suites, runs, improve, reports, channels, side_by_side, menu, admin):
+for group in (
+    experiments,
+    suites,
+    runs,
+    improve,
+    labels,
+    reports,
+    channels,
+    side_by_side,
+    menu,
+    admin,
+):
     for command in group.commands.registered_commands:
         command.cls = Flags
     app.add_typer(group.commands)

@@ -11,7 +11,7 @@ from sip_bench.core.money import dollars
 from sip_bench.core.records import Experiment, Goal, Status, Verdict
 from sip_bench.core.records.jobs import Job
 from sip_bench.core.text import count
-from sip_bench.reports import choice, wording, writers
+from sip_bench.reports import choice, people, wording, writers
 from sip_bench.reports.candidates_document import candidates_document, candidates_table
 from sip_bench.reports.formats import comment
 from sip_bench.reports.formats import json as json_format
@@ -112,7 +112,9 @@ class ExperimentReport:
         if self.ranking:
             return self.ranking.in_brief()
         said = f"{self.verdict}: {self.reason}" if self.verdict else self.reason
-        return writers.write(Document("", [self.table(), Lead(said)]))
+        return writers.write(
+            Document("", [self.table(), Lead(said), *map(Paragraph, self._about_people)])
+        )
 
     def document(self, *, with_cases: bool = True) -> Document:
         if self.ranking:
@@ -130,10 +132,16 @@ class ExperimentReport:
         answer, *rest = document.blocks
         return replace(document, blocks=[answer, *map(Paragraph, self._account()), *rest])
 
+    @property
+    def _about_people(self) -> list[str]:
+        return people.beside_the_verdict(self.leader.results, self.leader.comparison)
+
     def _account(self) -> Iterator[str]:
         """Say what no single run's report knows."""
         if not self.finished:
             yield f"The experiment has not finished. {self.job.cause or ''}".strip()
+        if self.ranking or len(self.candidates) > 1:
+            yield from self._about_people
         labels = {report.run.id: report.run.label for report in self.candidates}
         for each in self.confirmations:
             cases = count(len(each.results.scores), "held-out case" if each.run.unseen else "case")

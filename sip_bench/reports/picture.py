@@ -36,9 +36,15 @@ def picture(comparison: Comparison) -> Picture:
     title, goal = "The difference in each metric and category", comparison.on_goal
     if goal.interval is None:
         return Picture(title, [])
-    reach = _reach([goal, *(part.decision for part in comparison.slices)])
+    reach = _reach([goal, comparison.by_judge, *(part.decision for part in comparison.slices)])
     before, after = (summary.mean for summary in comparison.summaries)
     rows = [_points("Score", f"goal: {before:.2f} → {after:.2f}", goal, reach, _on_goal(goal))]
+    if corrected := comparison.corrected:
+        about = f"goal: {count(corrected.labels, 'labelled pair')}"
+        rows = [
+            _points("Score, corrected by people", about, goal, reach, _on_goal(goal)),
+            _points("Score, by the judge alone", "", comparison.by_judge, reach, None),
+        ]
     rows += [_metric(comparison, name) for name in comparison.scorecard]
     for part in comparison.slices:
         if part.kind == "category":

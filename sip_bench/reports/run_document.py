@@ -87,7 +87,7 @@ def _first_page(report: Report) -> Iterator[Block]:
     comparison = report.comparison
     if not report.answer:
         yield Lead(wording.headline(report))
-    yield from map(Paragraph, report.findings)
+    yield from map(Paragraph, wording.findings(report))
     yield Paragraph(_what_was_tested(report))
     yield Paragraph(wording.commonest_error(report.results) or "")
     if comparison and report.verdict is not Verdict.INCOMPLETE:

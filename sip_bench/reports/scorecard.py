@@ -56,6 +56,15 @@ def table(comparison: Comparison) -> Table:
     met = "no worse" if goal.goal is Goal.NO_WORSE else "better"
     said = {Verdict.DEPLOY: met, Verdict.REJECT: "worse"}.get(goal.verdict, goal.verdict.lower())
     rows = [_row(GOAL, Role.GOAL, of_goal, said)]
+    if comparison.corrected:
+        # People labelled a sample only, so neither side has a mean on their scale.
+        people = Finding(state=State.SAFE, delta=goal.delta, interval=goal.interval)
+        judged = comparison.by_judge
+        judge = Finding(state=State.SAFE, delta=judged.delta, interval=judged.interval)
+        rows = [
+            _row(f"{GOAL}, corrected by people", Role.GOAL, people, said),
+            _row(f"{GOAL}, by the judge alone", DASH, judge, None),
+        ]
     rows += [_row(name, "category", harm, harm.state) for name, harm in comparison.harms.items()]
     for name, line in sorted(comparison.scorecard.items(), key=lambda item: _urgency(item[1])):
         rows.append(_row(name, line.role or DASH, line.finding, line.role and line.finding.state))

@@ -9,7 +9,7 @@ from sip_bench.core.options import command, option
 from sip_bench.core.records import Status
 from sip_bench.core.text import count, listed_cases, one_line, trim
 from sip_bench.privacy.masking import masked
-from sip_bench.reports import unreadable
+from sip_bench.reports import people, unreadable
 from sip_bench.reports.cautions import cautions as cautions
 from sip_bench.reports.report import Report
 from sip_bench.reports.sentence import difference as difference
@@ -52,12 +52,19 @@ def in_brief(report: Report, *, cautioned: bool = True) -> str:
     lines = [
         report.answer,
         f"{report.verdict or 'No verdict'}: {headline(report)}",
-        *report.findings,
+        *findings(report),
         *(f"Caution: {text}" for text in _cautions(report) if cautioned),
         " ".join([f"{results.counts}. Cost: {dollars(results.cost_usd)}.", *results.rest_of_bill]),
         commonest_error(results),
     ]
     return "\n".join(filter(None, lines))
+
+
+def findings(report: Report) -> list[str]:
+    """Return what is said right below the headline."""
+    if report.answer:
+        return report.findings
+    return [*people.beside_the_verdict(report.results, report.comparison), *report.findings]
 
 
 def _cautions(report: Report) -> list[str]:
@@ -143,6 +150,7 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
     if decision.units < decision.paired:
         notes.append(f"Related cases count as one: {decision.paired:,} cases make {units}.")
     notes += _about_the_level(comparison)
+    notes += people.sample_notes(comparison)
     notes += filter(None, [_ways_out(comparison)])
     notes += uncompared(comparison)
     if candidate.run.rescored_id == baseline.run.id:

@@ -1,6 +1,7 @@
 """Blind voting. Nothing that a voter is shown here tells who wrote an answer."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -96,11 +97,15 @@ def favourite(cast: list[Vote]) -> str | None:
 
 
 def unsigned(contest: Contest, pair: Pair, answer: str) -> str:
+    return hide_names(answer, contest.models, pair.question)
+
+
+def hide_names(answer: str, models: Sequence[str], question: str) -> str:
     """Hide a model's signature. A name that the question itself uses is its topic, and stays."""
-    ids = [Model.named(name).id for name in contest.models]
-    names = {*contest.models, *ids, *(each.rpartition("/")[2] for each in ids), *_BRANDS}
+    ids = [Model.named(name).id for name in models]
+    names = {*models, *ids, *(each.rpartition("/")[2] for each in ids), *_BRANDS}
     for name in sorted(names, key=len, reverse=True):
         signature = re.compile(rf"(?<![^\W_]){re.escape(name)}(?:-?\d[\w.-]*\w|-?\d|\b)", re.I)
-        if not signature.search(pair.question):
+        if not signature.search(question):
             answer = signature.sub("\0", answer)  # stored text holds no NUL
     return answer.replace("\0", HIDDEN)

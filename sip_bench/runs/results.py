@@ -4,9 +4,10 @@ import math
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import ConfirmationResult, Outcome, Run, Trial, Verdict
+from sip_bench.runs.judge_records import checked_judges
 from sip_bench.runs.result_files import read_results
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store import calls, jobs, runs, suites, trials
+from sip_bench.store import calls, jobs, labels, runs, suites, trials
 from sip_bench.store.database import Database
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
@@ -15,7 +16,7 @@ from sip_bench.verdicts.results import NOT_REACHED, Results, veiled
 
 def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results:
     def load(*, of_baseline: bool) -> list[Trial]:
-        found = trials.of_run(db, run.id, of_baseline=of_baseline, transcripts=transcripts)
+        found = trials.of_run(db, run.id, of_baseline=of_baseline, transcripts=whole)
         unreached = {"outcome": Outcome.UNSCORED, "error": NOT_REACHED}
         return [
             t if t.outcome or run.status.active else t.model_copy(update=unreached) for t in found
@@ -23,6 +24,8 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
 
     suite = suites.of_run(db, run)
     cases = suites.case_summaries(db, suite)
+    samples = labels.samples(db, suite)
+    whole = transcripts or bool(samples)  # A sample tells answers apart by their tool calls too.
     own = load(of_baseline=False)
     tried = {trial.case_id for trial in own}
     shown = [case for case in cases if (case.id in tried if run.unseen else not case.held_out)]
@@ -35,6 +38,9 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
         confirmation=_confirmation(db, run),
         case_inputs=lambda ids: {case.id: case.input for case in suites.cases(db, suite, ids)},
         trials=own,
+        samples=samples,
+        judge_record=checked_judges(db, run)[0].record,
+        tuned_on=labels.tuned_on(db, run),
         rescored=load(of_baseline=True) if run.rescored_id else [],
         job=jobs.get(db, run.job_id),
         spend=calls.spend(db, run_id=run.id),

@@ -17,8 +17,10 @@ from sip_bench.stats.power import FEWEST_UNITS
 LOOKS = {20: 0.002, 40: 0.035, 80: 0.015, 160: 0.01}
 """The numbers of labelled pairs at which the verdict is tested, each with its two-sided level."""
 LAST_LEVEL = 0.01
+USUAL_LOOK = 40
 MOST_SKIPPED = 0.1
 """The share of a look's pairs that may be passed over before the sample is no longer random."""
+_LIKELY = 0.75
 _UNSEEN_ERRORS = 3.5
 """A sample that shows none of a judge's errors does not rule out about this many of them."""
 
@@ -40,6 +42,8 @@ class Look:
 class Estimate:
     mean: float
     standard_error: float
+    least_error: float
+    """The part of the standard error that no number of labels would remove."""
     labelled_units: int
     """How many independent cases or clusters have labels."""
     judge_weight: float
@@ -59,12 +63,19 @@ class Estimate:
 
 def planned_looks(pairs: int) -> dict[int, float]:
     """The last look is at all pairs. It takes the level of the first look that they cannot fill."""
-    last = next((level for size, level in LOOKS.items() if size >= pairs), LAST_LEVEL)
+    last = next(
+        (level for size, level in LOOKS.items() if size >= max(pairs, USUAL_LOOK)), LAST_LEVEL
+    )
     return {size: level for size, level in LOOKS.items() if size < pairs} | {pairs: last}
 
 
-def latest_look(order: Sequence[str], labelled: Collection[str]) -> Look | None:
-    """Labels past a look wait for the next, so stopping at a lucky moment gains nothing."""
+def latest_look(
+    order: Sequence[str], labelled: Collection[str], lost: Sequence[str] = ()
+) -> Look | None:
+    """Labels past a look wait for the next, so stopping at a lucky moment gains nothing.
+
+    `lost` are labelled pairs that have left the comparison. They count as skipped.
+    """
     done = [case for case in order if case in labelled]
     looks = planned_looks(len(order))
     size = max((size for size in looks if size <= len(done)), default=0)
@@ -72,7 +83,7 @@ def latest_look(order: Sequence[str], labelled: Collection[str]) -> Look | None:
         return None
     passed = order[: order.index(done[size - 1])]
     skipped = [case for case in passed if case not in labelled]
-    return Look(labelled=done[:size], skipped=skipped, level=looks[size])
+    return Look(labelled=done[:size], skipped=[*skipped, *lost], level=looks[size])
 
 
 def estimate(
@@ -109,12 +120,36 @@ def estimate(
     }
     variance = max(_variance(influence, None), _variance(influence, clusters))
     variance += leverage**2 * _unseen_squares(list(residuals.values()), large_error)
+    of_predictions = {case: (value - mean) / cases for case, value in predicted.items()}
     return Estimate(
         mean=mean,
         standard_error=math.sqrt(variance),
+        least_error=math.sqrt(min(variance, _variance(of_predictions, clusters))),
         labelled_units=len({unit_of(case, clusters) for case in labelled}),
         judge_weight=weight,
     )
+
+
+def labels_to_settle(
+    found: Estimate, labelled: int, pairs: int, bar: float, strictness: float
+) -> int | None:
+    """Return the first later look that would probably part the estimate from the bar.
+
+    `strictness` is the share of each look's level that this comparison may use.
+    """
+    later = {size: level for size, level in planned_looks(pairs).items() if size > labelled}
+    if labelled < USUAL_LOOK:  # The first look is too small to forecast from.
+        return min(later, default=None)
+    from_labels = found.standard_error**2 - found.least_error**2
+    for size, level in later.items():
+        error = math.sqrt(found.least_error**2 + from_labels * labelled / size)
+        # The estimate will move with the new labels, by about what they take off its variance.
+        drift = t_quantile(math.inf, _LIKELY) * math.sqrt(found.standard_error**2 - error**2)
+        if abs(found.mean - bar) - drift > t_quantile(size, 1 - level * strictness / 2) * error:
+            return size
+    if later and abs(found.mean - bar) > found.standard_error:
+        return pairs
+    return None
 
 
 def _judge_weight(judged: Mapping[str, float], labelled: Mapping[str, float]) -> float:

@@ -16,7 +16,8 @@ from sip_bench.core.records import (
 from sip_bench.store.database import Database, as_json
 
 _LABEL = """json_build_object(
-    'value', labels.value, 'scale', json_build_array(low, high), 'note', note, 'person', person
+    'value', labels.value, 'scale', json_build_array(low, high), 'note', note,
+    'person', person, 'blind', blind
 )"""
 _ITS_ANSWER = """(input_hash, answer_hash)
                  = (%(input)s, answer_hash(%(truth)s, %(output)s, %(transcript)s))"""
@@ -65,9 +66,10 @@ def add(db: Database, given: Sequence[tuple[CaseSummary, Trial, Label]]) -> None
         for case, trial, label in given:
             if of_answer(db, case, trial)[-1:] != [label]:
                 db.query(
-                    """insert into labels (input_hash, answer_hash, value, low, high, note, person)
+                    """insert into labels
+                           (input_hash, answer_hash, value, low, high, note, person, blind)
                        values (%(input)s, answer_hash(%(truth)s, %(output)s, %(transcript)s),
-                               %(value)s, %(low)s, %(high)s, %(note)s, %(person)s)""",
+                               %(value)s, %(low)s, %(high)s, %(note)s, %(person)s, %(blind)s)""",
                     **_answer(case, trial) | dict(label),
                     low=label.scale[0],
                     high=label.scale[1],

@@ -113,6 +113,11 @@ def rename_voter(db: Database, old: str, new: str) -> None:
         db.query("update votes set voter = %(new)s where voter = %(old)s", old=old, new=new)
 
 
+def count_by(db: Database, voter: str) -> int:
+    [row] = db.query("select count(*) from votes where voter = %(voter)s", voter=voter)
+    return int(row["count"])
+
+
 def of_contest(db: Database, contest_id: str | None) -> list[Vote]:
     rows = db.query(f"select * from votes where {_CHOSEN} order by id", contest=contest_id)
     return [Vote(**row) for row in rows]

@@ -47,7 +47,7 @@ def show_verdict(ws: Workspace, report: Report) -> None:
     with st.container(border=True, gap="xsmall"):
         st.subheader(_HEADINGS[report.verdict], anchor=False)
         markup.show(markup.tag("div.lead", names.reworded(ws, wording.headline(report))))
-        for line in [] if report.answer else report.findings:
+        for line in [] if report.answer else wording.findings(report):
             st.text(line)
         if comparison and report.verdict is not Verdict.INCOMPLETE:
             stored = report.run.baseline_id or not comparison.baseline.scores_only

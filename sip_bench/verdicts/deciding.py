@@ -10,6 +10,7 @@ from sip_bench.stats.decision import Decision
 from sip_bench.stats.goal import decide_goal
 from sip_bench.stats.guards import harmed
 from sip_bench.verdicts.confirmed import with_confirmation
+from sip_bench.verdicts.corrected import correct
 from sip_bench.verdicts.evidence import Evidence, Objection
 from sip_bench.verdicts.pairing import Pairing
 from sip_bench.verdicts.scorecard import safeguards
@@ -19,6 +20,8 @@ def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
     baseline, candidate = pairing.baseline, pairing.candidate
     difference, blind = pairing.difference, _judge_is_blind(pairing, rule.goal)
     margin = rule.margin * difference.span
+    if (sample := pairing.sampling and pairing.sampling.sample) and sample.attempt > rule.attempt:
+        rule = rule.model_copy(update={"attempt": sample.attempt})  # Each sample is a try.
     decided = partial(
         decide_goal,
         goal=rule.goal,
@@ -27,17 +30,24 @@ def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
         attempt=rule.attempt,
         blind_judge=blind,
     )
-    on_goal = decided(difference)
+    on_goal = by_judge = decided(difference)
+    if pairing.by_judge is not pairing:
+        by_judge = decided(pairing.by_judge.difference)
+    corrected = None
     if baseline.incomplete or candidate.incomplete_on(pairing.before):
         on_goal = replace(on_goal, verdict=Verdict.INCOMPLETE, lost_in_worst_case=False, held_by=[])
+    elif not difference.incomplete:
+        corrected = correct(pairing, rule, by_judge, share_after_looks(pairing))
     own = pairing.within(case for case in pairing.after if not candidate.cases[case].model_written)
     some_written = 0 < len(own.after) < len(pairing.after)
     sides = pairing.before, pairing.counted
     return Evidence(
         pairing=pairing,
         rule=rule,
-        on_goal=on_goal,
-        judge_is_blind=blind,
+        on_goal=corrected.decision if corrected else on_goal,
+        by_judge=by_judge,
+        corrected=corrected,
+        judge_is_blind=blind and not corrected,
         safeguards=safeguards(pairing, rule.margin),
         harms=harmed(*sides, baseline.scale, pairing.categories, pairing.clusters, margin),
         without_model_written=decided(own.difference) if some_written else None,

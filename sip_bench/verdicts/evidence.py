@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sip_bench.core.records import ConfirmationResult, DecisionRule, Verdict, Waiver
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.guards import Finding
+from sip_bench.verdicts.corrected import Corrected
 from sip_bench.verdicts.pairing import Pairing
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.scorecard import Line
@@ -18,6 +19,10 @@ class Evidence:
     rule: DecisionRule
     on_goal: Decision
     """What the goal alone says."""
+    by_judge: Decision
+    """What the goal says on the judge's own scores, without any label."""
+    corrected: Corrected | None
+    """What the goal says on people's scale, once they have labelled a random sample."""
     judge_is_blind: bool
     safeguards: dict[str, Line]
     harms: dict[str, Finding]

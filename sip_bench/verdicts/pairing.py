@@ -15,6 +15,7 @@ from sip_bench.stats.linking import linked
 from sip_bench.stats.paired import Difference, Scores, measure, pair
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch, run_mismatch
 from sip_bench.verdicts.results import Results
+from sip_bench.verdicts.samples import Sampling
 
 _SHORTEST_QUOTE = 30
 
@@ -40,6 +41,7 @@ class Pairing:
     def of(cls, baseline: Results, candidate: Results) -> Self:
         its_own = baseline.run.metrics
         baseline, candidate = baseline.as_judged_in(candidate), candidate.as_judged_in(baseline)
+        baseline, candidate = _alike(baseline, candidate), _alike(candidate, baseline)
         # The cases after an early stop were never meant to be run, so they are not missing.
         # Nor are those beyond a try-out, or those that have been held out since.
         cut = [side.scores for side in (baseline, candidate) if _cut_short(side)]
@@ -73,6 +75,28 @@ class Pairing:
         kept = [case for case in cases if case in self.after]
         before, after = ({case: side[case] for case in kept} for side in (self.before, self.after))
         return replace(self, before=before, after=after)
+
+    @cached_property
+    def by_judge(self) -> "Pairing":
+        """The same cases, with the judge's own scores in place of any labels."""
+        baseline, candidate = (
+            side.without_labels(bool) for side in (self.baseline, self.candidate)
+        )
+        if baseline is self.baseline and candidate is self.candidate:
+            return self
+        before = {case: baseline.scores[case] for case in self.before}
+        after = {c: None if s is None else candidate.scores[c] for c, s in self.after.items()}
+        return replace(self, baseline=baseline, candidate=candidate, before=before, after=after)
+
+    @cached_property
+    def sampling(self) -> Sampling | None:
+        """None if nobody has labelled anything, which spares hashing every answer."""
+        sides = self.baseline, self.candidate
+        if any(side.scores_only for side in sides):
+            return None
+        if not any(side.samples or side.judge_record or side.tuned_on for side in sides):
+            return None
+        return Sampling.of(sides, pair(self.before, self.after))
 
     @cached_property
     def quoted(self) -> list[str]:
@@ -117,6 +141,17 @@ class Pairing:
         if not (known := [both for case, both in costs.items() if case in self.after]):
             return None
         return 1000 * fmean(old for old, _ in known), 1000 * fmean(new for _, new in known)
+
+
+def _alike(side: Results, other: Results) -> Results:
+    """People and the judge differ in strictness, so a sample's labels count only in whole pairs."""
+
+    def lone(trial: Trial) -> bool:
+        others = other.by_case.get(trial.case_id, [])
+        judged = any(each.score for each in others) and not any(each.label for each in others)
+        return trial.label is not None and trial.label.blind and judged
+
+    return side.without_labels(lone)
 
 
 def _told(variant: Variant) -> str:

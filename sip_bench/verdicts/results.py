@@ -17,10 +17,12 @@ from sip_bench.core.records import (
     DecisionRule,
     Job,
     Json,
+    JudgeRecord,
     Metric,
     Outcome,
     Role,
     Run,
+    Sample,
     Scale,
     Spend,
     Status,
@@ -60,6 +62,11 @@ class Results:
     held_out: frozenset[str] = frozenset()
     """The veiled ids of the cases that its suite keeps from it."""
     confirmation: ConfirmationResult | None = None
+    samples: Sequence[Sample] = ()
+    """The samples of answers that people were given to label, on any of its suite's cases."""
+    judge_record: JudgeRecord | None = None
+    tuned_on: frozenset[str] = frozenset()
+    """The hashes of the inputs whose labels tuned its judge."""
     held_out_uses: int | None = None
     """For a confirmation on unseen cases: how often its suite's have been used."""
     case_inputs: Callable[[list[str]], dict[str, Json]] = lambda _: {}
@@ -241,6 +248,13 @@ class Results:
             f"The baseline stopped early, so only its {len(self.scores):,} cases can be compared. "
             "To use them all, run its variant in full (--reuse makes that cheaper) as the baseline."
         )
+
+    def without_labels(self, unwanted: Callable[[Trial], object]) -> "Results":
+        """Return these results with the judge's own score back in each trial that is unwanted."""
+        if not (ids := {trial.id for trial in self.trials if trial.label and unwanted(trial)}):
+            return self
+        trials = [t.model_copy(update={"label": None}) if t.id in ids else t for t in self.trials]
+        return replace(self, trials=trials)
 
     def as_judged_in(self, candidate: "Results") -> "Results":
         """With the scores that a later run gave to these answers, so that the two are alike."""

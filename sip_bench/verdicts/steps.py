@@ -10,6 +10,7 @@ from sip_bench.core.records import CallRole
 from sip_bench.core.text import count
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.power import FEWEST_UNITS
+from sip_bench.stats.prediction_powered import USUAL_LOOK
 from sip_bench.verdicts.pairing import Pairing
 from sip_bench.verdicts.results import Results
 
@@ -80,9 +81,14 @@ def confirm_on_unseen_cases(pairing: Pairing, decision: Decision) -> Step:
     )
 
 
-def label(pairing: Pairing, cases: int = 40) -> Step:
-    candidate, cases = pairing.candidate, min(cases, len(pairing.after))
-    text = f"have people label both answers to {count(cases, 'case')}"
+def label(pairing: Pairing, total: int = USUAL_LOOK) -> Step:
+    """Ask for as many labels as bring the sample to a total of so many pairs."""
+    candidate, sampling = pairing.candidate, pairing.sampling
+    cases, noun = min(total, len(pairing.after)), "case"
+    if sampling and (done := len(sampling.labelled)):
+        skipped = len(sampling.look.skipped) if sampling.look else 0
+        cases, noun = max(1, min(total, len(sampling.order)) - done, skipped), "more case"
+    text = f"have people label both answers to {count(cases, noun)}"
     command = f"labels --run-id {candidate.run.id} --export labels.csv --count {cases}"
     return _step(Action.LABEL, text, candidate, command, cost_usd=0, cases=cases)
 

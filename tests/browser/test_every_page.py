@@ -81,7 +81,7 @@ def test_an_action_happens_once_however_it_is_clicked(db, made, models, visit):
 
     act(f"/review?left={made.base}&right={made.better}", re.compile("^Tie"), "Pair 2 of 12")
     assert len(votes.of_contest(db, "-".join(sorted([made.base, made.better])))) == 1
-    act(f"/review?run={made.base}", "The judge is right", "People checked")
+    act(f"/review?run={made.base}&view=scores", "The judge is right", "People checked")
     expect(text(page, "People checked 1 of 20 scores")).to_be_visible()
 
     act(
@@ -188,8 +188,8 @@ def test_an_empty_page_says_what_to_do_next(visit):
         "/suites": "Create the first one below",
         "/runs": "Or bring your own cases",
         "/compare": "Start a run",
-        "/review": "Send a message to two or more models",
-        "/review?do=scores": "Start one on the Runs page",
+        "/review?do=messages": "Send a message to two or more models",
+        "/review": "Start one on the Runs page",
         "/prompts": "Run a suite with a model first",
         "/runs?run=gone": "no run",
     }.items():

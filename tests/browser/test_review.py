@@ -53,6 +53,14 @@ def test_each_browser_votes_once_and_the_judge_that_was_asked_is_shown(
     press(page, "Right is better")
     expect(page.get_by_text("Pair 2 of 2")).to_be_visible()
     assert [voter.split()[0] for voter in voters()] == ["Browser", "amina"]
+    page.get_by_role("textbox", name="Your name").fill("")
+    press(page, "Left is better")
+    fill(page, "Your name", "Baraka")
+    expect(page.get_by_role("button", name="1 nameless vote as mine")).to_be_visible()
+    assert [voter.split()[0] for voter in voters()] == ["Browser", "amina", "Browser"]
+    press(page, "Count this browser's 1 nameless vote as mine")
+    expect(page.get_by_role("button", name="as mine")).to_have_count(0)
+    assert voters()[1:] == ["amina", "baraka"]
     assert leaked(frames, ["acme", "simba", "twiga"], beside="Usijali") == []
 
     models.answer = lambda body: shape_of(body) and {"reason": HOSTILE, "winner": "first"}
@@ -84,6 +92,7 @@ def test_scores_are_corrected_confirmed_and_marked(db, pair, visit):
     old, _ = pair
     page = visit("/review?do=scores")
     choose(page, "Run", "acme/simba")
+    pick(page, "Single scores")
     expect(text(page, f"Because {HOSTILE}")).to_be_visible()
     score, why = page.get_by_role("spinbutton"), page.get_by_role("textbox", name="Why")
 
@@ -113,3 +122,30 @@ def test_scores_are_corrected_confirmed_and_marked(db, pair, visit):
     settle(page)
     press(page, "Remove it")
     expect(text(page, "People checked 1 of 2 scores and changed 0")).to_be_visible()
+
+
+def test_a_sample_is_labelled_blind_by_keyboard_and_the_judges_record_follows(db, page, visit):
+    suite = new_suite(db, [f"{HOSTILE} {n}" for n in range(3)])
+    reasons = {"quality": Dimension(score=8, reason="The judge's secret")}
+    old = finished_run(db, suite, "acme/simba", ["Pole, says simba"] * 3, dimensions=reasons)
+    new = finished_run(db, suite, "acme/twiga", ["Usijali"] * 3, baseline_id=old.id)
+
+    def given():
+        return sorted(t.label.value for r in (old, new) for t in trials.of_run(db, r.id) if t.label)
+
+    frames = listen(page)
+    visit(f"/review?run={new.id}")
+    expect(page.get_by_text("0 cases labelled, 3 to go")).to_be_visible()
+    for key, stored in (("3", [3]), ("0", [3, 10]), ("u", [3]), ("9", [3, 9])):
+        settle(page)
+        button = page.get_by_role("button", name="Skip").element_handle()
+        page.keyboard.press(key)
+        button.wait_for_element_state("hidden")  # Each answer has buttons of its own.
+        assert given() == stored
+    reload(page)
+    expect(page.get_by_text("1 case labelled, 2 to go")).to_be_visible()
+    assert leaked(frames, ["secret", "simba"], beside="Pole") == []
+
+    pick(page, "The judge's record")
+    expect(text(page, "agrees with people on pass or fail in 50% of 2 labels")).to_be_visible()
+    expect(page.get_by_text("The worst disagreements")).to_be_visible()

@@ -160,6 +160,7 @@ def hostile(db, models, cli):
         f"/review?side_by_side={chat}",
         f"/review?left={left}&right={right}",
         f"/review?run={right}",
+        f"/review?run={right}&view=scores",
         "/prompts?name=help",
     ]
 

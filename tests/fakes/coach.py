@@ -5,6 +5,7 @@ import psycopg
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.records import (
     Case,
+    Experiment,
     Metric,
     ModelJudge,
     Outcome,
@@ -14,9 +15,10 @@ from sip_bench.core.records import (
     Suite,
     Variant,
 )
+from sip_bench.core.records.jobs import Job, JobKind
 from sip_bench.side_by_side import context, drafts, fan_out
 from sip_bench.side_by_side.phone import Phone
-from sip_bench.store import runs, side_by_side, suites, trials
+from sip_bench.store import experiments, jobs, runs, side_by_side, suites, trials
 from tests.workspaces import built_in, workspace
 
 NUMBER = "+254712345678"
@@ -70,15 +72,20 @@ def new_suite(db, questions, name="Questions"):
 
 def finished_run(db, suite, model, answers, scores=None, dimensions=None, **fields):
     """An answer of None is a failed trial."""
+    judge = ModelJudge(name="gpt-6-luna", prompt=built_in("case-judge"))
+    job = Job(kind=JobKind.RUNS, title=model, suite_id=suite.id, status=Status.COMPLETE)
+    jobs.add(db, job)
+    experiments.add(db, experiment := Experiment(suite_id=suite.id, job_id=job.id, title=model))
     run = Run(
         suite_id=suite.id,
+        experiment_id=experiment.id,
+        job_id=job.id,
         label=model,
         variant=Variant(target="prompt", model=model),
-        metrics=[Metric(judge=ModelJudge(name="gpt-6-luna", prompt=built_in("case-judge")))],
         concurrency=1,
         pass_mark=0.7,
         status=Status.COMPLETE,
-        **fields,
+        **{"metrics": [Metric(judge=judge)]} | fields,
     )
     runs.add(db, run, [case.id for case in suites.case_summaries(db, suite)])
     ended = []

@@ -13,6 +13,8 @@ class Label(Record):
     note: str = ""
     person: str = ""
     """Who gave it. Corrections from before there were labels name nobody."""
+    blind: bool = False
+    """It was given in a sample, without sight of the side or of the judge's score."""
 
     def on(self, scale: Scale) -> float:
         """Return its value on another judge's scale."""

@@ -3,7 +3,7 @@
 from sip_bench.core.document import Block, Bullets, Document, Heading, Paragraph, Table
 from sip_bench.core.text import count, one_line, trim
 from sip_bench.privacy.masking import masked
-from sip_bench.reports import scorecard, wording, writers
+from sip_bench.reports import people, scorecard, wording, writers
 from sip_bench.reports.case_grid import worst_cases
 from sip_bench.reports.cells import number
 from sip_bench.reports.report import Report
@@ -28,6 +28,7 @@ def write_several(report: Report, title: str, answer: str, table: Table) -> str:
     if (more := len(table.rows) - _MOST_ROWS) > 0:
         notes.append(f"The full report has {count(more, 'more row')}.")
     if comparison := report.comparison:
+        notes.append(" ".join(people.beside_the_verdict(report.results, comparison)))
         notes += [*wording.uncompared(comparison), *wording.cautions(comparison).values()]
         fallen = {case for case, (before, after) in comparison.pairs.items() if after < before}
         worst = [case for case in worst if case in fallen or case in comparison.broken_musts]

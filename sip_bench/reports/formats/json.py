@@ -98,6 +98,13 @@ def _tested(decision: Decision) -> Json:
     return {name: getattr(decision, name) for name in ("delta", "interval", "p_value")}
 
 
+def _corrected(comparison: Comparison) -> Json | None:
+    if (found := comparison.corrected) is None:
+        return None
+    decision = found.decision
+    return {"delta": decision.delta, "interval": decision.interval, "labels": found.labels}
+
+
 def comparison_fields(report: Report) -> Json:
     comparison = report.comparison
     assert comparison
@@ -116,6 +123,8 @@ def comparison_fields(report: Report) -> Json:
         "reason": wording.headline(report),
         "cautions": [{"kind": k, "text": text} for k, text in wording.cautions(comparison).items()],
         "attempt": comparison.rule.attempt,
+        "corrected": _corrected(comparison),
+        "by_judge": _tested(comparison.by_judge),
         "next_step": comparison.next_step and asdict(comparison.next_step),
         "metrics": _metrics(comparison),
         "harmed_categories": {name: asdict(harm) for name, harm in comparison.harms.items()},

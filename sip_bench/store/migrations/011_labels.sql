@@ -19,6 +19,7 @@ create table labels (
     high double precision not null,
     note text not null,
     person text not null,
+    blind boolean not null default false,
     created_at timestamptz not null default now()
 );
 create index on labels (input_hash);

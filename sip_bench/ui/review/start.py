@@ -11,9 +11,9 @@ from sip_bench.ui.side_by_side.history import list_earlier
 
 def choose_task(ws: Workspace) -> None:
     tasks = {
+        "scores": ("Label answers", _one_run),
         "messages": ("Vote on a side-by-side", _side_by_side),
         "runs": ("Vote on two runs", _two_runs),
-        "scores": ("Check a judge's scores", _one_run),
         "ranking": ("Ranking of models", show_peoples_ranking),
     }
     task = st.segmented_control(
@@ -22,7 +22,7 @@ def choose_task(ws: Workspace) -> None:
         format_func=lambda name: tasks[name][0],
         required=True,
         label_visibility="collapsed",
-        **url.bound("do", "messages", tasks, resets=["left", "right"]),
+        **url.bound("do", "scores", tasks, resets=["left", "right"]),
     )
     tasks[task][1](ws)
 

@@ -20,9 +20,9 @@ def blind_judge(evidence: Evidence) -> Iterator[Objection]:
 
 
 def longer_answers(evidence: Evidence) -> Iterator[Objection]:
-    if not evidence.wins:
+    if not evidence.wins or evidence.corrected:
         return
-    pairing = evidence.pairing
+    pairing = evidence.pairing.by_judge
     lengths = pair(evidence.baseline.lengths, evidence.candidate.lengths)
     growth = {case: length.log_ratio(*both) for case, both in lengths.items()}
     scores = pair(pairing.before, pairing.counted)

@@ -1,0 +1,147 @@
+"""Labelling a random sample. Nothing here tells an answer's side, or the judge's score for it."""
+
+from functools import partial
+
+import streamlit as st
+
+from sip_bench.api import runs, suites
+from sip_bench.core.records import Run, Scale, Verdict
+from sip_bench.core.text import count
+from sip_bench.reports import people, wording
+from sip_bench.reports.report import Report
+from sip_bench.review.labels import new_label
+from sip_bench.review.samples import Item, Labelling
+from sip_bench.runs.workspace import Workspace
+from sip_bench.stats.prediction_powered import USUAL_LOOK
+from sip_bench.ui import loading, notices, once, typed, url
+from sip_bench.ui.transcript import show_images
+
+_MOST_BUTTONS = 11
+
+
+def labelling_of(ws: Workspace, run: Run) -> Labelling:
+    """Its answers are loaded once, and only its labels at every key."""
+    against = url.read("baseline") or run.baseline_id
+    baseline = runs.find(ws, against) if against else None
+    return _loaded(ws, run, baseline, f"{run} {baseline}").reloaded()
+
+
+def show_labelling(ws: Workspace, labelling: Labelling, person: str) -> None:
+    _show_progress(ws, labelling)
+    item = labelling.next_item()
+    if item is None or url.read("skipped", False):
+        item = labelling.next_item(skipped_too=True)
+    if item is None:
+        notices.success("Every answer has been labelled.")
+        _offer_undo(labelling, person)
+        return
+    # Above the answer, so that the buttons stay in one place however long that is.
+    buttons = st.container(horizontal=True, gap="xsmall", vertical_alignment="center")
+    _show_item(ws, labelling, item)
+    note = st.text_input(
+        "Why (optional)",
+        placeholder="A reason helps to find a better rubric",
+        **typed.kept(f"note {item.name}"),
+    )
+    with buttons:
+        _offer_scores(labelling, item, person, note)
+        _offer_undo(labelling, person)
+    if rubric := labelling.run.judge.rubric:
+        st.text(f"The rubric: {rubric}")
+    st.caption(
+        "Cases come in random order, and so do the two answers to each. "
+        "Your labels are saved as you go, so you can stop whenever you like."
+    )
+
+
+def _show_progress(ws: Workspace, labelling: Labelling) -> None:
+    sampling, run = labelling.sampling, labelling.run
+    done, total, look = len(sampling.labelled), len(sampling.order), sampling.look
+    report = None
+    if look and len(labelling.sides) > 1:
+        report = _report(ws, labelling, f"{labelling.sample.id} {look} {run}")
+    comparison = report and report.comparison
+    corrected = comparison and comparison.corrected
+    target = min(total, USUAL_LOOK)
+    if done >= target:
+        target = (corrected and corrected.labels_needed) or sampling.next_look or total
+    settled = bool(corrected) and report is not None and report.verdict is not Verdict.INCONCLUSIVE
+    said = f"{count(done, 'case')} labelled"
+    if done < target and not settled:
+        hopeful = len(labelling.sides) > 1 and (not corrected or corrected.labels_needed)
+        said += f", {target - done:,} to go"
+        said += ", which should settle the verdict" if hopeful and corrected else ""
+    st.progress(1.0 if settled else min(1.0, done / max(1, target)), said)
+    if report and corrected:
+        verdict = f"On {count(corrected.labels, 'case')}, {report.verdict}: "
+        (notices.success if settled else notices.note)(verdict + wording.headline(report))
+    if look and look.skipped:
+        notices.warning(people.progress(sampling))
+    if None in sampling.marked.values():
+        st.toggle("Go back to the answers that were skipped", **url.bound("skipped", False))
+
+
+def _show_item(ws: Workspace, labelling: Labelling, item: Item) -> None:
+    [texts] = labelling.texts([item])
+    left, right = st.columns(2, border=True)
+    for column, heading, text in (
+        (left, "Case", item.case.text),
+        (left, "Expected", texts.expected),
+        (right, "Answer", texts.answer),
+    ):
+        if text or column is right:
+            column.markdown(f"**{heading}**")
+            column.text(text)
+    with left:
+        for case in suites.cases(ws, labelling.sides[-1].suite, [item.case.id]):
+            show_images(case.input)
+
+
+def _offer_scores(labelling: Labelling, item: Item, person: str, note: str) -> None:
+    scale = labelling.run.judge.scale
+
+    def give(value: float | None) -> None:
+        label = None if value is None else new_label(value, scale, person, note)
+        labelling.add(person, [(item, label)])
+
+    # The keys are the item's own, so that a late click cannot land on the next answer.
+    for title, value, shortcut in _choices(scale):
+        once.button(title, partial(give, value), key=f"{value} {item.name}", shortcut=shortcut)
+    skip = partial(give, None)
+    once.button("Skip", skip, key=f"skip {item.name}", type="tertiary", shortcut="S")
+
+
+def _choices(scale: Scale) -> list[tuple[str, float, str | None]]:
+    """Return each button's title, score and key. On a scale from 1 to 10, the key 0 gives 10."""
+    low, high = scale
+    if scale == (0, 1):
+        return [("Fail", 0, "F"), ("Pass", 1, "P")]
+    whole = float(high - low).is_integer() and high - low < _MOST_BUTTONS
+    steps = int(high - low) if whole else _MOST_BUTTONS - 1
+    values = [low + (high - low) * step / steps for step in range(steps + 1)]
+    first_key = int(low) if whole and low >= 0 and high <= 10 else 0
+    keys = [str(number % 10) for number in range(first_key, first_key + 10)] + ["T"]
+    return [(f"{value:g}", value, key) for value, key in zip(values, keys, strict=False)]
+
+
+def _offer_undo(labelling: Labelling, person: str) -> None:
+    def undo() -> None:
+        labelling.undo(person)
+
+    own = any(mark.person == person for mark in labelling.sample.marks)
+    once.button("Undo", undo, type="tertiary", shortcut="U", disabled=not own)
+
+
+@st.cache_resource(max_entries=3, show_spinner="Drawing the sample")
+def _loaded(_ws: Workspace, _run: Run, _baseline: Run | None, state: str) -> Labelling:
+    return Labelling.of(_ws, _run, loading.results(_ws, _baseline) if _baseline else None)
+
+
+@st.cache_resource(max_entries=3, ttl="10m", show_spinner=False)
+def _report(_ws: Workspace, _labelling: Labelling, state: str) -> Report:
+    """The verdict changes only at a look, so it is not worked out again at every key."""
+    run, baseline = _labelling.run, _labelling.sides[0].run
+    if baseline.id != url.read("baseline"):
+        return loading.report(_ws, run)
+    sides = loading.results(_ws, run), loading.results(_ws, baseline)
+    return Report.of(_ws.domain(run), *sides)

@@ -1,0 +1,153 @@
+"""Which of a comparison's answers people are to label, in what order, and how far they have got."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from sip_bench.core.records import CaseSummary, Label, Sample, Trial
+from sip_bench.core.records.transcripts import tool_calls_in
+from sip_bench.core.text import fingerprint
+from sip_bench.stats.prediction_powered import MOST_SKIPPED, Look, latest_look, planned_looks
+from sip_bench.verdicts.results import Results
+
+
+class AnswerPair(NamedTuple):
+    """Each side's first answer to a case. A run with no baseline has only its own."""
+
+    id: str
+    case: CaseSummary
+    sides: dict[str, Trial]
+    """By the answer's key, with the baseline's first."""
+
+    @property
+    def answers(self) -> dict[str, Trial]:
+        """The sides that can be labelled. A failed trial has the lowest score already."""
+        return {key: trial for key, trial in self.sides.items() if trial.score}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sampling:
+    pairs: dict[str, AnswerPair]
+    """By case, where the two answers differ."""
+    unchanged: list[str]
+    """The cases with one answer on both sides, which need no label."""
+    samples: Sequence[Sample]
+    """All that were drawn on these cases, for whatever comparison."""
+    tuned_on: frozenset[str]
+
+    @classmethod
+    def of(cls, sides: Sequence[Results], cases: Iterable[str]) -> Self:
+        """The last side is the candidate."""
+        candidate, copies = sides[-1], Counter[str]()
+        pairs, unchanged = {}, []
+        for case_id in cases:
+            case = candidate.cases[case_id]
+            trials = [trial for side in sides if (trial := _first_answer(side, case_id))]
+            if len(trials) < len(sides):
+                continue
+            keyed = {_key(case, trial): trial for trial in trials}
+            if len(keyed) < len(sides) or not any(trial.score for trial in trials):
+                unchanged.append(case_id)
+                continue
+            copies[content := "".join(sorted(keyed))] += 1
+            pair_id = fingerprint(content, copies[content])[:16]
+            pairs[case_id] = AnswerPair(pair_id, case, keyed)
+        samples = {sample.id: sample for side in sides for sample in side.samples}
+        return cls(
+            pairs=pairs,
+            unchanged=unchanged,
+            samples=list(samples.values()),
+            tuned_on=candidate.tuned_on,
+        )
+
+    @cached_property
+    def of_these_answers(self) -> list[Sample]:
+        """Judging again, replaying or copying a suite leaves the answers, and so the sample."""
+        return [s for s in self.samples if len(self._ids & set(s.pairs)) > len(self._ids) / 2]
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        """The sample in use. One that has lost many of its tested pairs is no longer random."""
+        intact = (s for s in self.of_these_answers if len(self.lost(s)) <= _may_lose(s))
+        return next(intact, None)
+
+    def lost(self, sample: Sample) -> list[str]:
+        """Return the sample's tested pairs whose case or answer has changed since."""
+        return [pair_id for pair_id in sample.tested if pair_id not in self._ids]
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The cases in the sample's random order, without those whose labels tuned the judge."""
+        tuned_on = frozenset() if self.all_labelled else self.tuned_on
+        seed = self.sample.id if self.sample else ""
+        cases = (c for c, pair in self.pairs.items() if pair.case.input_hash not in tuned_on)
+        return sorted(cases, key=lambda case: fingerprint(seed, self.pairs[case].id))
+
+    @cached_property
+    def marked(self) -> dict[str, Label | None]:
+        """The latest blind label of each answer, or None where it was skipped."""
+        return {mark.answer: mark.label for mark in self.sample.marks} if self.sample else {}
+
+    @cached_property
+    def labelled(self) -> dict[str, dict[str, Label]]:
+        """By case and answer, the labels of whole pairs. Those that were tested stand."""
+        tested = self.sample.tested if self.sample else {}
+        found = {}
+        for case in self.order:
+            pair = self.pairs[case]
+            given = {key: label for key in pair.answers if (label := self._label_of(pair, key))}
+            if pair.id in tested or len(given) == len(pair.answers):
+                found[case] = tested.get(pair.id, given)
+        return found
+
+    @cached_property
+    def all_labelled(self) -> bool:
+        """With every pair labelled nothing was chosen, so labels of any kind count."""
+        return all(trial.label for pair in self.pairs.values() for trial in pair.answers.values())
+
+    @cached_property
+    def look(self) -> Look | None:
+        lost = self.lost(self.sample) if self.sample else []
+        return latest_look(self.order, self.labelled, lost)
+
+    @property
+    def relabelled(self) -> int:
+        """How many answers now have another label than the one that they were tested on."""
+        return sum(
+            (now := self.pairs[case].sides[key].label) is not None
+            and now.value != label.on(now.scale)
+            for case, labels in self.labelled.items()
+            for key, label in labels.items()
+        )
+
+    @property
+    def next_look(self) -> int | None:
+        """The number of labelled pairs at which the verdict is next tested."""
+        return min(
+            (n for n in planned_looks(len(self.order)) if n > len(self.labelled)), default=None
+        )
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {pair.id for pair in self.pairs.values()}
+
+    def _label_of(self, pair: AnswerPair, key: str) -> Label | None:
+        return pair.answers[key].label if self.all_labelled else self.marked.get(key)
+
+
+def _first_answer(results: Results, case_id: str) -> Trial | None:
+    trials = results.by_case.get(case_id, [])
+    return next((trial for trial in trials if trial.points(results.scale) is not None), None)
+
+
+def _key(case: CaseSummary, trial: Trial) -> str:
+    if trial.score is None:
+        return fingerprint(case.input_hash, case.truth)[:16]
+    calls = [str(call) for call, _ in tool_calls_in(trial.transcript)]
+    return fingerprint(case.input_hash, case.truth, trial.output, calls)[:16]
+
+
+def _may_lose(sample: Sample) -> float:
+    return MOST_SKIPPED * len(sample.tested)
