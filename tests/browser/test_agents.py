@@ -1,6 +1,7 @@
 """Tools, transcripts and images, on the pages that take and show them."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser.dashboard import fill, press
+from tests.fakes.shop import ShopModel
+from tests.gateway.agents import plain
 from tests.tools import TOOLS, calling
 
 ACCOUNT = '{"account": "A1"}'
@@ -52,3 +55,27 @@ def test_calls_of_tools_are_shown_and_the_form_starts_from_the_baselines(baselin
     fill(page, "Tools that the models may call", json.dumps(TOOLS))
     press(page, "Send")
     expect(calls).to_have_count(2)
+
+
+def test_an_agent_is_changed_from_the_form_and_its_steps_are_compared(db, cli, visit, monkeypatch):
+    with ShopModel() as provider:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{provider.url}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", "the-agents-own-key")
+        provider.choose = lambda body: "refund" if "Please" in str(body) else "lookup"
+        shutil.copy(plain.__file__, "plain.py")
+        Path("sip-benchmark.toml").write_text('[targets.shop]\nfunction = "plain:answer"')
+        Path("cases.csv").write_text("id,question,expected\nc,Where is order 1?,state-1")
+        cli("setup", "--name", "orders", "--cases", "cases.csv")
+        flags = ["--target", "shop", "--record", "--judge", "contains", "--json"]
+        baseline = cli("run", "--suite", "orders", *flags).json["run"]
+
+        page = visit(f"/runs?suite={baseline['suite_id']}&start=variant")
+        fill(page, "System message", "Please the customer.")
+        press(page, "Start")
+        expect(page.get_by_text("change its code: replace the system").first).to_be_visible()
+
+    newest = cli("list", "--json").json["benchmarks"][0]["runs"][0]["run_id"]
+    visit(f"/compare?baseline={baseline['id']}&candidate={newest}&view=answers&case=c")
+    expect(page.get_by_text("2 steps, 1 tool call")).to_have_count(2)
+    expect(page.get_by_text("parts from the baseline here")).to_have_count(1)
+    expect(page.get_by_test_id("stCode").filter(has_text='refund({"order": "1"})')).to_have_count(1)
