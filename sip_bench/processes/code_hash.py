@@ -17,7 +17,7 @@ _loaded: dict[tuple[object, ...], tuple[set[Path], str]] = {}
 
 
 def load_function(entry: Entry, settings: Settings) -> str:
-    """Gives a hash of the team's own files that it uses, the same on every machine."""
+    """Give a hash of the team's own files that it uses, the same on every machine."""
     key = type(entry), entry.function, entry.python, settings.folder
     files, known = _loaded.get(key, (set(), None))
     if known != _hash(files):

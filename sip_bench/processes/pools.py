@@ -27,7 +27,7 @@ from sip_bench.processes.supervisor import Supervisor
 IMPORT_SECONDS = 120
 
 Attach = Callable[[str], Mapping[str, str]]
-"""Is told the secret name of the process that takes a call. It gives variables for a new one."""
+"""It is told the secret of the process that takes a call, and gives variables for a new one."""
 
 
 def _unrecorded(_: str) -> Mapping[str, str]:
@@ -151,7 +151,7 @@ def function_pool(entry: Entry, settings: Settings, size: int) -> FunctionPool |
 
 
 def own_function_pool(function: str, timeout: float, size: int) -> FunctionPool:
-    """For a function of ours that may hang. It sees nothing of the team's folder."""
+    """Make a pool for a function of ours that may hang. It sees nothing of the team's folder."""
     settings = Settings.load(Path(__file__).parents[2], os.environ)
     return FunctionPool(Entry(function=function, timeout=timeout), settings, size)
 

@@ -14,7 +14,7 @@ from sip_bench.processes.child import DETACHED, Child
 
 
 class Supervisor:
-    """Starts children, and ends those still alive when it closes or this process dies."""
+    """It starts children, and ends those still alive when it closes or this process dies."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

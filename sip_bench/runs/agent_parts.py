@@ -123,7 +123,7 @@ def notes_on_tools(variant: Variant, target: Target, cases: Sequence[Case]) -> l
 def check_metrics_fit(
     metrics: Sequence[Metric], variant: Variant, target: Target, cases: Sequence[Case]
 ) -> list[str]:
-    """Refuses a judge that would find no context, and notes a check of an unknown tool."""
+    """Refuse a judge that would find no context, and note a check of an unknown tool."""
     has_tools = bool(variant.tools or variant.tools_column)
     judged = next((m.judge for m in metrics if retrieval.needs_context(m.judge)), None)
     bare = (case for case in cases if not retrieval.given_context(case))

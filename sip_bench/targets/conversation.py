@@ -18,7 +18,7 @@ from sip_bench.targets.protocol import turn_names
 from sip_bench.targets.tool_definitions import offered, problem_with, tool_names
 
 Say = Callable[[str, Json, list[Message]], Awaitable[Answer]]
-"""Takes one turn, given its name, the case's input and the messages so far.
+"""A function that takes one turn, given its name, the case's input and the messages so far.
 
 The answer's transcript is the messages that the turn added, if it did more than reply.
 """
@@ -93,7 +93,7 @@ async def converse(
 
 
 def _tool_use(added: list[Message], tools: list[Json]) -> Json:
-    """Noted here, since a judge is not told of the variant, and so not of its schemas."""
+    """The calls are checked here, since a judge is not told of the variant's schemas."""
     problems = (problem_with(call, tools) for each in added for call in each.tool_calls or [])
     return {"offered": tool_names(tools), "invalid": list(filter(None, problems))}
 

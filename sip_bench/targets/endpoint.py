@@ -21,7 +21,7 @@ _CONNECT_SECONDS = 10
 
 
 class AgentEndpoint:
-    """Makes single attempts. What is worth another try becomes a `ProviderError`."""
+    """It makes single attempts. A fault that is worth another try becomes a `ProviderError`."""
 
     def __init__(self, url: str, headers: dict[str, str], timeout: float) -> None:
         self._url = url

@@ -19,7 +19,7 @@ _FIELDS = {"answer": "output", "cost": "cost_usd"}
 
 
 def request_body(template: Any, told: Json, conversation_id: str) -> Any:
-    """Filled in as a value and never as JSON's text, so no case can change the body's shape."""
+    """The template is filled as a value, not as text, so no case can change the body's shape."""
     values = _values(told, conversation_id)
 
     def filled(node: Any) -> Any:

@@ -20,7 +20,7 @@ async def open_target(
     settings: Settings,
     unproven_trials: int = 1,
 ) -> AsyncIterator[Respond | None]:
-    """None for a target whose answers the cases already hold."""
+    """Give the function that answers, or None if the cases already hold the answers."""
     if target.external:
         async with open_agent(variant, shape, settings, unproven_trials) as respond:
             yield respond

@@ -10,7 +10,7 @@ from sip_bench.llm.caller import Caller
 from sip_bench.llm.requests import Request
 
 Respond = Callable[[Json, Variant, Caller], Awaitable[Answer]]
-"""Answers a case's input. It raises `BadReply` for its own faults, `Outage` for others."""
+"""A function that answers a case's input. It raises `BadReply` for its own faults, `Outage` for others."""
 
 
 class Step(NamedTuple):
@@ -18,21 +18,21 @@ class Step(NamedTuple):
 
     name: str
     model: str | None
-    """None for a team's own code."""
+    """It is None for a team's own code."""
     prompt: Prompt | None
     stage: str | None = None
     """Steps that share one run at once."""
     optional: bool = False
-    """Part of a loop, which may end before it."""
+    """It is part of a loop, which may end before it."""
     earlier_replies: int = 0
-    """How many it is sent along with the case."""
+    """How many earlier replies are sent along with the case."""
 
 
 class OutputShape(NamedTuple):
     """What a domain asks of a team's own agent."""
 
     read: Callable[[Any], Any] = lambda output: output
-    """Completes an output, or raises `BadReply`."""
+    """It completes an output, or raises `BadReply`."""
     marker: str | None = None
     """An object with this field is the output itself, with its cost beside it."""
 
@@ -70,11 +70,11 @@ class Target:
     name: str
     title: str
     answer: Respond | None = None
-    """None for a team's own code, which answers only while it is open."""
+    """It is None for a team's own code, which answers only while it is open."""
     recorded: Callable[[Case], Answer] | None = None
-    """Reads an answer that the case already holds, in place of asking for one."""
+    """It reads an answer that the case already holds, in place of asking for one."""
     prompts: tuple[str, ...] = ()
-    """Those that it sends. The last is its main one."""
+    """The names of the prompts that it sends. The last is its main one."""
     reference: bool = False
     """A yardstick that needs no key, and never becomes the baseline by itself."""
     seeded: bool = False
@@ -85,12 +85,12 @@ class Target:
     switches: tuple[str, ...] = ()
     """The yes-or-no options that it alone takes."""
     settle: Callable[[Variant, Json, Settings, Variant | None], Json] = lambda *_: {}
-    """Its own options, from those that a person chose, the settings and the baseline's variant."""
+    """It gives the target's own options, from what was asked, the settings and the baseline."""
     steps: Callable[[Variant, Json], list[Step]] = _steps_of_turns
     check: Callable[[Variant, Sequence[Case]], None] = lambda *_: None
-    """Refuses a variant that could not answer these cases."""
+    """It refuses a variant that could not answer these cases."""
     notes: Callable[[Variant, Sequence[Case]], list[str]] = lambda *_: []
-    """What a person should know before it does."""
+    """It gives what a person should know before the variant answers these cases."""
 
     @property
     def external(self) -> bool:

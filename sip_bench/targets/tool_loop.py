@@ -30,7 +30,7 @@ Ask = Callable[[int, list[Message]], Awaitable[Message]]
 
 
 def handlers_for(names: Iterable[str], settings: Settings) -> dict[str, ToolHandler]:
-    """Of these tools, those that the project defines, as they are here and now."""
+    """Give the handler of each of these tools that the project defines, as it is now."""
     handlers = {}
     for name in (name for name in names if name in settings.project.tools):
         entry = settings.project.tools[name]

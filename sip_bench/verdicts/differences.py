@@ -4,17 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sip_bench.core.json_values import as_text
-from sip_bench.core.records import Adjustment, Json, Prompt, Variant
+from sip_bench.core.records import Adjustment, Prompt, Variant
 from sip_bench.prompts.templates import diff
 
 SAME_REQUESTS = (
     "The model is sent the same requests as in the baseline, so any difference is chance."
 )
-_TITLES = {
-    "definition": "Target's definition",
-    "endpoint": "Address",
-    "skip_persona_regen": "Personas reused",
-}
+_TITLES = {"definition": "Target's definition", "endpoint": "Address", "record": "Recorded"}
 
 
 @dataclass(frozen=True)
@@ -26,20 +22,14 @@ class Change:
 
 
 def changes(before: Variant, after: Variant) -> list[Change]:
-    old_settings, new_settings = _settings(before), _settings(after)
-    found = [
-        Change(title, *_both_shown(old_settings.get(title), new_settings.get(title)))
-        for title in old_settings | new_settings
-        if old_settings.get(title) != new_settings.get(title)
-        and (title != _TITLES["endpoint"] or (before.endpoint and after.endpoint))
-    ]
-    for name in {**before.prompts, **after.prompts}:
-        old, new = before.prompts.get(name), after.prompts.get(name)
-        old_text, new_text = old.text if old else "", new.text if new else ""
-        # Two different targets share no prompts, which the change of target says already.
-        if old_text != new_text and before.target == after.target:
-            change = Change(prompt_title(name), origin(old), origin(new), diff(old_text, new_text))
-            found.append(change)
+    """Word the variants' diff."""
+    found = []
+    for name, (old, new) in after.diff(before).items():
+        if prompt := next((each for each in (old, new) if isinstance(each, Prompt)), None):
+            lines = diff(old.text if old else "", new.text if new else "")
+            found.append(Change(prompt_title(prompt.name), origin(old), origin(new), lines))
+        else:
+            found.append(Change(_title(name), *_both_shown(old, new)))
     return found
 
 
@@ -68,19 +58,14 @@ def origin(prompt: Prompt | None) -> str:
 
 def describe(variant: Variant) -> list[tuple[str, str]]:
     """Every setting that it has, and where each of its prompts came from."""
-    settings = [(title, _shown(value)) for title, value in _settings(variant).items()]
+    settings = [(_title(name), _shown(value)) for name, value in variant.settings().items()]
     return settings + [(prompt_title(name), origin(p)) for name, p in variant.prompts.items()]
-
-
-def _settings(variant: Variant) -> Json:
-    """Every field that is set, by its title, so that a new field is never overlooked."""
-    return {_TITLES.get(name) or _title(name): value for name, value in variant.settings().items()}
 
 
 def _title(name: str) -> str:
     """What follows a space is a parameter's or a tool's own name, and stays as it is."""
     ours, space, theirs = name.partition(" ")
-    return ours.replace("_", " ").capitalize() + space + theirs
+    return _TITLES.get(name) or ours.replace("_", " ").capitalize() + space + theirs
 
 
 def _shown(value: object) -> str:

@@ -34,13 +34,13 @@ class ToolHandler(Record):
 
 
 class SimulatedUser(Record):
-    """Part of the measure: two runs can be compared only if they had the same one."""
+    """It is part of the measure, so two runs can be compared only if they had the same one."""
 
     model: str
     endpoint: str | None = None
     max_turns: int = DEFAULT_MAX_TURNS
     prompt: str
-    """Its text alone, since where the text was kept makes no other user."""
+    """Only the prompt's text is kept, since where the text was kept makes no other user."""
 
 
 class Variant(ModelSettings):
