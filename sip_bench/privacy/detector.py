@@ -16,7 +16,9 @@ _EMAIL = re.compile(
     r"(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[A-Za-z]{2,24}"
 )
 _URL_USER = re.compile(r"://[^\s/]*\Z")
-_LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,3}\d){6}|\d\d(?:[A-Z]| [A-D]\b| [A-Z]{4} )", re.ASCII)
+# These two spare most texts the many slower patterns.
+_LONG_NUMBER = re.compile(r"[0-9](?:[ ()./-]{0,3}[0-9]){6}")
+_CODE_OR_UNBROKEN_NUMBER = re.compile(r"[0-9][0-9](?:(?:[ .-]?[0-9]){5}|[A-Z]| [A-D]\b| [A-Z]{4} )")
 _LOOKALIKE = re.compile(r"[\u00a0\u2007-\u200a\u202f\u2010-\u2013\u2212\uff01-\uff5e]|[^\D0-9]")
 
 
@@ -65,8 +67,9 @@ def _all_findings(text: str) -> Iterator[Finding]:
         for match in _EMAIL.finditer(text):
             if not _URL_USER.search(text, max(0, match.start() - 100), match.start()):
                 yield Finding(Kind.EMAIL, *match.span(), match[0].replace("%40", "@"))
-    if _LONG_NUMBER.search(text):
+    if _CODE_OR_UNBROKEN_NUMBER.search(text):
         yield from find_numbers(text)
+    if _LONG_NUMBER.search(text):
         yield from find_phones(text)
 
 

@@ -31,7 +31,7 @@ _MODEL_PROVIDERS = re.compile(
 """The keys that detect-secrets lacks."""
 _LONG_WORD = re.compile(r"[\w.:/+=-]{20,}", re.ASCII)
 _REST_OF_KEY = re.compile(r"[\w-]*(?:\.[\w-]{20,})*=*", re.ASCII)
-_LONGEST_KEY = 4096
+_SHORTEST_KEY, _LONGEST_KEY = 20, 4096
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:(?:\s|\\n)+[\w+/=]{16,})+"
     r"(?:(?:\s|\\n|[\w+/=]){0,40}-----END [A-Z0-9 ]{1,40}-----)?"
@@ -78,7 +78,8 @@ def find_keys(text: str) -> Iterator[Finding]:
     if "private key" in lowered:
         for match in _PRIVATE_KEY.finditer(text):
             yield Finding(Kind.KEY, *match.span(), match[0])
-    yield from _keys_by_shape(text)
+    if max(map(len, text.split()), default=0) >= _SHORTEST_KEY:
+        yield from _keys_by_shape(text)
     if any(hint in lowered for hint in _KEY_HINTS):
         for match in _NAMED_KEY.finditer(text):
             if _looks_random(match["value"]):

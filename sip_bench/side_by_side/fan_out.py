@@ -13,9 +13,9 @@ from sip_bench.core.text import count
 from sip_bench.llm.caller import together
 from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
-from sip_bench.side_by_side.lane import Lane
 from sip_bench.side_by_side.models import estimate
 from sip_bench.side_by_side.phone import Phone
+from sip_bench.side_by_side.responder import Responder
 from sip_bench.store import side_by_side as stored
 from sip_bench.store.side_by_side import SideBySide
 from sip_bench.targets.tool_definitions import tool_names
@@ -57,7 +57,7 @@ async def _send(ws: Workspace, side_by_side: SideBySide, phone: Phone, job: Acti
     db, settings = ws.db, ws.settings
 
     async def save() -> bool:
-        answers = [lane.answer() for lane in lanes]
+        answers = [responder.answer() for responder in responders]
         if not await asyncio.to_thread(stored.save_answers, db, side_by_side.id, answers):
             job.stop_event.set()
         try:
@@ -71,26 +71,28 @@ async def _send(ws: Workspace, side_by_side: SideBySide, phone: Phone, job: Acti
         toolbox = await stack.enter_async_context(
             open_toolbox(handlers, settings, phone.mask_personal)
         )
-        lanes = []
+        responders = []
         # A client halts as a whole, so each model has its own.
         ledgers = await stack.enter_async_context(job.ledgers(len(side_by_side.answers), 1))
         for answer, ledger in zip(side_by_side.answers, ledgers, strict=True):
             caller = ledger.caller(CallRole.SIDE_BY_SIDE, contest_id=side_by_side.id, fresh=True)
-            lanes.append(Lane(answer.model, side_by_side, caller, toolbox, phone))
-        race = asyncio.create_task(_race(lanes, 1 if side_by_side.sequential else len(lanes)))
+            responders.append(Responder(answer.model, side_by_side, caller, toolbox, phone))
+        race = asyncio.create_task(
+            _race(responders, 1 if side_by_side.sequential else len(responders))
+        )
         try:
             while (await asyncio.wait([race], timeout=_SAVE_SECONDS))[1] and await save():
                 pass
         finally:
-            for lane in lanes:
-                lane.stop()
+            for responder in responders:
+                responder.stop()
             await race
             await save()
 
 
-async def _race(lanes: list[Lane], at_once: int) -> None:
-    for lane in lanes:
-        await asyncio.to_thread(lane.prepare)
+async def _race(responders: list[Responder], at_once: int) -> None:
+    for responder in responders:
+        await asyncio.to_thread(responder.prepare)
     anyio.current_time()  # or the SDK would load anyio's backend on the first model's clock
     turns = asyncio.Semaphore(at_once)
-    await together(*(lane.run(turns) for lane in lanes))
+    await together(*(responder.run(turns) for responder in responders))

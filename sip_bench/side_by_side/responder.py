@@ -24,7 +24,7 @@ STEP = "side-by-side"
 _STOPPED = "Stopped before the answer was complete."
 
 
-class Lane:
+class Responder:
     """Whatever goes wrong in it becomes that model's error, and no other's."""
 
     def __init__(
