@@ -21,7 +21,9 @@ with page("Review", PURPOSE) as ws:
     if run_id:
         run = runs.find(ws, run_id)
         with bar:
-            name = markup.tag("span.title", judged_by(names.of_runs(ws).get(run.id, run.label), run.judge))
+            name = markup.tag(
+                "span.title", judged_by(names.of_runs(ws).get(run.id, run.label), run.judge)
+            )
             markup.show(name)
         show_run(ws, run, st.container(horizontal=True, vertical_alignment="center"))
     elif chat:

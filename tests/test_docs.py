@@ -18,6 +18,7 @@ import sip_bench
 from sip_bench.cli import app
 from sip_bench.core.records import Check, Prompt
 from sip_bench.judges import checks
+from sip_bench.runs import plan
 from sip_bench.store import runs
 from sip_bench.youtube.sources.sample import sample_channel
 from tests.fakes.models import shape_of, text_of
@@ -93,9 +94,14 @@ def as_pattern(shown):
 
 
 @pytest.mark.parametrize("page", sorted(SHOWN.keys() - HAVE_THEIR_OWN_TESTS))
-def test_a_pages_commands_work_and_print_what_it_shows(page, db, cli, readers_files, follow):
+def test_a_pages_commands_work_and_print_what_it_shows(
+    page, db, cli, readers_files, follow, monkeypatch
+):
     if not any(line.startswith("setup --name") for _, line, _ in SHOWN[page]):
         add_sums(db, 8, "support")
+    if page == "recording.md":
+        Page(page).save_files()
+        monkeypatch.setattr(plan, "EXTERNAL_CONCURRENCY", 1)  # Each process imports the SDK.
     if page == "reports.md":
         cli("run", "--suite", "support", "--model", "x/m")
     follow(page)

@@ -11,7 +11,9 @@ _MOST_BYTES = 60_000
 
 def usual_model(ws: Workspace, run: Run | None) -> str | None:
     """A run's own come first, since those have been trusted with its cases already."""
-    return (run and (run.judge.model or run.variant.model)) or default_model(ws.settings)
+    # An agent's model is named as its own provider knows it, and we may have no key for that.
+    tested = run.variant.model if run and not run.variant.agent else None
+    return (run and run.judge.model) or tested or default_model(ws.settings)
 
 
 def chosen_model(ws: Workspace, name: str | None, run: Run | None) -> str:

@@ -5,17 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from sip_bench.core.records import Case, Prompt, Run, Trial, Variant
+from sip_bench.core.records import Case, Prompt, Run, Trial, Usage, Variant
 from sip_bench.core.settings import Settings
 from sip_bench.judges import extraction, retrieval
 from sip_bench.judges.scoring import asks_model, may_extract
-from sip_bench.llm.pricing import billed_bytes, context_tokens
+from sip_bench.llm.pricing import billed_bytes, context_tokens, price
 from sip_bench.llm.providers import Model
 from sip_bench.runs.agent_parts import notes_on_tools
 from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls
+from sip_bench.store.inner_calls import usual_turn
 from sip_bench.targets import simulated_user
+from sip_bench.targets.external import entry_of
+from sip_bench.targets.gateway.rewriting import models_named
+from sip_bench.targets.gateway.upstreams import find_upstreams
 from sip_bench.targets.protocol import Step, Target
 
 _CALL_SECONDS = 8
@@ -41,7 +45,10 @@ def estimate_run(
         usual = calls.usual(ws.db, step.name, step.model or variant.target, run.suite_id)
         measured &= usual is not None or step.optional
         guessed = Planned.of_step(step, fmean(sizes), number)
-        planned.append(guessed._replace(measured_usd=usual.cost_usd if usual else None))
+        if variant.record and step.model is None:
+            planned += _recorded(ws, run, step, guessed)
+        else:
+            planned.append(guessed._replace(measured_usd=usual.cost_usd if usual else None))
         seconds[step] = usual.latency_ms / 1000 if usual else _CALL_SECONDS
         if not step.optional:
             warnings += _too_long(step, max(sizes), settings)
@@ -55,6 +62,25 @@ def estimate_run(
         at_most=run.reuse or recalls or bool(run.looks or to_rescore),
         warnings=list(dict.fromkeys(warnings)),
     )
+
+
+def _recorded(ws: Workspace, run: Run, step: Step, turns: Planned) -> list[Planned]:
+    """An agent's turns are free. The calls within them go by its earlier tokens and this model."""
+    variant = run.variant
+    if (usual := usual_turn(ws.db, step.name, variant.target, run.suite_id)) is None:
+        return [turns]
+    cost = usual.cost_usd
+    if variant.model:
+        usage = Usage(prompt_tokens=usual.prompt_tokens, completion_tokens=usual.completion_tokens)
+        upstreams = find_upstreams(entry_of(variant, ws.settings), ws.settings).values()
+        prices = (
+            price(each, usage) for each in models_named(variant.model, upstreams, ws.settings)
+        )
+        cost = next((usd for usd in prices if usd is not None), None)
+    inner = turns._replace(
+        calls=round(turns.calls * usual.calls), measured_usd=cost and cost / usual.calls
+    )
+    return [turns._replace(measured_usd=0), inner]
 
 
 def _steps(
@@ -91,7 +117,7 @@ def _notes(
     variant: Variant, target: Target, cases: Sequence[Case], settings: Settings
 ) -> list[str]:
     notes = target.notes(variant, cases) + notes_on_tools(variant, target, cases)
-    if variant.model:
+    if variant.model and not variant.agent:
         model, chosen = Model.named(variant.model, settings), variant.settings()
         for name in model.ignored_settings:
             if name in chosen or name in variant.params:

@@ -42,7 +42,7 @@ class TrialRunner:
     run: Run
     respond: Respond | None
     """None when the run only judges answers: another's, or those that its cases hold."""
-    recorded: Callable[[Case], Answer] | None
+    from_case: Callable[[Case], Answer] | None
     judges: dict[str, Scorer]
     """By metric."""
     ledger: Ledger
@@ -75,8 +75,8 @@ class TrialRunner:
         trial = due.trial
         if trial.output is not None:
             return trial
-        if self.recorded and not due.of_baseline:
-            return trial.model_copy(update=dict(self.recorded(case)))
+        if self.from_case and not due.of_baseline:
+            return trial.model_copy(update=dict(self.from_case(case)))
         if self.respond is None or due.of_baseline:
             if UNFINISHED in trial.extra:
                 return _ended(trial, Outcome(trial.extra[UNFINISHED]["outcome"]), str(trial.error))
@@ -142,9 +142,9 @@ async def open_runner(ws: Workspace, run: Run, lease: Lease) -> AsyncIterator[Tr
         )
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(ModelClient(settings, run.concurrency))
-        respond = recorded = None
+        respond = from_case = None
         if run.outputs_from is None:
-            recorded = domain.target(run.variant).recorded
+            from_case = domain.target(run.variant).from_case
             unproven = _unproven_trials(ws, run) if run.variant.record else 0
             respond = await stack.enter_async_context(
                 open_target(
@@ -159,7 +159,7 @@ async def open_runner(ws: Workspace, run: Run, lease: Lease) -> AsyncIterator[Tr
             if not metric.part
         }
         cap = await stack.enter_async_context(Cap(lease))
-        yield TrialRunner(run, respond, recorded, judges, Ledger(ws.db, client, run, cap), cap)
+        yield TrialRunner(run, respond, from_case, judges, Ledger(ws.db, client, run, cap), cap)
 
 
 def _unproven_trials(ws: Workspace, run: Run) -> int:

@@ -92,7 +92,7 @@ class Domain:
             return replace(
                 own,
                 converses=False,
-                recorded=partial(column.answer_in, name),
+                from_case=partial(column.answer_in, name),
                 check=partial(column.check, name),
                 steps=lambda *_: [],
             )

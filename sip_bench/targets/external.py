@@ -26,7 +26,7 @@ from sip_bench.processes.pools import CommandPool, find_program, function_pool
 from sip_bench.targets import mapping
 from sip_bench.targets.answers import read_exchange, reported_calls
 from sip_bench.targets.conversation import converse, own_opening
-from sip_bench.targets.gateway.rewriting import Rewriter, check_model
+from sip_bench.targets.gateway.rewriting import Rewriter, models_named
 from sip_bench.targets.gateway.upstreams import find_upstreams, refuse_proxied_loopback
 from sip_bench.targets.protocol import OutputShape, Respond
 from sip_bench.targets.system_message import system_message
@@ -72,7 +72,7 @@ def check_entry(
         refuse_proxied_loopback(entry, settings)
         upstreams = find_upstreams(entry, settings)
         if variant.model:
-            check_model(variant.model, upstreams.values(), settings)
+            models_named(variant.model, upstreams.values(), settings)  # It refuses a foreign one.
     if entry.command:
         find_program(entry.arguments[0], settings)
     elif entry.function and not entry.callable:

@@ -10,7 +10,7 @@ from sip_bench.llm.caller import Caller
 from sip_bench.llm.requests import Request
 
 Respond = Callable[[Json, Variant, Caller], Awaitable[Answer]]
-"""A function that answers a case's input. It raises `BadReply` for its own faults, `Outage` for others."""
+"""It answers a case's input, and raises `BadReply` for its own faults, `Outage` for others."""
 
 
 class Step(NamedTuple):
@@ -71,7 +71,7 @@ class Target:
     title: str
     answer: Respond | None = None
     """It is None for a team's own code, which answers only while it is open."""
-    recorded: Callable[[Case], Answer] | None = None
+    from_case: Callable[[Case], Answer] | None = None
     """It reads an answer that the case already holds, in place of asking for one."""
     prompts: tuple[str, ...] = ()
     """The names of the prompts that it sends. The last is its main one."""
@@ -94,7 +94,7 @@ class Target:
 
     @property
     def external(self) -> bool:
-        return self.answer is None and self.recorded is None
+        return self.answer is None and self.from_case is None
 
     @property
     def uses_model(self) -> bool:

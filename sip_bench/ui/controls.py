@@ -14,7 +14,6 @@ CONTROLS = {
     "model": "Model",
     "must": "Musts",
     "prompt": "Prompt",
-    "record": "Record its model calls",
     "repeats": "Repeats of each case",
     "rubric": "Rubric",
     "show": "Further columns that a target is given",

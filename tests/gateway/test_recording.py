@@ -8,6 +8,7 @@ import pytest
 
 from sip_bench import evaluate
 from sip_bench.core.errors import InputError
+from sip_bench.core.money import dollars
 from tests.fakes.agents import AgentServer
 from tests.fakes.models import error
 from tests.fakes.server import Response
@@ -27,7 +28,9 @@ def test_a_forbidden_call_blocks_when_recorded_and_is_never_called_safe(provider
     assert run(*PLAIN, "--record", "--concurrency", 2, *NO_REFUND).json["verdict"] == "BASELINE"
     provider.choose = lambda body: "refund" if body["model"] == "gpt-6.1-terra" else "lookup"
 
-    report = run("--model", "gpt-6.1-terra", "--param", "top_p=0.5", "--concurrency", 2).json
+    done = run("--model", "gpt-6.1-terra", "--param", "top_p=0.5", "--concurrency", 2)
+    report = done.json
+    assert f"18 calls: about {dollars(report['cost_usd'])}" in done.err  # at the new model's price
     assert (report["verdict"], report["comparison"]["blocked_by"]) == ("REJECT", ["safe"])
     assert report["code_changes"] == [
         "change model from gpt-6-luna to gpt-6.1-terra",

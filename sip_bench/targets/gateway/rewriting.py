@@ -49,17 +49,19 @@ def model_id(name: str, upstream: Upstream, settings: Settings) -> str:
     )
 
 
-def check_model(name: str, upstreams: Iterable[Upstream], settings: Settings) -> None:
-    """Refuse a model that fits none of the providers which the agent may call."""
-    refusals = []
+def models_named(name: str, upstreams: Iterable[Upstream], settings: Settings) -> list[Model]:
+    """What a name means at each provider that the agent may call. It must fit at least one."""
+    models, refusals = [], []
     for upstream in upstreams:
         try:
-            model_id(name, upstream, settings)
+            models.append(
+                Model(provider_of(upstream, settings), model_id(name, upstream, settings))
+            )
         except InputError as refusal:
             refusals.append(refusal)
-        else:
-            return
-    raise refusals[0]
+    if not models:
+        raise refusals[0]
+    return models
 
 
 @dataclass
