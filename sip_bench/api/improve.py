@@ -10,7 +10,8 @@ from sip_bench.experiments.running import work_together
 from sip_bench.improve import explain, grow
 from sip_bench.improve.asking import chosen_model, cost_is_told, usual_model
 from sip_bench.improve.documents import SUFFIXES, read_documents
-from sip_bench.improve.explain import Explanation, Failures
+from sip_bench.improve.explain import Failures
+from sip_bench.improve.explanation import Explanation
 from sip_bench.improve.grow import Draft
 from sip_bench.improve.logs.cases import read_logs
 from sip_bench.improve.logs.exchanges import USUAL_PATHS

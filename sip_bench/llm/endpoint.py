@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl
 
+import aiohttp
 import httpx2
 import openai
 
@@ -25,6 +26,12 @@ MOST_REPLY_MB = 8
 """Twice what a million tokens take. A hundred calls in flight may each hold this much."""
 MOST_BULKY_MB = 64
 """Of embeddings, and of a stream, which wraps every token in an event."""
+
+_NEVER_CONNECTED = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ConnectionTimeoutError,
+    aiohttp.ClientHttpProxyError,
+)
 
 # Loading them takes 30 ms, and a side-by-side has an endpoint for each model.
 _certificates = cache(httpx2.create_ssl_context)
@@ -135,11 +142,18 @@ class Endpoint:
         except (openai.APIConnectionError, httpx2.RequestError) as error:
             # Among them the SDK's timeouts, which is what it calls a refused connection too.
             failure = Untrusted.behind(error) or ProviderError(
-                status=None, message="could not be reached"
+                status=None, message="could not be reached", possibly_billed=_was_sent(error)
             )
             if isinstance(error.__cause__, Endless):
                 failure = error.__cause__
         raise replace(failure, message=self._secrecy.error(failure.message)) from None
+
+
+def _was_sent(error: BaseException | None) -> bool:
+    """Say whether the connection broke after it was made, so that the request may have arrived."""
+    while error and not isinstance(error, _NEVER_CONNECTED):
+        error = error.__cause__
+    return error is None
 
 
 class _Limited(httpx2.AsyncByteStream):

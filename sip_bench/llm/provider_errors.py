@@ -32,6 +32,7 @@ _MODERATED = re.compile(r"moderation|flagged|content_policy|content_filter|inval
 _BAD_GENERATION = re.compile(r"tool_use_failed|json_validate_failed")
 BAD_TOOL_NAME = r"name\b.*\bmatch (the )?pattern"
 _NO_TOOLS = re.compile(r"does not support tools|support tool use|--enable-auto-tool-choice")
+_GATEWAY_TIMEOUTS = (504, 524)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -65,7 +66,7 @@ class ProviderError(Exception):
         cause = metadata.get("raw") if isinstance(metadata, dict) else None
         message = ": ".join(str(part) for part in (error.get("message"), cause) if part)
         availability = error.get("availability")
-        if status < 300:
+        if stated_in_body := status < 300:
             stated = error.get("http_status") or error.get("code")
             stated = _STATUS_OF_CODE.get(str(stated), stated)
             status = stated if isinstance(stated, int) and stated >= 400 else 502
@@ -80,6 +81,7 @@ class ProviderError(Exception):
             codes=" ".join(str(code or "") for code in codes),
             retry_after=_retry_delay(details) if stated_wait is None else stated_wait,
             quota=" ".join(re.findall(r"'quotaId': '([\w-]+)'", str(details))),
+            possibly_billed=status in _GATEWAY_TIMEOUTS and not stated_in_body,
             retryable=isinstance(availability, dict) and availability.get("retryable") is True,
         )
 
