@@ -108,7 +108,7 @@ def test_text_stays_text_in_markdown_and_csv(ask, models):
     assert html.index("<td>unknown</td>") < html.index("<h2>")
     assert "Cost: $0.001, and 1 call of unknown cost." in html
 
-    sheet = ask("--format", "csv", message=HOSTILE, models="a/b,ollama:qwen3").out
+    sheet = ask("--format", "csv", message=HOSTILE, models="a/b,my-fine-tune").out
     priced, unpriced = csv.DictReader(io.StringIO(sheet))
     assert priced["message"] == f"'{HOSTILE}"
     assert priced["response"].startswith("'=1+1")
