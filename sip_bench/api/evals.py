@@ -167,7 +167,7 @@ def _finished(ws: Workspace, suite: Suite, found: ExperimentPlan) -> ExperimentP
         with at("judge"):
             refuse_misspelt(ws.settings, model)
     asked = [run.model_dump(mode="json", include=_SAME_REQUEST) for run in runs]
-    rule = runs[-1].rule.model_dump(mode="json", exclude={"attempt"})
+    rule = runs[-1].rule.model_dump(mode="json", exclude={"attempt", "rivals"})
     request = None if any(run.variant.agent for run in runs) else fingerprint(asked, rule)
     title = f"{suite.name}: {runs[-1].label}" if len(runs) == 2 else found.experiment.title
     if setup := jobs.setup_of(ws.db, suite.id):

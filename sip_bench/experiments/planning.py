@@ -183,9 +183,6 @@ def counted(ws: Workspace, planned: ExperimentPlan) -> ExperimentPlan:
     if baseline is None or last.run.try_out:
         return planned
     texts = suites.texts(ws.db, last.run, last.case_ids)
-    attempt = tries.next_attempt(ws, baseline, texts, planned.experiment.merge_base)
-    numbered = []
-    for each in planned.runs:
-        rule = each.run.rule.model_copy(update={"attempt": attempt})
-        numbered.append(replace(each, run=each.run.model_copy(update={"rule": rule})))
+    earlier = tries.earlier_tries(ws, baseline, texts, planned.experiment.merge_base)
+    numbered = [replace(p, run=tries.as_next_try(ws, p.run, earlier)) for p in planned.runs]
     return replace(planned, runs=numbered)

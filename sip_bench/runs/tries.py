@@ -8,29 +8,45 @@ from sip_bench.core.records import Run, Status
 from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import experiments, runs, suites
+from sip_bench.store.experiments import Try
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import holm_steps
-from sip_bench.verdicts.differences import changes
 
 
-def next_attempt(
+def earlier_tries(
     ws: Workspace, baseline: Run | File, texts: Sequence[str], merge_base: str | None = None
-) -> int:
-    """Return which try a new experiment against this baseline would be, on these cases."""
+) -> list[Try]:
+    """Return the candidates that have been held against this baseline, on these cases."""
     tries = experiments.tries_on(ws.db, texts)
     if isinstance(baseline, File):
         content = hashlib.md5(baseline.data, usedforsecurity=False).hexdigest()
-        return 1 + len({each.experiment_id for each in tries if each.baseline_file == content})
-    if ws.domain(baseline).target(baseline.variant).external:
+        return [each for each in tries if each.baseline_file == content]
+    if baseline.variant.agent:
         # A team's code changes under its name. A new merge base or baseline says that it has.
         since = suites.baseline_chosen_at(ws.db, baseline.suite_id)
         tries = [t for t in tries if t.merge_base == merge_base and t.created_at > since]
     alike = {
         run_id
         for run_id in {each.baseline_id for each in tries if each.baseline_id}
-        if not changes(runs.find(ws.db, run_id).variant, baseline.variant)
+        if not runs.find(ws.db, run_id).variant.diff(baseline.variant)
     }
-    return 1 + len({each.experiment_id for each in tries if each.baseline_id in alike})
+    return [each for each in tries if each.baseline_id in alike]
+
+
+def next_attempt(earlier: Sequence[Try]) -> int:
+    return 1 + len({each.experiment_id for each in earlier})
+
+
+def as_next_try(ws: Workspace, run: Run, earlier: Sequence[Try]) -> Run:
+    """A variant that was picked from among many is still one of them when it is tried alone."""
+    rivals = run.rule.rivals
+    for each in earlier:
+        if each.rule.rivals > rivals and not runs.find(ws.db, each.run_id).variant.diff(
+            run.variant
+        ):
+            rivals = each.rule.rivals
+    rule = run.rule.model_copy(update={"attempt": next_attempt(earlier), "rivals": rivals})
+    return run.model_copy(update={"rule": rule})
 
 
 def settle(ws: Workspace, experiment_id: str) -> None:

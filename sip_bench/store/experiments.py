@@ -15,7 +15,9 @@ _HAS_BASELINE = "(baseline_id is not null or runs.id in (select run_id from base
 class Try(Record):
     """One candidate's run, which gave scores that no earlier one had."""
 
+    run_id: str
     experiment_id: str
+    rule: DecisionRule
     baseline_id: str | None
     baseline_file: str | None
     """The MD5 hash of a baseline that came as a file."""
@@ -86,7 +88,8 @@ def tries_on(db: Database, texts: Sequence[str]) -> list[Try]:
                         else id in (select case_id from trials where run_id = unseen_run) end
                 )
             )
-            select experiment_id, baseline_id, merge_base, experiments.created_at,
+            select fresh.id as run_id, experiment_id, rule, baseline_id, merge_base,
+                   experiments.created_at,
                    (select md5(content) from baseline_files where run_id = fresh.id)
                    as baseline_file
             from fresh join experiments on experiments.id = experiment_id join sharing
@@ -98,20 +101,22 @@ def tries_on(db: Database, texts: Sequence[str]) -> list[Try]:
 
 
 def hash_scores(db: Database, run_id: str) -> DecisionRule | None:
-    """Store a hash of a run's scores and its baseline's, by case.
+    """Store a hash of a run's scores and its baseline's, as it judged them again if it did.
 
     Return the rule of the first run of another experiment that had the very same scores.
     """
     [own] = db.query(
         """update runs as own set scores_hash = (
                select md5(string_agg(line, ' ' order by line)) from (
-                   select concat_ws(':', run_id = own.id, of_baseline, md5(text), repeat, outcome,
-                                    value) as line
-                   from trials join runs on runs.id = run_id
-                   join cases on (cases.suite_id, version, cases.id)
-                               = (runs.suite_id, runs.suite_version, case_id)
-                   left join scores on trial_id = trials.id and metric = 'score'
-                   where run_id in (own.id, own.baseline_id)
+                   (select distinct on (is_own, case_id, repeat)
+                           concat_ws(':', is_own, md5(text), repeat, outcome, value) as line
+                    from trials join runs on runs.id = run_id
+                    join cases on (cases.suite_id, version, cases.id)
+                                = (runs.suite_id, runs.suite_version, case_id)
+                    left join scores on trial_id = trials.id and metric = 'score',
+                    lateral (select run_id = own.id and not of_baseline as is_own) as side
+                    where run_id = own.id or run_id = own.baseline_id and not of_baseline
+                    order by is_own, case_id, repeat, of_baseline desc)
                    union all select md5(content) from baseline_files where run_id = own.id
                ) as lines
            ) where id = %(id)s returning scores_hash, experiment_id""",

@@ -109,6 +109,15 @@ def test_the_musts_of_both_versions_bind_added_cases(
     assert done.json["baseline"]["counts"]["total"] == 30
 
 
+def test_a_baseline_that_cannot_run_in_its_clone_is_not_beaten(project, against):
+    project("[]", baseline='{ target = "python:agent:answer" }')
+    Path("agent.py").write_text(AGENT.format(skill='int(open("skill").read())'))
+    branch_off()
+    Path("skill").write_text("9")
+    done = against()
+    assert (done.status, done.json["verdict"]) == (1, "INCOMPLETE")
+
+
 def test_todays_experiment_is_used_where_the_merge_base_has_none(project, against):
     branch_off()
     project("[]")

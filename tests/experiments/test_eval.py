@@ -88,6 +88,10 @@ def test_the_luckiest_of_many_is_no_win_when_it_is_replayed_alone(project, cli):
     alone = cli("eval", "--json").json
     assert alone["candidates"][0]["comparison"]["p_value"] < 0.0125
     assert among["verdict"] == alone["verdict"] == "INCONCLUSIVE"
+    guarded = cli("rejudge", "--run-id", "latest", "--guard", "not-contains: zzz", "--json").json
+    assert (guarded["verdict"], guarded["comparison"]["attempt"]) == ("INCONCLUSIVE", 1)
+    project('[{ prompt = "5.txt", seed = 1 }]', cases=41)
+    assert cli("eval", "--json").json["verdict"] == "INCONCLUSIVE"
 
 
 def test_a_teams_own_code_is_run_afresh(project, cli):

@@ -22,7 +22,7 @@ from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
 from sip_bench.runs.run_estimate import estimate_run
-from sip_bench.runs.tries import next_attempt
+from sip_bench.runs.tries import earlier_tries, next_attempt
 from sip_bench.runs.variant_prompts import asked_prompts
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import improvements, runs, suites
@@ -219,7 +219,7 @@ def _priced(ws: Workspace, suite: Suite, search: Search, *, is_new: bool) -> Sea
         not is_new
     )
     texts = suites.texts(ws.db, search.start, parts.unseen)
-    if (attempt := next_attempt(ws, search.rivals[0], texts)) > 1:
+    if (attempt := next_attempt(earlier_tries(ws, search.rivals[0], texts))) > 1:
         warnings.append(stricter_test(attempt))
     return SearchPlan(search, lines + resumed, warnings)
 
