@@ -204,7 +204,8 @@ def texts(db: Database, run: Run, case_ids: Sequence[str]) -> list[str]:
 
 def set_prompts(db: Database, suite_id: str, prompts: Mapping[str, Prompt]) -> None:
     statement = "update suites set prompts = %(prompts)s where id = %(id)s"
-    db.query(statement, id=suite_id, prompts=as_json(prompts))
+    dumped = {name: prompt.model_dump() for name, prompt in prompts.items()}
+    db.query(statement, id=suite_id, prompts=as_json(dumped))
 
 
 def safeguards(db: Database, suite_id: str) -> Safeguards:

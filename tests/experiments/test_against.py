@@ -9,7 +9,7 @@ import pytest
 from tests.sums import by_skill, sum_in, write_sums
 
 AGENT = """
-import re
+import os, re
 def answer(case):
     number = int(re.search(r"\\d+", case["input"])[0])
     return str(number + 1 if number % 10 < {skill} else -7)
@@ -109,9 +109,12 @@ def test_the_musts_of_both_versions_bind_added_cases(
     assert done.json["baseline"]["counts"]["total"] == 30
 
 
-def test_a_baseline_that_cannot_run_in_its_clone_is_not_beaten(project, against):
+@pytest.mark.parametrize(
+    "skill", ["9 / os.path.exists('skill')", "9 if number % 2 else int(open('skill').read())"]
+)
+def test_a_baseline_that_cannot_run_in_its_clone_is_not_beaten(project, against, skill):
     project("[]", baseline='{ target = "python:agent:answer" }')
-    Path("agent.py").write_text(AGENT.format(skill='int(open("skill").read())'))
+    Path("agent.py").write_text(AGENT.format(skill=f"({skill})"))
     branch_off()
     Path("skill").write_text("9")
     done = against()

@@ -163,9 +163,9 @@ def test_a_useless_rewrite_wins_neither_by_its_model_nor_by_trying_again(db, sui
     first, second = (cli(*IMPROVE, *VARIANT, "--max-calls", n) for n in (98, 99))
     assert first.json["reason"].startswith("INCONCLUSIVE. Against the starting prompt")
     assert cli("promote", "--run-id", first.json["run_id"]).status == 2
-    assert "95% interval" in first.json["reason"]
-    assert "98.8% interval" in second.json["reason"]
     assert "This is try 2 on these cases" in second.err
+    # Its scores repeat the first search's, so in the end it is no new try.
+    assert all("95% interval" in each.json["reason"] for each in (first, second))
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ from sip_bench.verdicts.rules import (
 
 RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     completeness.unfinished_runs,
+    completeness.broken_baseline,
     completeness.unscored_may_be_worst,
     safeguards.broken_musts,
     privacy.leaked_data,

@@ -1,14 +1,17 @@
 """What has no score may be the worst, so too much of it leaves no verdict."""
 
+import re
 from collections.abc import Iterator
 
-from sip_bench.core.records import Verdict
+from sip_bench.core.records import Outcome, Verdict
 from sip_bench.core.text import count
 from sip_bench.stats.guards import harmed
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
+from sip_bench.verdicts.steps import Action, Step
 
-UNFINISHED, UNSCORED = "unfinished", "unscored cases"
+UNFINISHED, UNSCORED, BASELINE = "unfinished", "unscored cases", "broken baseline"
+_MISSING_FILE = re.compile(r"FileNotFound|ModuleNotFound|ENOENT|No such file|Cannot find module")
 
 
 def unfinished_runs(evidence: Evidence) -> Iterator[Objection]:
@@ -25,6 +28,21 @@ def unfinished_runs(evidence: Evidence) -> Iterator[Objection]:
         reason = f"only {goal.paired:,} of {total} have a score in both runs that can be compared"
         step = steps.run_again(baseline, "run both on the same cases")
     yield Objection(UNFINISHED, Verdict.INCOMPLETE, reason, step)
+
+
+def broken_baseline(evidence: Evidence) -> Iterator[Objection]:
+    """Any change beats a baseline that could not run, as a merge base's clone may not."""
+    baseline, candidate = evidence.baseline, evidence.candidate
+    errors = [trial.error or "" for trial in baseline.trials if trial.outcome is Outcome.FAILED]
+    beside = baseline.run.job_id is not None and baseline.run.job_id == candidate.run.job_id
+    if baseline.broken:
+        reason = "every trial of the baseline failed"
+    elif beside and any(map(_MISSING_FILE.search, errors)):
+        reason = "the baseline failed for want of a file or a module"
+    else:
+        return
+    step = Step(action=Action.RUN_AGAIN, text="read its errors, mend their cause, and run it again")
+    yield Objection(BASELINE, Verdict.INCOMPLETE, reason, step)
 
 
 def unscored_may_be_worst(evidence: Evidence) -> Iterator[Objection]:
