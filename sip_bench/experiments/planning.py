@@ -9,6 +9,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Experiment, Metric, Run, Suite
 from sip_bench.core.text import count
 from sip_bench.experiments.file import MOST_CANDIDATES, at
+from sip_bench.experiments.refreshing import foreseen
 from sip_bench.runs import tries
 from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.options import RunOptions
@@ -35,6 +36,8 @@ class ExperimentPlan:
     """A baseline that is to be run comes first."""
     confirmation: Estimate | None = None
     """What it would take to confirm a winner, if that follows unasked."""
+    refreshing: Estimate | None = None
+    """What it would take to run a stored baseline again, if that is known to be stale."""
 
     @property
     def max_cost(self) -> float | None:
@@ -43,7 +46,7 @@ class ExperimentPlan:
     @property
     def estimate(self) -> Estimate:
         first, *others = (plan.estimate for plan in self.runs)
-        whole = sum(others, first)
+        whole = sum([*others, self.refreshing] if self.refreshing else others, first)
         return replace(whole + self.confirmation, at_most=True) if self.confirmation else whole
 
     @property
@@ -116,7 +119,16 @@ def plan(
                 )
             )
     several = f"{suite.name}: {count(len(asked), 'candidate')}"
-    return assemble(ws, plans, several if asked[1:] else plans[-1].run.label, rivals=len(asked))
+    planned = assemble(ws, plans, several if asked[1:] else plans[-1].run.label, rivals=len(asked))
+    return planned if first else _with_refreshing(ws, planned)
+
+
+def _with_refreshing(ws: Workspace, planned: ExperimentPlan) -> ExperimentPlan:
+    for each in planned.runs:
+        if found := foreseen(ws, each.run):
+            baseline, warning = found
+            return replace(planned.noting([warning]), refreshing=baseline.estimate)
+    return planned
 
 
 def plan_pick(

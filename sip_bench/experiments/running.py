@@ -12,6 +12,7 @@ from sip_bench.core.records import Experiment, JobKind, Progress, Run, Status
 from sip_bench.experiments.confirming import plan_confirmation
 from sip_bench.experiments.outcome import outcome
 from sip_bench.experiments.planning import ExperimentPlan, counted
+from sip_bench.experiments.refreshing import refresh
 from sip_bench.runs import lifecycle, worker
 from sip_bench.runs.jobs import new_job
 from sip_bench.runs.progress import Outlook, reported
@@ -77,6 +78,8 @@ def work(
     job = jobs.find(ws.db, experiment.job_id)
     due = [run for run in (runs.find(ws.db, each) for each in job.run_ids) if run.status.active]
     work_together(ws, due, stop_event, progress)
+    if not stop_event.is_set() and (fresh := refresh(ws, experiment)):
+        work_together(ws, [fresh], stop_event, progress)
     while experiment.confirms_winner and not stop_event.is_set():
         so_far = outcome(ws, experiment.id)
         if not so_far.finished or (winner := so_far.to_confirm) is None:

@@ -22,6 +22,8 @@ from sip_bench.llm.structured import Shape
 
 Read = Callable[[str], object]
 """Raises `BadReply` for a text that is no valid answer."""
+Probe = Callable[[], Awaitable[Call]]
+"""Makes a request afresh, only to learn which snapshot serves it."""
 Vectors = RootModel[list[list[float]]]
 
 
@@ -29,7 +31,9 @@ class CallStore(Protocol):
     """What a caller needs of the ledger."""
 
     def paying(self, step: str, model: str, quote: Quoter) -> AbstractAsyncContextManager[None]: ...
-    async def replay(self, caller: "Caller", key: str, *, reusable: bool) -> list[Call]: ...
+    async def replay(
+        self, caller: "Caller", key: str, *, reusable: bool, probe: Probe | None = None
+    ) -> list[Call]: ...
     async def recall(self, origin: CallOrigin, step: str) -> Call | None: ...
     async def store(self, call: Call) -> None: ...
 
@@ -52,7 +56,7 @@ class Caller:
         request = structured.with_shape(request, shape)
         read = partial(structured.read_shape, shape=shape)
         key = self._key(request)
-        earlier = await self.ledger.replay(self, key, reusable=True)
+        earlier = await self._replay(key, request)
         call = earlier[0] if earlier else await self._complete(step, key, request, read)
         if call.error and call.error == _problem(read, call.reply):  # not cut off, nor refused
             request = structured.repair(request, call.reply, call.error)
@@ -62,14 +66,14 @@ class Caller:
     async def say(self, step: str, request: Request) -> str:
         """Get plain text."""
         key = self._key(request)
-        earlier = await self.ledger.replay(self, key, reusable=True)
+        earlier = await self._replay(key, request)
         call = earlier[0] if earlier else await self._complete(step, key, request, read_text)
         return read_text(valid(call).reply)
 
     async def act(self, step: str, request: Request) -> Message:
         """Get plain text, or calls of the request's tools."""
         key = self._key(request)
-        earlier = await self.ledger.replay(self, key, reusable=True)
+        earlier = await self._replay(key, request)
         call = valid(earlier[0] if earlier else await self._complete(step, key, request, read_text))
         if "message" in call.extra:
             return Message(**call.extra["message"])
@@ -137,6 +141,11 @@ class Caller:
         )
         await self.ledger.store(call)
         return call
+
+    async def _replay(self, key: str, request: Request) -> list[Call]:
+        # With no key, the probe's reply is never replayed as an answer.
+        probe = partial(self.in_role(CallRole.PROBE)._complete, "probe", "", request, str)
+        return await self.ledger.replay(self, key, reusable=True, probe=probe)
 
     def _key(self, request: Request) -> str:
         """The same name at another address may be another model."""

@@ -13,6 +13,13 @@ _RISE_WORTH_SAYING = 1.2
 
 
 def sentence(report: Report, comparison: Comparison) -> str:
+    said = _verdict(report, comparison)
+    if drift := comparison.pairing.drift:
+        return f"The variant is unchanged, but {drift}. {said}"
+    return said
+
+
+def _verdict(report: Report, comparison: Comparison) -> str:
     decision = comparison.decision
     if decision.verdict is Verdict.INCOMPLETE:
         return f"There is no verdict, because {_reasons(comparison)}: {comparison.next_step}."

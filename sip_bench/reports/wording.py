@@ -159,7 +159,10 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
     notes += filter(None, [baseline.early_stop_note, *cautions(comparison).values()])
     if corrected := sum(trial.correction is not None for trial in baseline.trials):
         notes.append(f"People corrected {count(corrected, 'score')} of the baseline.")
-    if same_requests(baseline.run.variant, candidate.run.variant, candidate.adjustments):
+    if baseline.run.replaces and baseline.run.job_id == candidate.run.job_id:
+        notes.append("A provider has changed a model since the baseline ran, so it ran again.")
+    same = same_requests(baseline.run.variant, candidate.run.variant, candidate.adjustments)
+    if same and not comparison.pairing.snapshot_changes:
         notes.append(SAME_REQUESTS)
     return notes
 

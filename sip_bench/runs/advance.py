@@ -5,9 +5,9 @@ from sip_bench.core.records import Role, Run, Status
 from sip_bench.runs import tries
 from sip_bench.runs.queue import Queue
 from sip_bench.runs.results import baseline_of, load_results
+from sip_bench.runs.score_table import load_table
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats import stopping
-from sip_bench.stats.paired import too_many_missing
 from sip_bench.store import experiments, leases, runs, trials
 from sip_bench.verdicts import scorecard
 from sip_bench.verdicts.pairing import Pairing
@@ -64,7 +64,7 @@ def _waits_for_baseline(ws: Workspace, run: Run, cases: int) -> bool:
 
 
 def _settled(ws: Workspace, run: Run, cases: int) -> bool:
-    scores = list(trials.case_scores(ws.db, run.id).items())
+    scores = list(load_table(ws.db, run).scores.items())
     if any(score is not None for _, score in scores[cases:]):
         return False  # This look has been taken already.
     baseline = baseline_of(ws, run, transcripts=False)
@@ -78,13 +78,15 @@ def _settled(ws: Workspace, run: Run, cases: int) -> bool:
     low, high = run.judge.scale
     return bool(so_far.after) and stopping.settled(
         so_far.before,
-        so_far.after,
+        so_far.counted,
         run.judge.scale,
         both.clusters,
         goal=run.rule.goal,
         margin=run.rule.margin * (high - low),
         categories=both.categories,
         guards=[line.finding for line in scorecard.safeguards(so_far, run.rule.margin).values()],
+        rivals=run.rule.rivals if run.looks else 1,
+        attempt=run.rule.attempt,
         losses_only=not run.looks,
     )
 
@@ -103,21 +105,18 @@ def _find_its_place(ws: Workspace, run: Run) -> None:
         return
     experiment = experiments.find(ws.db, run.experiment_id)
     fit = _fit_for_baseline(ws, run) and not (experiment.picks and _breaks_a_must(ws, run))
-    if fit:
+    if fit and run.replaces:
+        runs.replace_baseline(ws.db, run)
+    elif fit:
         runs.offer_baseline(ws.db, run, replacing=experiment.from_file)
     if len(runs.of_experiment(ws.db, experiment.id)) == 1:
         runs.take_suites_baseline(ws.db, run)
 
 
 def _fit_for_baseline(ws: Workspace, run: Run) -> bool:
-    totals, counts = trials.totals(ws.db, run.id), trials.counts(ws.db, run.id, active=False)
-    return not (
-        run.try_out
-        or not counts.scored
-        or too_many_missing(totals["missing"], totals["present"])
-        or too_many_missing(counts.unscored, counts.total - counts.unscored)
-        or ws.domain(run).target(run.variant).reference
-    )
+    table = load_table(ws.db, run)
+    reference = ws.domain(run).target(run.variant).reference
+    return bool(table.counts.scored) and not (run.try_out or reference or table.lacks_too_much())
 
 
 def _breaks_a_must(ws: Workspace, run: Run) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import option
-from sip_bench.core.records import CaseSummary, Metric, Role, Run, Trial
+from sip_bench.core.records import CaseSummary, FunctionJudge, Metric, Role, Run, Trial
 from sip_bench.stats.paired import measure, too_many_missing
 from sip_bench.verdicts import gates
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch
@@ -75,12 +75,16 @@ def answers_to_rescore(baseline: Results | None, run: Run, cases: Cases) -> list
     if baseline is None or baseline.scores_only:
         return []
     theirs = {metric.name: metric.judge for metric in baseline.run.metrics}
+    side_by_side = run.job_id is not None and run.job_id == baseline.run.job_id
 
     def why(case: CaseSummary, metric: Metric) -> Mismatch | None:
         old = baseline.cases[case.id]
         found = mismatch(old, theirs.get(metric.name, metric.judge), case, metric.judge)
         replaced = found is Mismatch.OTHER_JUDGE and metric.role is not Role.GOAL
-        return Mismatch.UNKNOWN_JUDGE if replaced or not (found or metric.name in theirs) else found
+        new = metric.name not in theirs
+        # No hash can see the files or the environment that a function reads.
+        opaque = isinstance(metric.judge, FunctionJudge) and not side_by_side
+        return Mismatch.UNKNOWN_JUDGE if replaced or (not found and (new or opaque)) else found
 
     def stale(case: CaseSummary) -> bool:
         reasons = [reason for metric in run.metrics if (reason := why(case, metric))]

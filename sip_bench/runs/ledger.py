@@ -3,14 +3,16 @@
 import asyncio
 import logging
 from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
 from sip_bench.core.errors import Stopped
 from sip_bench.core.records import Call, CallOrigin, CallRole, Run
-from sip_bench.llm.caller import Caller
+from sip_bench.llm.caller import Caller, Probe
 from sip_bench.llm.client import ModelClient, Quoter
 from sip_bench.runs.cap import Cap
+from sip_bench.runs.snapshots import Snapshots
 from sip_bench.store import calls
 from sip_bench.store.batches import Batcher
 from sip_bench.store.database import Database
@@ -32,6 +34,7 @@ class Ledger:
         self.setup_keys: list[str] = []
         """The keys of the calls that a setup made or replayed, for its suite to adopt."""
         self._db, self._run, self._cap = db, run, cap
+        self._snapshots = Snapshots(db, run.job_id) if run and run.job_id else None
         self._writer = Batcher[Call](lambda new: calls.add(db, new))
 
     def caller(self, role: CallRole, *, fresh: bool = False, **origin: Any) -> Caller:
@@ -43,7 +46,9 @@ class Ledger:
         """Surround one try at a call, and its storing."""
         return self._cap.paying(self.client, step, model, quote) if self._cap else nullcontext()
 
-    async def replay(self, caller: Caller, key: str, *, reusable: bool) -> list[Call]:
+    async def replay(
+        self, caller: Caller, key: str, *, reusable: bool, probe: Probe | None = None
+    ) -> list[Call]:
         origin = caller.origin
         if origin.role is CallRole.SETUP:
             self.setup_keys.append(key)
@@ -51,9 +56,12 @@ class Ledger:
         reuse = origin.role is CallRole.BASELINE_JUDGE or bool(self._run and self._run.reuse)
         if caller.fresh and not (reusable and reuse):
             return []
-        earlier = await asyncio.to_thread(
-            calls.replayable, self._db, origin, key, any_run=reusable and reuse
-        )
+        find = partial(calls.replayable, self._db, origin, key, any_run=reusable and reuse)
+        earlier = await asyncio.to_thread(find)
+        borrowed = earlier and earlier[0].run_id != origin.run_id
+        if borrowed and probe and self._snapshots:
+            served = await self._snapshots.replacing(earlier[0], probe)
+            earlier = await asyncio.to_thread(find, served=served) if served else earlier
         return [await self._adopt(call, origin) for call in earlier]
 
     async def recall(self, origin: CallOrigin, step: str) -> Call | None:

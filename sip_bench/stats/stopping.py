@@ -40,6 +40,8 @@ def settled(
     margin: float | None = None,
     categories: Mapping[str, str] | None = None,
     guards: Iterable[Finding] = (),
+    rivals: int = 1,
+    attempt: int = 1,
     losses_only: bool = False,
 ) -> bool:
     """Whether to stop at this look. Both sides hold its cases alone, with None for no score.
@@ -53,7 +55,8 @@ def settled(
         clusters=clusters,
         goal=goal,
         margin=margin,
-        alpha=INTERIM_ALPHA,
+        alpha=INTERIM_ALPHA / rivals,
+        attempt=attempt,
     )
     if losses_only or look.verdict is not Verdict.DEPLOY:
         return look.verdict is Verdict.REJECT

@@ -1,5 +1,6 @@
 """Queries on the ledger of calls."""
 
+from collections import Counter
 from typing import Any
 
 from sip_bench.core.records import Adjustment, Call, CallOrigin, Json, Record, Run, Spend, Trial
@@ -73,12 +74,15 @@ def copy_answers(db: Database, source_id: str, run_id: str) -> None:
     )
 
 
-def replayable(db: Database, origin: CallOrigin, key: str, *, any_run: bool) -> list[Call]:
+def replayable(
+    db: Database, origin: CallOrigin, key: str, *, any_run: bool, served: str | None = None
+) -> list[Call]:
     """The tries at this very request: the run's own, else its baseline's, else the latest run's.
 
     With no run, those of any setup. An invalid try counts where it decides a variant's failure:
     in the run itself, and in a baseline whose successes are replayed. Asking again for only its
-    failures would make any candidate look better.
+    failures would make any candidate look better. With `served`, other runs' calls count only if
+    that snapshot served them.
     """
     found = db.records(
         _call,
@@ -92,11 +96,13 @@ def replayable(db: Database, origin: CallOrigin, key: str, *, any_run: bool) -> 
            and (role not in ('explain', 'grow') or suite_id = %(suite_id)s)
            and (role <> 'reflection' or job_id = %(job_id)s)
            and (run_id is not distinct from %(run_id)s or %(any_run)s and run_id is not null)
+           and (%(served)s::text is null or served_model = %(served)s or run_id = %(run_id)s)
            and (error is null or role = 'variant' and run_id in (%(run_id)s, (table baseline)))
            order by run_id = %(run_id)s desc, run_id in (table baseline) desc,
                     max(id) over (partition by run_id) desc, id""",
         key=key,
         any_run=any_run,
+        served=served,
         **dict(origin),
     )
     return [call for call in found if call.run_id == found[0].run_id]
@@ -139,13 +145,26 @@ def spend(db: Database, *, run_id: str | None = None, suite_id: str | None = Non
                    {total("prompt_tokens")} as prompt_tokens,
                    {total("completion_tokens")} as completion_tokens,
                    {total("case when reused then 0 else cost_usd end")} as cost_usd,
-                   {total("cost_usd")} as full_cost_usd
+                   {total("cost_usd")} as full_cost_usd,
+                   json_agg(served_model) filter (where served_model is not null) as served
             from calls where run_id = %(run)s or suite_id = %(suite)s
             group by role, step, model order by min(id)""",
         run=run_id,
         suite=suite_id,
     )
-    return [Spend(**row) for row in rows]
+    return [Spend(**row | {"served": Counter(row["served"])}) for row in rows]
+
+
+def last_served(db: Database, model: str, job_id: str | None = None) -> str | None:
+    """Name the snapshot that served the latest live call to a model, in this job or in any."""
+    rows = db.query(
+        """select served_model from calls
+           where model = %(model)s and served_model is not null and not reused
+           and job_id = coalesce(%(job)s, job_id) order by id desc limit 1""",
+        model=model,
+        job=job_id,
+    )
+    return rows[0]["served_model"] if rows else None
 
 
 def cost_of(db: Database, run_id: str) -> float | None:

@@ -55,8 +55,10 @@ def find(db: Database, reference: str, suite_id: str | None = None) -> Run:
 
 
 def of_experiment(db: Database, experiment_id: str | None) -> list[Run]:
-    """They come in the order in which they were planned."""
-    rows = db.query(f"{_RUNS} where experiment_id = %(id)s order by number", id=experiment_id)
+    """A baseline comes first, and the rest in the order in which they were planned."""
+    rows = db.query(
+        f"{_RUNS} where experiment_id = %(id)s order by replaces is null, number", id=experiment_id
+    )
     return [_run(row) for row in rows]
 
 
@@ -153,6 +155,26 @@ def offer_baseline(db: Database, run: Run, *, replacing: bool) -> None:
         run=run.id,
         suite=run.suite_id,
         replacing=replacing,
+    )
+
+
+def replace_baseline(db: Database, run: Run) -> None:
+    """Make a run its suite's baseline, if the one that it runs again still is."""
+    db.query(
+        """with taken as (
+               update suites set baseline_id = %(run)s where baseline_id = %(old)s
+               returning baseline_id
+           ) update runs set became_baseline = true where id in (table taken)""",
+        run=run.id,
+        old=run.replaces,
+    )
+
+
+def hold_against(db: Database, run_ids: Sequence[str], baseline_id: str) -> None:
+    db.query(
+        "update runs set baseline_id = %(baseline)s, rescored_id = null where id = any(%(ids)s)",
+        baseline=baseline_id,
+        ids=list(run_ids),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sip_bench.core.records import Counts, Json, Scale, Trial
+from sip_bench.core.records import Counts, Scale, Trial
 from sip_bench.core.records.transcripts import UNFINISHED
 from sip_bench.store import labels
 from sip_bench.store.calls import total
@@ -33,7 +33,6 @@ _INNER_CALLS = """json_agg(
     ) order by (select id from calls as agents where agents.token = calls.parent),
                (calls.extra ->> 'number')::integer
 ) filter (where parent is not null)"""
-_CASE_SCORES = f"select case_id, avg(points) as score from trials where {_OWN} group by case_id"
 
 
 class DueTrial(NamedTuple):
@@ -207,22 +206,6 @@ def counts(db: Database, run_id: str, *, active: bool) -> Counts:
         active=active,
     )
     return Counts(**row)
-
-
-def case_scores(db: Database, run_id: str) -> dict[str, float | None]:
-    """Each case's mean over its repeats, in the run's order, without loading any answer."""
-    rows = db.query(f"{_CASE_SCORES} order by min(id)", run=run_id)
-    # Rounded, because a float average of equal scores can land a hair off the scale.
-    return {row["case_id"]: row["score"] and round(row["score"], 12) for row in rows}
-
-
-def totals(db: Database, run_id: str) -> Json:
-    """How many cases are `missing` a score, how many have one `present`, and their `mean`."""
-    return db.query(
-        f"""select count(*) - count(score) as missing, count(score) as present, avg(score) as mean
-            from ({_CASE_SCORES}) as by_case""",
-        run=run_id,
-    )[0]
 
 
 def revision(db: Database, run_id: str) -> str:

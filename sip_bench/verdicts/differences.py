@@ -8,7 +8,8 @@ from sip_bench.core.records import Adjustment, Prompt, Variant
 from sip_bench.prompts.templates import diff
 
 SAME_REQUESTS = (
-    "The model is sent the same requests as in the baseline, so any difference is chance."
+    "The model is sent the same requests as in the baseline, so any difference is chance, "
+    "or the provider's doing."
 )
 _TITLES = {"definition": "Target's definition", "endpoint": "Address", "record": "Recorded"}
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Self
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import CaseSummary, Judge, Metric, Run, Trial, Variant
+from sip_bench.core.records import CallRole, CaseSummary, Judge, Metric, Run, Trial, Variant
 from sip_bench.core.records.metrics import COST
 from sip_bench.core.text import fingerprint, one_line
 from sip_bench.stats.linking import linked
@@ -16,6 +16,7 @@ from sip_bench.stats.paired import Difference, Scores, measure, pair
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch, run_mismatch
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.samples import Sampling
+from sip_bench.verdicts.snapshots import SnapshotChange, snapshot_changes
 
 _SHORTEST_QUOTE = 30
 
@@ -129,6 +130,19 @@ class Pairing:
     @cached_property
     def difference(self) -> Difference:
         return measure(self.before, self.counted, self.baseline.scale, self.clusters, self.at_worst)
+
+    @cached_property
+    def snapshot_changes(self) -> list[SnapshotChange]:
+        return snapshot_changes(self.baseline, self.candidate)
+
+    @property
+    def drift(self) -> SnapshotChange | None:
+        """The provider's change of the model under test, if nothing else of the variant differs."""
+        variant = self.candidate.run.variant
+        # A team's own code may have changed under its name.
+        if variant.agent or variant.diff(self.baseline.run.variant):
+            return None
+        return next((c for c in self.snapshot_changes if c.role is CallRole.VARIANT), None)
 
     @property
     def allowances(self) -> dict[str, float]:

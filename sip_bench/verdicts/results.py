@@ -11,6 +11,7 @@ from sip_bench.core.money import total_cost
 from sip_bench.core.records import (
     GOAL,
     Adjustment,
+    CallRole,
     CaseSummary,
     ConfirmationResult,
     Counts,
@@ -185,6 +186,12 @@ class Results:
         if more := len(cases) - len(names):
             names.append(f"and {more:,} more")
         return f"{count(len(cases), 'case')} ({', '.join(names)})"
+
+    @property
+    def served_models(self) -> list[str]:
+        """The snapshots that answered for the variant, as their replies named them."""
+        own = (part for part in self.spend if part.role is CallRole.VARIANT)
+        return sorted({snapshot for part in own for snapshot in part.served})
 
     def holds_out(self, case_id: str) -> bool:
         return bool(self.held_out) and veiled(case_id) in self.held_out

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sip_bench.core.document import DASH
 from sip_bench.core.money import unit_cost
-from sip_bench.core.records import GOAL, CaseChecks, Metric, Outcome, Role, Scale, Trial
+from sip_bench.core.records import GOAL, CallRole, CaseChecks, Metric, Outcome, Role, Scale, Trial
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.stats import guards
 from sip_bench.stats.guards import Finding, State
@@ -229,7 +229,8 @@ def _at_once(pairing: Pairing) -> bool:
     one, other = pairing.baseline.run, pairing.candidate.run
     if not (one.finished_at and other.finished_at):
         return False
-    replayed = any(run.reuse or run.outputs_from for run in (one, other))
+    sides = pairing.baseline, pairing.candidate
+    replayed = any(p.reused for side in sides for p in side.spend if p.role is CallRole.VARIANT)
     overlapping = max(one.created_at, other.created_at) < min(one.finished_at, other.finished_at)
     together = abs(one.created_at - other.created_at) < _STARTED_TOGETHER
     return overlapping and together and not replayed

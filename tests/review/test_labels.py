@@ -3,6 +3,7 @@ import pytest
 from sip_bench.core.errors import InputError
 from sip_bench.review import labels
 from sip_bench.runs.judge_records import checked_judges
+from sip_bench.runs.score_table import load_table
 from sip_bench.store import suites, trials
 from tests.fakes.coach import finished_run, new_suite
 
@@ -38,7 +39,7 @@ def test_a_label_follows_its_answer_into_other_runs_and_suites_until_the_last_is
     later = finished_run(db, copy, "x/later", "AAAAA")
     for other in (earlier, later):
         assert [t.points((1, 10)) for t in trials.of_run(db, other.id)] == [2, 8, 8, 8, 8]
-        assert list(trials.case_scores(db, other.id).values()) == [2, 8, 8, 8, 8]
+        assert list(load_table(db, other).scores.values()) == [2, 8, 8, 8, 8]
 
     suites.delete(db, suite.id)
     assert trials.of_run(db, later.id)[0].label.person == "Amina"

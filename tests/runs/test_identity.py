@@ -55,15 +55,27 @@ def test_an_edited_judge_scores_the_baseline_again(sums, cli, run, judge, edited
     assert cli("report", "--run-id", first, "--json").json["mean"] == 0
 
 
-def test_an_unchanged_judge_is_not_run_again_and_compare_refuses_a_changed_one(sums, cli, run):
+def test_a_function_always_scores_both_sides_and_compare_refuses_a_changed_one(sums, cli, run):
     write("scorers.py", "def judge(t): return 0")
     run("gets-5", *JUDGE)
     same = run("gets-5", *JUDGE).json
-    assert same["rescored_baseline_trials"] == []
+    assert len(same["rescored_baseline_trials"]) == 20
     write("scorers.py", "def judge(t): return 1")
     refused = cli("compare", same["run_id"], run("gets-5", *JUDGE).json["run_id"])
     assert refused.status == 2
     assert "the judge's code or address has changed" in refused.err
+
+
+def test_a_function_that_reads_a_variable_gives_no_false_win(sums, cli, run, monkeypatch):
+    write("scorers.py", "import os\ndef judge(t): return int(os.environ['MARK'])")
+    ids = []
+    for mark in "001":
+        monkeypatch.setenv("MARK", mark)
+        report = run("gets-5", *JUDGE).json
+        ids.append(report["run_id"])
+    assert report["comparison"]["delta"] == 0
+    apart = cli("compare", *ids[1:], "--json").json
+    assert (apart["verdict"], apart["held_by"]) == ("INCOMPLETE", ["function judge"])
 
 
 def test_a_judge_mended_before_a_resume_scores_both_sides_alike(sums, cli, run):

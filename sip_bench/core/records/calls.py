@@ -1,7 +1,7 @@
 """An entry in the ledger."""
 
 from enum import StrEnum
-from typing import Annotated, Self
+from typing import Annotated
 from uuid import UUID, uuid4
 
 from pydantic import AfterValidator, Field
@@ -32,6 +32,8 @@ class CallRole(StrEnum):
     EXPLAIN = "explain"
     GROW = "grow"
     REFLECTION = "reflection"
+    PROBE = "probe"
+    """Asks which snapshot serves a model, before its old replies are reused."""
 
 
 class Adjustment(StrEnum):
@@ -58,12 +60,6 @@ class Adjustment(StrEnum):
 
     def note(self, model: str) -> str:
         return f"{model} {self}."
-
-    @classmethod
-    def from_note(cls, note: str) -> tuple[str, Self]:
-        """For the first release's files, which hold only the note."""
-        model, _, rest = note.partition(" ")
-        return model, cls(rest.removesuffix("."))
 
 
 class Usage(Record):
@@ -130,3 +126,5 @@ class Spend(Record):
     cost_usd: float | None
     full_cost_usd: float | None
     """With reused calls at the price that they had."""
+    served: dict[str, int] = {}
+    """How many calls each snapshot served, where the replies named one."""

@@ -60,6 +60,8 @@ class Run(Record):
     """The run whose variant this one runs afresh. Each side of a confirmation has its own."""
     unseen: bool = False
     """It is a confirmation on cases that tuning has not seen."""
+    replaces: str | None = None
+    """The baseline that it runs again, because a provider has changed the model behind a name."""
     became_baseline: bool = False
     status: Status = Status.QUEUED
     stop_reason: str | None = None

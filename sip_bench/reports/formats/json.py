@@ -69,6 +69,7 @@ def _fields(report: Report) -> Json:
             name: {"role": results.roles[name], "mean": mean}
             for name, mean in tables.metric_means(results).items()
         },
+        "served_models": results.served_models,
         "try_out": run.try_out,
         "confirms": run.confirms,
         "held_out_uses": results.held_out_uses,

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from sip_bench.verdicts.evidence import Evidence, Objection
 from sip_bench.verdicts.rules import (
+    alike,
     cases,
     completeness,
     judging,
@@ -29,6 +30,8 @@ RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     spending.runaway_cost,
     cases.harmed_categories,
     cases.own_cases,
+    alike.other_snapshot,
+    alike.function_judge,
     safeguards.unchecked,
     safeguards.not_held_to,
     tool_calls.unseen_calls,

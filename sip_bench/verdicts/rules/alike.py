@@ -1,0 +1,47 @@
+"""A difference is the variant's only if all else was the same for both sides."""
+
+from collections.abc import Iterator
+
+from sip_bench.core.records import FunctionJudge, Role, Verdict
+from sip_bench.verdicts import steps
+from sip_bench.verdicts.evidence import Evidence, Objection
+from sip_bench.verdicts.results import Results
+
+SERVED_MODEL, FUNCTION_JUDGE = "served model", "function judge"
+
+
+def other_snapshot(evidence: Evidence) -> Iterator[Objection]:
+    """With the variant unchanged, the provider's change is the very thing that was measured."""
+    pairing = evidence.pairing
+    older = min(evidence.baseline, evidence.candidate, key=lambda side: side.run.created_at)
+    side = "the baseline" if older is evidence.baseline else "the candidate"
+    for change in pairing.snapshot_changes:
+        if change != pairing.drift:
+            step = steps.run_again(older, f"run {side} again, and compare with that")
+            yield Objection(SERVED_MODEL, Verdict.INCOMPLETE, str(change), step, voids_loss=True)
+
+
+def function_judge(evidence: Evidence) -> Iterator[Objection]:
+    """No hash can see the files or the environment that a function reads."""
+    baseline, candidate = evidence.baseline, evidence.candidate
+    if not evidence.wins or baseline.scores_only or _judged_together(baseline, candidate):
+        return
+    compared = (metric for metric in candidate.run.metrics if metric.role is not Role.MUST)
+    if any(isinstance(metric.judge, FunctionJudge) for metric in compared):
+        reason = "a function judged the two at different times, and may have changed in between"
+        step = steps.rejudge(evidence.pairing)
+        yield Objection(FUNCTION_JUDGE, Verdict.INCOMPLETE, reason, step)
+
+
+def _judged_together(baseline: Results, candidate: Results) -> bool:
+    one, other = baseline.run, candidate.run
+    if one.rescored_id == other.id or other.rescored_id == one.id:
+        return True
+    if one.job_id is not None and one.job_id == other.job_id:
+        return True
+    # Two runs that gave a third one's answers the same scores had the same judge.
+    first, second = (
+        {(trial.case_id, trial.repeat): trial.scores for trial in side.rescored}
+        for side in (baseline, candidate)
+    )
+    return bool(first) and one.rescored_id == other.rescored_id and first == second
