@@ -188,7 +188,7 @@ class _RowReader:
         values = {n: _variable(row.cells[n]) for n in self.columns.variables if n in row.cells}
         if source:
             values[source] = question.input
-        if self.columns.rest_of_input and not (question.messages or question.turns):
+        if self.columns.rest_of_input and question.input and not (question.messages or question.turns):
             both = (question.input, row.text(self.columns.rest_of_input))
             question = Question(input="\n\n".join(text for text in both if text.strip()))
         if self.columns.history:

@@ -106,7 +106,7 @@ def _on_judging(cases: list[Case], *, has_others: bool) -> list[str]:
             f"The expected answer looks like a check in {count(len(misplaced), 'case')}, but is "
             "taken as text. Checks belong in a column named check."
         )
-    if (judge := fitting_check(cases)) in ("choice", "math"):
+    if (judge := fitting_check(cases[:_CASES_SEARCHED])) in ("choice", "math"):
         kind = "multiple choice" if judge == "choice" else "mathematics"
         hint = option("judge", judge)
         notes.append(f"These cases are {kind}, which the check {judge} scores ({hint}).")

@@ -182,3 +182,13 @@ def test_promptfoos_tests_with_equal_variables_are_repeats_only_if_they_assert_t
 
     read = read_results(File.read(promptfoo("a.json", row, order=range(4))), {})
     assert sorted(read.scores.values()) == [0, 1]
+
+
+def test_results_pair_however_their_ids_were_saved_and_nan_is_no_score():
+    def saved(name, score):
+        row = {"testCase": {"vars": {"n": name}}, "score": score}
+        return read_results(File.read(promptfoo("a.json", lambda _: row, order=[0])), {}).scores
+
+    assert saved("cafe\u0301", float("nan")) == dict.fromkeys(saved("caf\u00e9", 1))
+    floats = edited_log(lambda log: [sample.update(id=1.0) for sample in log["samples"]])
+    assert list(read_results(File.read(floats), {}).scores) == ["1"]

@@ -109,3 +109,8 @@ def test_space_after_a_closing_quote_is_no_fault(text):
         ('a " , "b', "c"),
         ("Hello", "Hi"),
     ]
+
+
+def test_an_input_without_its_instruction_is_no_case():
+    found = read({"instruction": "Sort.", "input": "2, 1"}, {"instruction": None, "input": "4, 3"})
+    assert found.preview.left_out == {"no input": [2]}

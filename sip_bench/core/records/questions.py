@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic import Field
+
 from sip_bench.core.records.base import Json, Record
 from sip_bench.core.records.messages import Message
 
@@ -33,15 +35,15 @@ class Question(Record):
 
     input: str = ""
     """The user's message: the input column, the last user message of a chat, or the first turn."""
-    messages: list[Message] = []
+    messages: list[Message] = Field(default_factory=list)
     """The whole chat, where the file gives one."""
-    turns: list[str] = []
+    turns: list[str] = Field(default_factory=list)
     """Every user message, where the file gives several to be sent in sequence."""
-    variables: dict[str, Any] = {}
+    variables: dict[str, Any] = Field(default_factory=dict)
     """Each column under its own header, the input's included and the truth's left out."""
-    options: dict[str, str] = {}
+    options: dict[str, str] = Field(default_factory=dict)
     """What a multiple-choice question offers, by letter."""
-    passages: list[str] = []
+    passages: list[str] = Field(default_factory=list)
     """The names of the variables that the question is about."""
 
 
@@ -66,13 +68,13 @@ class Check(Record):
 class Expectation(Record):
     """What a good answer is. Only judges and reports see this."""
 
-    expected: list[str] = []
+    expected: list[str] = Field(default_factory=list)
     """Any one of these is right."""
-    checks: list[Check] = []
+    checks: list[Check] = Field(default_factory=list)
     """All must pass. They replace the run's judge; with a rubric too, a model then grades."""
     rubric: str | None = None
     """What a model judge is to look for in this case, beside the run's rubric."""
-    withheld: dict[str, Any] = {}
+    withheld: dict[str, Any] = Field(default_factory=dict)
     """Further columns that would give the answer away, such as an explanation, by header."""
     written_by: str | None = None
     """The model that wrote the case, if one did."""

@@ -93,7 +93,7 @@ def _reduced(name: str, log: Json, headline: Json, answers: list[Answer]) -> lis
     for reduction in log.get("reductions") or []:
         if reduction["scorer"] == scorer and reduction.get("reducer") in (None, reducer):
             scores = {
-                str(each["sample_id"]): _scores({"scores": {scorer: each}}, scorer).get(
+                _id(each["sample_id"]): _scores({"scores": {scorer: each}}, scorer).get(
                     headline["name"]
                 )
                 for each in reduction["samples"]
@@ -111,7 +111,7 @@ def _answer(sample: Json, scores: dict[str, float], goal: str) -> Answer:
     seconds, target = sample.get("working_time"), sample["target"]
     output = _completion(sample.get("output") or {})
     return Answer(
-        id=str(sample["id"]),
+        id=_id(sample["id"]),
         score=scores.get(goal),
         others={name: score for name, score in scores.items() if name != goal},
         text=_text(sample["input"]),
@@ -134,6 +134,11 @@ def _scores(sample: Json, main: str | None) -> dict[str, float]:
         values |= score["value"] if isinstance(score["value"], dict) else {scorer: score["value"]}
     numbers = {score: _number(value) for score, value in values.items()}
     return {score: number for score, number in numbers.items() if math.isfinite(number)}
+
+
+def _id(given: Any) -> str:
+    """A log that has been through pandas may have 1.0 for 1."""
+    return str(int(given) if isinstance(given, float) and given.is_integer() else given)
 
 
 def _number(value: Any) -> float:

@@ -1,6 +1,7 @@
 """The file that `promptfoo eval --output results.json` writes."""
 
 import json
+import unicodedata
 from collections import Counter, defaultdict
 
 from sip_bench.core.json_values import as_text
@@ -57,7 +58,7 @@ def _answer(row: Json) -> Answer:
     by_rubric = any("rubric" in each.get("type", "") for each in test.get("assert") or [])
     graded = not broke and not response.get("error")
     return Answer(
-        id=fingerprint(text)[:12] if text else str(row["testIdx"]),
+        id=fingerprint(unicodedata.normalize("NFC", text))[:12] if text else str(row["testIdx"]),
         score=row["score"] if graded else None,
         others={"pass": row["success"], **(row.get("namedScores") or {})} if graded else {},
         text=text or "",

@@ -1,6 +1,7 @@
 """What another tool's results come to, whichever tool wrote them."""
 
 import hashlib
+import math
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
@@ -50,6 +51,11 @@ class Answer(Record):
     error: str | None = None
     length: float | None = None
     """Where a model may have judged it."""
+
+    @field_validator("score")
+    @classmethod
+    def _finite(cls, score: float | None) -> float | None:
+        return score if score is not None and math.isfinite(score) else None
 
     @field_validator("id")
     @classmethod
