@@ -57,7 +57,7 @@ def expected_choice(text: str, options: Mapping[str, str]) -> str | None:
 
 
 def picked(answer: str, options: Mapping[str, str]) -> str | None:
-    """None if the answer picks no option, or several."""
+    """Return the letter that the answer picks, or None if it picks none or several."""
     options = options or _UNLISTED
     if letter := _whole(answer.strip(), options):
         return letter

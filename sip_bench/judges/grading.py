@@ -42,7 +42,7 @@ async def ask_judge(
 
 
 def shown_question(case_input: Json, *, with_columns: bool = True) -> Any:
-    """With the other columns, such as a document that the question is about, but no template.
+    """Return the question with its other columns, such as a document, but no template.
 
     The template is what is under test, so it must not move the standard that it is held to.
     """
@@ -66,7 +66,7 @@ def shown_answer(case_input: Json, answer: Answer, *, with_tools: bool = True) -
     else:
         asked = case_input.get("turns") or [turns[0].asked]
         said = list(zip(asked, replies_in(answer.output, case_input), strict=True))
-    # An answer from the first release, or from a file, has no transcript.
+    # An answer in a report of format 1, or in another tool's file, may have no transcript.
     calls = (
         [_calls(turn) for turn in turns] if with_tools and answer.transcript else [{}] * len(said)
     )

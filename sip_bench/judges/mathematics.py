@@ -60,7 +60,7 @@ _SYMBOLS = str.maketrans(
 
 
 def final_expression(text: str) -> str | None:
-    """In LaTeX: what is boxed, else what "the answer is", else the last mathematics in the text."""
+    """Return in LaTeX what is boxed, else the stated answer, else the last mathematics."""
     if results := marked_results(text):
         is_prose = "\\boxed" not in text and "\\fbox" not in text
         return _last(results[0]) if is_prose else _as_latex(", ".join(results)) or None
@@ -72,7 +72,7 @@ def final_expression(text: str) -> str | None:
 
 
 async def equal(expected: str, given: str) -> bool | None:
-    """None if the given expression cannot be read."""
+    """Return whether the two are equal, or None if the given one cannot be read."""
     if "".join(expected.split()) == "".join(given.split()):
         return True
     if _only_look_equal(expected, given):
@@ -101,7 +101,7 @@ def _only_look_equal(expected: str, given: str) -> bool:
 
 @cache
 def _pool() -> FunctionPool:
-    """In other processes, since only by ending one can a tower of powers be stopped.
+    """Comparisons run in other processes, since only ending one stops a tower of powers.
 
     They end with ours.
     """

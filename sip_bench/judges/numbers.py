@@ -173,7 +173,7 @@ def _value(found: re.Match[str]) -> Decimal:
 
 
 def _is_list(digits: str) -> bool:
-    """Such as 1,2,3."""
+    """Whether the digits are several numbers, such as 1,2,3."""
     is_grouped = _COMMA_GROUPS.fullmatch(digits) or _DOT_GROUPS.fullmatch(digits)
     return not is_grouped and digits.count(".") + digits.count(",") > 1
 

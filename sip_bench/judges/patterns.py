@@ -21,7 +21,7 @@ _searcher = ThreadPoolExecutor(1)
 
 
 def compiled(pattern: str, *, ignore_case: bool = False) -> "regex.Pattern[str]":
-    """Raises a `ValueError` that says what is wrong with the pattern."""
+    """Compile the pattern, or raise a `ValueError` that says what is wrong with it."""
     import regex  # slow to import, and most runs have no pattern
 
     # Compiling has no timeout, and writes out every counted repeat in memory.

@@ -16,7 +16,7 @@ _SMALL = 0.01
 
 
 def equal(pair: list[str]) -> bool | None:
-    """Of the expected expression and the given one. None if the given one cannot be read."""
+    """Compare the expected expression with the given one. Return None if that is unreadable."""
     expected, given = map(_parsed, pair)
     if expected is None:
         raise ValueError("the expected answer cannot be read as mathematics")

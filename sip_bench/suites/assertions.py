@@ -37,7 +37,7 @@ class Lacking(Exception):
 
 
 def read_checks(text: str) -> list[Check]:
-    """One to a line, such as `number`, `contains: Paris` or `not-icontains: sorry`."""
+    """Read one check from each line, such as `number` or `not-icontains: sorry`."""
     checks = []
     for line in filter(None, map(str.strip, text.splitlines())):
         found = _WRITTEN.fullmatch(line)
@@ -59,11 +59,14 @@ def read_checks(text: str) -> list[Check]:
 
 
 def write_checks(checks: Iterable[Check]) -> str:
-    return "\n".join(
-        f"{'not-' * check.negated}{'i' * check.ignore_case}{check.name}"
-        + ("" if check.value is None else f": {check.value}")
-        for check in checks
-    )
+    return "\n".join(map(_written, checks))
+
+
+def _written(check: Check) -> str:
+    name = f"i{check.name}" if check.ignore_case else check.name
+    if check.negated:
+        name = f"not-{name}"
+    return name if check.value is None else f"{name}: {check.value}"
 
 
 def assertion_in_cell(text: str) -> dict[str, Any]:

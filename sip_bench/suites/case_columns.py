@@ -169,7 +169,7 @@ def sort_columns(
 
 
 def _known_set(table: Table) -> tuple[dict[str, str], set[str], set[str]]:
-    """Its roles, the other columns that hold its truth, and those that only seem to."""
+    """Return a known set's roles, its other columns of truth, and those that only seem so."""
     headers = {name_key(header): header for header in table.headers}
     if headers.keys() - {"id", "category"} == {"q", "a"}:
         return {"input": headers["q"], "expected": headers["a"]}, set(), set()

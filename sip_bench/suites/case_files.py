@@ -16,7 +16,7 @@ from sip_bench.suites.assertions import read_checks
 from sip_bench.suites.case_columns import LABELS, ROLES, CaseColumns, sort_columns
 from sip_bench.suites.case_inputs import after_history, decoded, read_input, readable, with_images
 from sip_bench.suites.case_previews import case_row, cautions, giveaways
-from sip_bench.suites.multiple_choice import Choice, read_choices
+from sip_bench.suites.multiple_choice import MultipleChoice, read_choices
 from sip_bench.suites.truth_columns import holds_questions
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.files import File
@@ -179,7 +179,7 @@ class _RowReader:
     lacking: dict[str, list[int]] = field(default_factory=dict)
     """The rows that use each feature of promptfoo's that we lack."""
 
-    def case(self, row: Row, choice: Choice | None) -> Case | None:
+    def case(self, row: Row, choice: MultipleChoice | None) -> Case | None:
         """An error's message goes on from the row's place, as in "Line 3 of cases.csv …"."""
         roles = self.columns.roles
         source = roles["turns"] if row.text(roles["turns"]) else roles["input"]
@@ -188,7 +188,11 @@ class _RowReader:
         values = {n: _variable(row.cells[n]) for n in self.columns.variables if n in row.cells}
         if source:
             values[source] = question.input
-        if self.columns.rest_of_input and question.input and not (question.messages or question.turns):
+        if (
+            self.columns.rest_of_input
+            and question.input
+            and not (question.messages or question.turns)
+        ):
             both = (question.input, row.text(self.columns.rest_of_input))
             question = Question(input="\n\n".join(text for text in both if text.strip()))
         if self.columns.history:

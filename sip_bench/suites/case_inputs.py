@@ -24,7 +24,7 @@ _PYTHON_OPENINGS = ("['", '["', "{'", "[{'")
 def read_input(
     cell: Any, *, turns: bool, folder: Path | None = None
 ) -> tuple[Question, str | None]:
-    """With what the assistant says at a chat's end, which is an answer and must not be sent.
+    """Return the question, and a chat's closing answer, which must not be sent.
 
     `folder` is where the case file lies, and so its images.
     """
@@ -117,7 +117,7 @@ def decoded(cell: Any) -> Any:
 
 
 def structure(cell: Any) -> Any:
-    """As `decoded`, but pandas writes a list or an object to CSV as Python would."""
+    """Decode JSON, or a list or an object that pandas wrote to CSV as Python would."""
     cell = decoded(cell)
     if isinstance(cell, str) and cell.startswith(_PYTHON_OPENINGS) and len(cell) < 10**5:
         with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError, InputError):

@@ -25,7 +25,7 @@ def is_parts(value: Any, *, or_texts: bool = False) -> bool:
 
 
 def read_part(part: Any, folder: Path | None) -> Json:
-    """In OpenAI's chat format."""
+    """Return the part in OpenAI's chat format."""
     match part:
         case str(text) | {"text": str(text)}:
             return {"type": "text", "text": text}
@@ -56,7 +56,7 @@ def check_part(part: Any) -> None:
 
 
 def _embedded(name: str, folder: Path | None) -> str:
-    """Only from the case file's own folder: a file from elsewhere must not send out others."""
+    """Embed an image from the case file's own folder, so that it cannot send out other files."""
     if folder is None:
         raise InputError(
             f"names the image {quoted(name)}, but these cases come from no folder. "

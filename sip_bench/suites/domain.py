@@ -41,13 +41,13 @@ class Section(NamedTuple):
     """What a domain adds to a run's report."""
 
     lines: Sequence[str] = ()
-    """Said right after the verdict."""
+    """The sentences that follow the verdict."""
     caveats: Sequence[str] = ()
     tiles: Sequence[tuple[str, str, str]] = ()
     """Key figures: a name, a value and its meaning."""
     tables: Sequence[Table] = ()
     fields: Json = {}
-    """For the JSON report."""
+    """What it adds to the JSON report."""
     answer: str | None = None
     """The domain's own finding. It heads a report in which no two variants are compared."""
 
@@ -103,7 +103,7 @@ class Domain:
         return next((target for target in self.targets if target.name == variant.target), own)
 
     def set_aside(self, cases: Sequence[Case], share: float) -> list[Case]:
-        """Those that a search keeps unseen, where the suite holds none out."""
+        """Return the cases that a search keeps unseen, where the suite holds none out."""
         return [case for case in cases if is_held_out(case.id, case.cluster, share)]
 
     def case_title(self, case: CaseSummary) -> str:
@@ -131,7 +131,7 @@ class Domain:
         return CaseView([case.text, *others], truths)
 
     def fields(self, case: Case) -> Json:
-        """For `setup --json`. The input has the shape that it had in the file."""
+        """Return a case for `setup --json`, with its input in the shape that the file gave it."""
         shapes = (case.input.get(shape) for shape in ("messages", "turns", "input", "variables"))
         told = {
             "input": next(filter(None, shapes), ""),

@@ -56,7 +56,7 @@ def file_name(suite: Suite) -> str:
 
 
 def read_export(file: File, domains: Mapping[str, Domain]) -> Export | None:
-    """None for any other kind of file."""
+    """Return the exported suite, or None for any other kind of file."""
     if file.zipped or not _MARK.search(text := file.text()) or text.lstrip()[0] != "{":
         return None
     (_, content), *more = json_documents(file.name, text)

@@ -14,7 +14,7 @@ LETTERS = string.ascii_uppercase
 _MARKED = re.compile(r"\(?(\w)[).:]\s*(.+)", re.DOTALL)
 
 
-class Choice(NamedTuple):
+class MultipleChoice(NamedTuple):
     options: dict[str, str]
     """Each text by its letter."""
     expected: list[str] | None
@@ -39,7 +39,7 @@ _READINGS: dict[str, _Reading] = {
 
 def read_choices(
     rows: Sequence[Row], variables: list[str], expected: str | None
-) -> tuple[list[Choice | None], list[str]]:
+) -> tuple[list[MultipleChoice | None], list[str]]:
     """Each row's choice, and notes. Columns are options only if the answers name them."""
     headers = [header for header in variables if OPTION_COLUMN.fullmatch(header)]
     if not (headers and expected):
@@ -86,7 +86,7 @@ def _picked(reading: _Reading, cell: Any, options: list[_Option]) -> list[int]:
     return [n for n, each in enumerate(options) if any(reading(a, n, each) for a in answers)]
 
 
-def _choice(options: list[_Option], cell: Any, places: list[int]) -> Choice | None:
+def _choice(options: list[_Option], cell: Any, places: list[int]) -> MultipleChoice | None:
     if not options:
         return None
     texts = _lettered(options)
@@ -95,7 +95,7 @@ def _choice(options: list[_Option], cell: Any, places: list[int]) -> Choice | No
     is_clear = [written.strip("().")] == letters or (
         [written] == [texts[letter] for letter in letters] and written.upper() not in texts
     )
-    return Choice(texts, None if is_clear or not letters else letters)
+    return MultipleChoice(texts, None if is_clear or not letters else letters)
 
 
 def _options(row: Row, headers: list[str]) -> list[_Option]:

@@ -84,7 +84,7 @@ def expectations(special: Json, variables: Json) -> Asserted:
 
 
 def answer_variables(table: Table) -> set[str]:
-    """Those that an answer is asserted to equal. A lone one is the input."""
+    """Return the variables that an answer must equal, unless there is no other for the input."""
     if sum(not is_special(header) for header in table.headers) == 1:
         return set()
     headers = list(filter(is_assertion, table.headers))

@@ -21,7 +21,7 @@ _TEXTS = (".txt", ".md")
 
 
 def linked_tests(file: File, layout: Layout) -> Table | None:
-    """None unless the file is a configuration that keeps tests or their defaults in other files."""
+    """Return a configuration's tests, if it keeps them or their defaults in other files."""
     if file.suffix not in _CONFIGURATIONS or len(file.data) > _LARGEST_CONFIGURATION:
         return None
     config = _document(file)
@@ -86,7 +86,7 @@ class _Links:
         self._bytes = len(self.file.data)
 
     def files(self, link: str, suffixes: tuple[str, ...]) -> Iterator[File]:
-        """At least one. A `*` stands for any name."""
+        """Yield the files that it names, of which there must be one. A `*` fits any name."""
         for path in self._paths(link, suffixes):
             linked = File.read(path, self.file.encoding)
             self._bytes += len(linked.data)

@@ -40,7 +40,7 @@ _FIRST_UPLOAD_YEAR = 2005
 
 
 def read_dates(table: Table, cells: Sequence[Cell]) -> list[datetime | None]:
-    """In UTC, which is assumed where no zone is given."""
+    """Return the dates in UTC, which is assumed where no zone is given."""
     ways = [partial(_moment, day_first=True)]
     if any(
         re.search(r"(?<![\d:./-])\d\d?[ ./-]+\d\d?[ ./-]+\d\d", known_text(c) or "") for c in cells

@@ -22,7 +22,7 @@ ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
 class File:
     name: str
     data: bytes = field(repr=False)
-    """Unpacked, if it came gzipped."""
+    """The file's bytes, unpacked if it came gzipped."""
     encoding: str | None = None
     """A person's word for it, in place of our guess."""
     folder: Path | None = None
@@ -58,7 +58,7 @@ class File:
 
     @property
     def zipped(self) -> bool:
-        """True of a workbook too."""
+        """Whether it is a zip archive, as a workbook is too."""
         return self.data.startswith(ZIP_MARKS)
 
     @property

@@ -62,7 +62,7 @@ def _deeper(around: Json, path: str, layout: Layout) -> Iterator[tuple[str, list
 
 
 def _by_column(whole: Json, layout: Layout) -> list[Json]:
-    """As pandas writes a table: each header holds its cells, in a list or by row number."""
+    """Read pandas' layout, in which each header holds its cells in a list or by row number."""
     columns = [
         list(cells.values()) if isinstance(cells, dict) and "".join(cells).isdigit() else cells
         for cells in whole.values()

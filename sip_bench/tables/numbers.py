@@ -73,7 +73,7 @@ def read_counts(table: Table, cells: Sequence[Cell]) -> list[int | None]:
 
 
 def read_durations(table: Table, cells: Sequence[Cell]) -> list[float | None]:
-    """In seconds. Where `1,234` could be read either way, the likelier lengths win."""
+    """Return seconds. Where `1,234` could be read either way, the likelier lengths win."""
     ways = [lambda text: _seconds(text, "."), lambda text: _seconds(text, ",")]
     found = readings(table, cells, ways, "a duration such as 754, 12:34 or PT12M34S")
     return max(found, key=lambda lengths: sum(5 <= (s or 0) <= 12 * 3600 for s in lengths))

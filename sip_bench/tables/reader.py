@@ -52,7 +52,7 @@ _OTHER_KINDS = (
 
 
 def read_table(file: File, layout: Layout) -> Table:
-    """Of several sheets, packed files or lists, the first that fits the layout best."""
+    """Return the first sheet, packed file or list that fits the layout best."""
     if file.suffix in _OTHER_KINDS:
         raise InputError(f"{file.name} is a kind of file that is not read. Save it as {_KINDS}.")
     tables: list[Table] = []
@@ -110,7 +110,7 @@ def _packed_tables(file: File, layout: Layout) -> Iterable[Table]:
 
 
 def _unpack(file: File) -> list[File] | None:
-    """None for a workbook. The sizes can be trusted: zipfile reads no more than is declared."""
+    """Return the packed files, or None for a workbook. zipfile keeps to the declared sizes."""
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             members = archive.infolist()

@@ -62,7 +62,7 @@ def _text(cell: Any) -> str:
 
 
 def _clock(seconds: int, style: str) -> str:
-    """As it is shown: a typed 12:34 is kept as hours and minutes, whatever was meant."""
+    """Return a time as it is shown, since a typed 12:34 is stored as hours and minutes."""
     shown = f"{seconds // 3600}:{seconds // 60 % 60:02}"
     return f"{shown}:{seconds % 60:02}" if "s" in style.lower() else shown
 

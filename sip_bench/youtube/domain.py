@@ -44,7 +44,7 @@ class Channels(Domain):
     )
 
     def set_aside(self, cases: Sequence[Case], share: float) -> list[Case]:
-        """Each channel's newest, since an older video's result is in the history of later ones."""
+        """Keep each channel's newest cases unseen, since older ones are in later histories."""
         oldest_first = sorted(cases, key=lambda case: str(case.input.get("as_of")))
         channels = dict.fromkeys(case.category for case in cases)
         each = ([case for case in oldest_first if case.category == name] for name in channels)

@@ -79,7 +79,7 @@ class Miss:
 
 
 def predictions(results: Results) -> dict[str, float]:
-    """Of the cases for which the target gave one."""
+    """Return the predicted percentile of each case that has one."""
 
     def predicted(trial: Trial) -> float | None:
         return trial.output["predicted_percentile"] if trial.output else None
@@ -108,7 +108,7 @@ def lead_over(results: Results, predicted: Predictions, rival: Predictions) -> L
 
 
 def calibration(results: Results, predicted: Predictions) -> list[Group]:
-    """In groups of about one size, from the lowest predictions up. Equal ones stay together."""
+    """Split the predictions into groups of about one size, lowest first, keeping ties together."""
     # One group of as many hits as flops would make any guess look well calibrated.
     number = min(_MOST_GROUPS, max(2, len(predicted) // _CASES_PER_GROUP))
     edges = quantiles(predicted.values(), n=number) if len(predicted) > 1 else []
@@ -127,7 +127,7 @@ def calibration(results: Results, predicted: Predictions) -> list[Group]:
 
 
 def worst_misses(results: Results, predicted: Predictions) -> list[Miss]:
-    """Of the predictions that are not on the right side of 50, those farthest from the truth."""
+    """Return the predictions on the wrong side of 50 that are farthest from the truth."""
 
     def miss(case: str) -> Miss:
         real = _real(results, case)

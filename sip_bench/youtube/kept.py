@@ -20,7 +20,7 @@ def keep_channels(db: Database, suite_id: str, channels: Sequence[Channel]) -> N
 
 
 def _for_rating(channel: Channel) -> Channel:
-    """With a date, or videos that were too young when they were counted would come of age."""
+    """Date the figures, or a video that was too young when counted would later pass as old."""
     videos = [v.model_copy(update={"description": "", "transcript": ""}) for v in channel.videos]
     return channel.model_copy(update={"videos": videos, "fetched_at": channel.fetched_at or now()})
 

@@ -41,7 +41,7 @@ _NOISIER_THAN_CHANCE = 1.1
 def estimate_quick_test(
     settings: Settings, model: str, persona_model: str, judge: str, cases: int
 ) -> Estimate:
-    """For a suite that is not built yet: its setup, and one run of the idea agent."""
+    """Estimate the setup of a suite that is not built yet, and one run of the idea agent."""
     others = {"personas": persona_model, "judge": judge}
     steps = [Step(each.name, others.get(each.name, model), each.load()) for each in PROMPTS]
     planned = [Planned.of_step(step, Channels.prompt_bytes, cases) for step in steps]

@@ -17,7 +17,7 @@ SKIP_BELOW = 40
 
 class Recipe(Record):
     cases_per_tier: int = 5
-    """For each channel."""
+    """How many hits, and how many flops, each channel gives."""
     tiers: Tiers = "relative"
     seed: int = 0
     transcripts: bool = False
@@ -52,7 +52,7 @@ class PastVideo(Record):
     short: bool
     stream: bool = False
     similarity: float = 0
-    """To the idea, by the method that the suite fixed."""
+    """How like the idea it is, by the method that the suite fixed."""
     comments: list[str] = []
 
 

@@ -59,10 +59,13 @@ def section(results: Results) -> Section:
     }
     fields["predicted_cases"] = fields.pop("cases")
     tables = [_figures(own, by_title), _calibration(groups), _misses(misses)]
+    caveats = [partial] if own.cases < len(results.scores) else []
+    if not is_titles:
+        caveats.append(_CAVEAT)
     return Section(
         answer=answer,
         lines=lines,
-        caveats=[partial] * (own.cases < len(results.scores)) + [_CAVEAT] * (not is_titles),
+        caveats=caveats,
         tiles=[("AUC", number(own.auc), "1 is perfect, 0.5 is guessing")],
         tables=[table for table in tables if table.rows],
         fields=fields,

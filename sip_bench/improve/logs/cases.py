@@ -9,7 +9,7 @@ from sip_bench.core.records import Case, Expectation, Prompt, Question
 from sip_bench.core.text import count, fingerprint
 from sip_bench.improve import likeness
 from sip_bench.improve.logs.entries import read_entries
-from sip_bench.improve.logs.exchanges import Exchange, Paths
+from sip_bench.improve.logs.exchanges import LoggedRequest, Paths
 from sip_bench.improve.logs.wrappers import Unusable
 from sip_bench.privacy.findings import Kind
 from sip_bench.prompts import templates
@@ -24,7 +24,7 @@ from sip_bench.targets.prompt import NAME as PROMPT
 PRODUCTION = "production"
 """The column that holds the logged answers."""
 
-Logged = list[tuple[Row, Exchange]]
+Logged = list[tuple[Row, LoggedRequest]]
 
 
 def read_logs(file: File, columns: Mapping[str, str], sample: int | None = None) -> CaseFile:
@@ -92,7 +92,7 @@ def _is_literal(text: str) -> bool:
     return not (templates.variables(text) or templates.has_role_line(text))
 
 
-def _without(instructions: str, exchange: Exchange) -> Exchange:
+def _without(instructions: str, exchange: LoggedRequest) -> LoggedRequest:
     """Left in, production's prompt would be sent beside every prompt that is tried in its place."""
     first, *rest = exchange.messages
     is_shared = first.role == "system" and first.text == instructions
@@ -116,13 +116,13 @@ def _distinct(logged: Logged, preview: Preview) -> list[Case]:
     return list(cases.values())
 
 
-def _opening(exchange: Exchange) -> str:
+def _opening(exchange: LoggedRequest) -> str:
     """The first question and its answer, which each later request of a conversation repeats."""
     said = [message.text for message in exchange.messages if message.role != "system"]
     return fingerprint([text.strip() for text in [*said, exchange.answer][:2]])
 
 
-def _case(exchange: Exchange, conversation: str) -> Case:
+def _case(exchange: LoggedRequest, conversation: str) -> Case:
     asked, chat = exchange.messages[-1].text, exchange.messages
     question = Question(input=asked, messages=chat if chat[1:] else [], variables={"input": asked})
     truth = Expectation(

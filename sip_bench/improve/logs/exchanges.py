@@ -36,7 +36,7 @@ _HISTORY = "history || chat_history || conversation_history"
 
 
 @dataclass(frozen=True)
-class Exchange:
+class LoggedRequest:
     """All of its text is masked."""
 
     messages: list[Message]
@@ -65,7 +65,7 @@ class Paths:
         ]
         """The columns of a spreadsheet that a path may begin with."""
 
-    def exchange(self, entry: Json) -> Exchange:
+    def exchange(self, entry: Json) -> LoggedRequest:
         chat = self._chat(entry)
         messages = [Message(role=each.role, content=masked(each.text)) for each in spoken(chat)]
         asked = [n for n, message in enumerate(messages) if message.role == "user"]
@@ -76,7 +76,7 @@ class Paths:
             answer = self._text("output", entry) or final_words(chat[-1])
         except UnknownLayout as why:
             lack = str(why)
-        return Exchange(
+        return LoggedRequest(
             messages[: asked[-1] + 1],
             masked(answer),
             lack,

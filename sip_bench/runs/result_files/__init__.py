@@ -48,7 +48,7 @@ def read_all(
     table_scale: Scale = TABLE_SCALE,
     columns: Mapping[str, str] | None = None,
 ) -> list[Results]:
-    """Each variant in it. `scale` is a person's word for any file that does not state its own."""
+    """Return each variant's results. `scale` is for a file that does not state its own."""
     try:
         content = _one_object(file)
         if content and content.get("format") == FORMAT_NAME:
@@ -70,7 +70,7 @@ def read_all(
 
 
 def _one_object(file: File) -> Json | None:
-    """None for a table, JSON Lines included."""
+    """Return the file's one JSON object, or None for a table or JSON Lines."""
     if file.suffix == ".eval":
         return inspect_logs.unpack(file)
     if file.zipped or file.parquet or not (text := file.text().strip()).startswith("{"):

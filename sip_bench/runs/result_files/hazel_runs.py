@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, StrictFloat
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json
-from sip_bench.runs.result_files.sheets import Answer, Sheet
+from sip_bench.runs.result_files.sheets import ScoredAnswer, Sheet
 
 
 class _Case(BaseModel):
@@ -22,7 +22,7 @@ class _Run(BaseModel):
 
 
 def read_run(name: str, content: Json) -> Sheet:
-    answers = [Answer(**dict(case)) for case in _Run(**content).cases]
+    answers = [ScoredAnswer(**dict(case)) for case in _Run(**content).cases]
     [(case_id, times)] = Counter(answer.id for answer in answers).most_common(1)
     if times > 1:
         raise InputError(f'{name} has the id "{case_id}" twice. Give each case one score.')

@@ -9,7 +9,7 @@ from typing import Any
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json
 from sip_bench.core.text import storable
-from sip_bench.runs.result_files.sheets import Answer, Sheet, groups_in
+from sip_bench.runs.result_files.sheets import ScoredAnswer, Sheet, groups_in
 from sip_bench.tables.files import File
 from sip_bench.tables.limits import MAX_UNPACKED_MB, check_limit
 
@@ -87,7 +87,9 @@ def _headline(log: Json) -> Json:
     return entry | {"reducer": entry.get("reducer") or reducers[0]}
 
 
-def _reduced(name: str, log: Json, headline: Json, answers: list[Answer]) -> list[Answer]:
+def _reduced(
+    name: str, log: Json, headline: Json, answers: list[ScoredAnswer]
+) -> list[ScoredAnswer]:
     """One answer for each sample, with the score that Inspect made of all its epochs."""
     scorer, reducer = headline.get("scorer"), headline["reducer"]
     for reduction in log.get("reductions") or []:
@@ -106,11 +108,11 @@ def _reduced(name: str, log: Json, headline: Json, answers: list[Answer]) -> lis
     )
 
 
-def _answer(sample: Json, scores: dict[str, float], goal: str) -> Answer:
+def _answer(sample: Json, scores: dict[str, float], goal: str) -> ScoredAnswer:
     costs = [usage.get("total_cost") for usage in (sample.get("model_usage") or {}).values()]
     seconds, target = sample.get("working_time"), sample["target"]
     output = _completion(sample.get("output") or {})
-    return Answer(
+    return ScoredAnswer(
         id=_id(sample["id"]),
         score=scores.get(goal),
         others={name: score for name, score in scores.items() if name != goal},
@@ -155,7 +157,7 @@ def _completion(output: Json) -> str | None:
 
 
 def _text(content: str | list[Json]) -> str:
-    """Of a string, a list of messages, or a message's list of parts."""
+    """Return the text of a string, a list of messages, or a message's list of parts."""
     if isinstance(content, str):
         return content
     return "\n".join(_text(part.get("content") or part.get("text") or "") for part in content)

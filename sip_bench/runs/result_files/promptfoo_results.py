@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json
 from sip_bench.core.text import fingerprint, one_line, trim
-from sip_bench.runs.result_files.sheets import Answer, Sheet, groups_in
+from sip_bench.runs.result_files.sheets import ScoredAnswer, Sheet, groups_in
 
 _JUDGE = "promptfoo's assertions"
 _OF_A_TEST = ("assert", "description", "threshold", "options")
 _ERROR = 2
-"""As a `failureReason`. An assertion that fails is 1, and fills in `error` too."""
+"""The `failureReason` of an error. A failed assertion has 1, and fills in `error` too."""
 
 
 def is_results(content: Json) -> bool:
@@ -36,7 +36,7 @@ def _label(number: int, row: Json) -> str:
     return f"#{number} {provider}, {trim(one_line(row['prompt']['label']), 40)}"
 
 
-def _answers(rows: list[Json]) -> list[Answer]:
+def _answers(rows: list[Json]) -> list[ScoredAnswer]:
     """Rows with equal variables are repeats only if the rest of their tests is equal too."""
     answers = [*map(_answer, rows)]
     tests = [fingerprint([row["testCase"].get(key) for key in _OF_A_TEST])[:8] for row in rows]
@@ -49,7 +49,7 @@ def _answers(rows: list[Json]) -> list[Answer]:
     ]
 
 
-def _answer(row: Json) -> Answer:
+def _answer(row: Json) -> ScoredAnswer:
     test, response = row["testCase"], row.get("response") or {}
     # A test's position shifts when another is added, and with each repeat. Its variables do not.
     variables = {k: v for k, v in sorted((test.get("vars") or {}).items()) if not k.startswith("_")}
@@ -57,7 +57,7 @@ def _answer(row: Json) -> Answer:
     broke = row.get("failureReason") == _ERROR or _grader_broke(row.get("gradingResult") or {})
     by_rubric = any("rubric" in each.get("type", "") for each in test.get("assert") or [])
     graded = not broke and not response.get("error")
-    return Answer(
+    return ScoredAnswer(
         id=fingerprint(unicodedata.normalize("NFC", text))[:12] if text else str(row["testIdx"]),
         score=row["score"] if graded else None,
         others={"pass": row["success"], **(row.get("namedScores") or {})} if graded else {},

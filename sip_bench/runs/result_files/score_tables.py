@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import option
-from sip_bench.runs.result_files.sheets import Answer
+from sip_bench.runs.result_files.sheets import ScoredAnswer
 from sip_bench.tables.columns import Columns, Roles, name_key
 from sip_bench.tables.files import File
 from sip_bench.tables.numbers import read_counts, readings
@@ -25,7 +25,7 @@ _SUMMARIES = ("total", "grandtotal", "sum", "mean", "average", "avg", "overall")
 _MARKS = {"true": 1.0, "pass": 1.0, "passed": 1.0, "false": 0.0, "fail": 0.0, "failed": 0.0}
 
 
-def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[Answer]:
+def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[ScoredAnswer]:
     """A blank score is a case that has none. `columns` gives a header for a role."""
     chosen = columns or {}
     layout = Layout(lambda headers: ROLES.fit(headers, chosen), (), lambda record, _: record)
@@ -41,13 +41,13 @@ def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[An
                 f"({option('column', f'{role}=HEADER')})."
             )
     scores, lengths = _numbers(table, found["score"]), _lengths(table, found["length"])
-    rows: dict[str, Answer] = {}
+    rows: dict[str, ScoredAnswer] = {}
     for row, score, length in zip(table.rows, scores, lengths, strict=True):
         if not (case_id := row.label(found["id"])):
             raise table.error(row, "has no id. Give each case one.")
         if case_id in rows:
             raise table.error(row, _repeated(table, row, found))
-        rows[case_id] = Answer(
+        rows[case_id] = ScoredAnswer(
             id=case_id,
             score=score,
             length=length,
@@ -87,7 +87,7 @@ def _lengths(table: Table, header: str | None) -> Sequence[float | None]:
     return [None] * len(table.rows)
 
 
-def _sums_up(last: Answer, others: list[Answer]) -> bool:
+def _sums_up(last: ScoredAnswer, others: list[ScoredAnswer]) -> bool:
     """A spreadsheet's closing row, which is known by its name and its figure together."""
     scores = [row.score for row in others if row.score is not None]
     if name_key(last.id) not in _SUMMARIES or last.score is None or not scores:

@@ -33,12 +33,12 @@ from sip_bench.tables.files import File
 from sip_bench.verdicts.results import LENGTH, Results
 
 
-class Answer(Record):
+class ScoredAnswer(Record):
     """One answer to a case. Several with one id are its repeats."""
 
     id: str
     score: float | None
-    """None where the tool reports an error, since it does not say whose fault that was."""
+    """An error gives no score, since the tool does not say whose fault it was."""
     others: dict[str, FiniteFloat] = {}
     """Further scores, by name."""
     text: str = ""
@@ -68,7 +68,7 @@ class Sheet:
     """The answers of one variant."""
 
     label: str
-    answers: list[Answer]
+    answers: list[ScoredAnswer]
     judge: str | None = None
     """The scorer and its settings, if the file names them."""
 
@@ -98,7 +98,7 @@ def as_results(file: File, sheet: Sheet, scale: Scale) -> Results:
     return Results(run=run, suite=suite, cases=cases, trials=trials, scores_only=True)
 
 
-def _trial(number: int, repeat: int, answer: Answer) -> Trial:
+def _trial(number: int, repeat: int, answer: ScoredAnswer) -> Trial:
     values = answer.others | ({} if answer.score is None else {GOAL: answer.score})
     return Trial(
         id=number,

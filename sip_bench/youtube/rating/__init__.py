@@ -1,1 +1,1 @@
-"""Ranking a creator's new ideas, beside the predictor's record on that channel."""
+"""RankedUploads a creator's new ideas, beside the predictor's record on that channel."""

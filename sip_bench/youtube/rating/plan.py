@@ -14,7 +14,7 @@ from sip_bench.youtube.domain import Channels
 from sip_bench.youtube.records import Tiers
 from sip_bench.youtube.sources.videos import Channel
 from sip_bench.youtube.suites.history import IDEA_BYTES
-from sip_bench.youtube.suites.performance import MAX_HISTORY, Ranking, Upload, rank
+from sip_bench.youtube.suites.performance import MAX_HISTORY, RankedUploads, Upload, rank
 from sip_bench.youtube.targets.idea_agent import IDEA_AGENT
 from sip_bench.youtube.targets.title_baseline import TITLE_BASELINE
 
@@ -28,7 +28,7 @@ MOST_TRACK_CASES = MAX_HISTORY
 class RatingPlan:
     channel: Channel
     tiers: Tiers
-    ranking: Ranking
+    ranking: RankedUploads
     variant: Variant
     ideas: list[str]
     track: list[Upload]
@@ -71,7 +71,7 @@ def plan_rating(
 
 
 def checked_ideas(given: Sequence[str]) -> list[str]:
-    """Each once, without the blank ones."""
+    """Return the ideas without repeats or blank ones."""
     ideas: list[str] = storable(list(dict.fromkeys(filter(None, map(str.strip, given)))))
     if not ideas:
         raise InputError("There is no idea to rate. Give at least one working title.")

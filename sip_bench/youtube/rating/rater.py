@@ -50,7 +50,7 @@ class _Question(NamedTuple):
 
 
 class _Answers(NamedTuple):
-    """Each is the predictor's output, or else holds the `error`."""
+    """The predictor's outputs. One that failed holds its `error` instead."""
 
     new: list[Json]
     past: list[Json]

@@ -22,7 +22,7 @@ class RatedIdea(Record):
     reasons: list[str] = []
     similar_videos: list[PastVideo] = []
     personas: list[Json] = []
-    """Each with its `reaction` and its `interest`."""
+    """The personas, each with its `reaction` and its `interest`."""
     risks: list[Json] = []
 
 
@@ -52,7 +52,7 @@ class Rating(Record):
     id: str = Field(default_factory=new_id)
     channel: str
     predictor: str
-    """In words."""
+    """The predictor's name, as a report shows it."""
     model: str | None
     ideas: list[RatedIdea]
     """The best first."""

@@ -148,7 +148,7 @@ def _read_flags(table: Table, cells: list[Cell]) -> list[bool | None]:
 
 
 def _own_id(text: str) -> str:
-    """Empty if there is none. Excel turns every id that starts with a dash into `#NAME?`."""
+    """Return the row's id, if any. Excel turns an id that starts with a dash into `#NAME?`."""
     if in_url := _ID_IN_URL.search(text):
         return in_url[1]
     text = text.strip().lstrip("'")
@@ -169,7 +169,7 @@ def _comments(items: Any) -> list[Comment]:
 
 
 def _by_channel(entries: list[_Entry], preview: Preview) -> list[list[_Entry]]:
-    """By id where every row has one, since a channel can be renamed."""
+    """Group the rows by channel id if all have one, since a channel can be renamed."""
     header = preview.columns["channel_id"]
     if not all(entry.row.text(header) for entry in entries):
         header = preview.columns["channel"] or header
@@ -188,7 +188,7 @@ def _channel_title(entries: list[_Entry], preview: Preview) -> str:
 
 
 def _once_each(table: Table, entries: list[_Entry], preview: Preview) -> list[_Entry]:
-    """Of a video's rows, the one with most views is the latest."""
+    """Keep each video's row with the most views, which is its latest."""
     kept: dict[str, _Entry] = {}
     namesakes: dict[str, dict[int | None, int]] = {}
     for entry in entries:

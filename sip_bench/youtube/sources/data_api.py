@@ -51,7 +51,7 @@ class _ApiError(Exception):
 
 
 class YouTubeApi:
-    """One instance may serve several threads."""
+    """A client of the Data API, which several threads may share."""
 
     def __init__(self, settings: Settings) -> None:
         key = settings.key("YOUTUBE_API_KEY", "Reading a channel from YouTube")
@@ -79,7 +79,7 @@ class YouTubeApi:
         *,
         empty_if: tuple[str, ...] = (),
     ) -> Page[Item]:
-        """One page, for one unit of quota. A refusal for a reason in `empty_if` is no error."""
+        """Fetch one page, for one unit of quota. A reason in `empty_if` is no error."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(lambda e: isinstance(e, _ApiError) and e.transient),
             stop=tenacity.stop_after_attempt(ATTEMPTS),

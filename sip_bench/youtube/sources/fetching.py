@@ -62,7 +62,7 @@ class _Thread(Record):
 
 
 def fetch_channel(api: YouTubeApi, link: Link, progress: Progress) -> Channel:
-    """Its newest uploads, without comments, for two units of quota per 50."""
+    """Fetch a channel's newest uploads without comments, for two units of quota per 50."""
     channel = _find(api, link)
     stage, expected = f"Fetching {channel.title}", min(channel.video_count, MAX_UPLOADS)
     query: dict[str, str | int] = {

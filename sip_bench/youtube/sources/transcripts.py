@@ -28,7 +28,7 @@ class _Dubbed(Exception):
 def fetch_transcripts(
     video_ids: Sequence[str], progress: Progress, languages: Mapping[str, str | None] = {}
 ) -> tuple[dict[str, str], list[str]]:
-    """Those that can be had, by video id, and notes on the rest."""
+    """Return the transcripts that can be had, by video id, and notes on the rest."""
     found: dict[str, str] = {}
     missing: Counter[str] = Counter()
     with _Session() as session:
@@ -64,7 +64,7 @@ def _as_spoken(tracks: library.TranscriptList, declared: str | None) -> str:
 
 
 def _own_language(tracks: library.TranscriptList, declared: str | None) -> str:
-    """Each audio track has automatic captions, dubs too. Written ones may be translations."""
+    """Find the video's own language. Dubs have captions too, and so do translations."""
     heard, written = (
         [_language(track.language_code) for track in tracks if track.is_generated is generated]
         for generated in (True, False)

@@ -6,7 +6,7 @@ from sip_bench.core.records import Record
 
 
 class Comment(Record):
-    """Its author's name is never kept."""
+    """A viewer's comment, whose author's name is never kept."""
 
     text: str
     written_at: datetime | None = None
@@ -23,7 +23,7 @@ class Video(Record):
     comment_count: int | None = None
     duration_seconds: float | None = None
     short: bool | None = None
-    """Only where the source says so outright."""
+    """Whether it is a Short, where the source says so outright."""
     live: bool = False
     """Upcoming, or being broadcast when it was fetched."""
     stream: bool = False
@@ -37,7 +37,7 @@ class Video(Record):
 class Channel(Record):
     title: str
     videos: list[Video]
-    """In the source's order, each once."""
+    """The videos in the source's order, each once."""
     fetched_at: datetime | None = None
     youtube_id: str | None = None
     """Set when it came from the API, which can then be asked for comments."""

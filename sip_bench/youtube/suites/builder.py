@@ -122,7 +122,9 @@ def _build(
 
 def _held_out_note(cases: int) -> str:
     note = f"Held out, for confirming a win: the newest {count(cases, 'case')}."
-    return note + f" That is too few: a verdict takes {FEWEST_UNITS}." * (cases < FEWEST_UNITS)
+    if cases < FEWEST_UNITS:
+        note += f" That is too few: a verdict takes {FEWEST_UNITS}."
+    return note
 
 
 def rebuild(

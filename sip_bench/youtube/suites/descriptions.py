@@ -10,7 +10,7 @@ _LINK = re.compile(r"(?:https?:/|\bwww\.|\b(?:[a-z\d-]{1,63}\.){1,4}[a-z]{2,6}/)
 
 
 def clean_descriptions(uploads: Sequence[Upload]) -> dict[str, str]:
-    """By video id: the lines that are neither the title nor in an earlier upload's description.
+    """Return each video's description, without its title or lines from earlier uploads.
 
     The uploads run from oldest to newest.
     """

@@ -26,7 +26,7 @@ class Draft:
     pitch: str | None = None
     sentiment: float | None = None
     similarities: list[float] = field(default_factory=list)
-    """Of each upload in the history to the idea."""
+    """How like the idea each upload in the history is."""
 
     @property
     def idea(self) -> str:

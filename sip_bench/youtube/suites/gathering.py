@@ -22,7 +22,7 @@ _YOUTUBE_CALLS_AT_ONCE = 8
 def gather_channels(
     settings: Settings, sources: Sequence[str | Channel], progress: Progress
 ) -> list[Channel]:
-    """Each channel once, however many ways it was named."""
+    """Return each channel once, however many ways it was named."""
     if not sources:
         raise InputError("No channel was given. Paste one from YouTube, or give a channel file.")
     links = dict.fromkeys(read_link(source) for source in sources if isinstance(source, str))
@@ -48,7 +48,7 @@ def gather_channels(
 def gather_comments(
     settings: Settings, channels: list[Channel], wanted: list[Video], progress: Progress
 ) -> tuple[Comments, list[str]]:
-    """Those that came with a file, or else YouTube's, for one unit of quota per video."""
+    """Take a file's comments, or else fetch YouTube's, for one unit of quota per video."""
     comments = {video.id: video.comments for video in wanted}
     to_fetch = [
         video.id

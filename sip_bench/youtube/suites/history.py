@@ -15,7 +15,7 @@ IDEA_BYTES = 950
 _COMMENT_BYTES = 400
 
 Comments = Mapping[str, list[Comment]]
-"""By video id."""
+"""The comments of each video, by its id."""
 
 
 def commented(history: Sequence[Upload]) -> list[Video]:
@@ -52,7 +52,7 @@ def past_videos(
 
 
 def with_similarities(told: IdeaInput, given: Sequence[float] = ()) -> IdeaInput:
-    """Those given, or else the similarity of each earlier title to the idea in wording."""
+    """Add the given similarities, or else each earlier title's to the idea in wording."""
     history = [
         video.model_copy(update={"similarity": round(similarity, 4)})
         for video, similarity in zip(told.history, given or _in_wording(told), strict=True)

@@ -55,7 +55,7 @@ class ModelSteps:
         return _note(failures, "Comment sentiment is unknown")
 
     async def compare_meanings(self, drafts: Sequence[Draft], model: str) -> list[str]:
-        """All or none, so that every case of a suite measures similarity the same way."""
+        """Embed all cases or none, so that a suite measures similarity in one way."""
         titles = sorted({title for draft in drafts for title in draft.earlier_titles})
         batches = [
             *(titles[n : n + _TITLES_PER_CALL] for n in range(0, len(titles), _TITLES_PER_CALL)),

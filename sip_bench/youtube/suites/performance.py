@@ -33,7 +33,7 @@ class Upload:
     views: int
     short: bool
     moment: float
-    """Its date in seconds or, where the source has no dates, its place from oldest to newest."""
+    """The upload's time in seconds or, with no dates, its place from oldest to newest."""
 
     @property
     def format(self) -> str:
@@ -53,9 +53,9 @@ class Performance:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankedUploads:
     uploads: list[Upload]
-    """From oldest to newest."""
+    """The uploads, from oldest to newest."""
     performance: dict[str, Performance]
     left_out: list[str]
     """A note on how many videos were not ranked and why, if there are any."""
@@ -84,7 +84,7 @@ class Ranking:
         return min(sum(not self.is_early(upload) for upload in tier) for tier in tiers)
 
 
-def rank(channel: Channel, tiers: Tiers) -> Ranking:
+def rank(channel: Channel, tiers: Tiers) -> RankedUploads:
     dated = channel.dated
     if channel.videos and not dated and tiers == "relative":
         raise InputError(
@@ -99,7 +99,7 @@ def rank(channel: Channel, tiers: Tiers) -> Ranking:
     reasons = ", ".join(f"{number:,} {why}" for why, number in left_out.items() if number)
     tally = f"Left out {left_out.total():,} of {count(len(channel.videos), 'video')}: {reasons}."
     notes = _date_notes(channel, uploads, dated)
-    return Ranking(uploads, performance, [tally] if reasons else [], notes)
+    return RankedUploads(uploads, performance, [tally] if reasons else [], notes)
 
 
 def measure(uploads: Sequence[Upload], tiers: Tiers) -> dict[str, Performance]:

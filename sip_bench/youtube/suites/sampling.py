@@ -7,7 +7,7 @@ from sip_bench.core.options import option
 from sip_bench.core.text import count, fingerprint
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.sources.videos import Channel
-from sip_bench.youtube.suites.performance import WANTED_EARLIER, Ranking, Upload, rank
+from sip_bench.youtube.suites.performance import WANTED_EARLIER, RankedUploads, Upload, rank
 
 FEWEST_PER_TIER = 5
 
@@ -15,16 +15,16 @@ FEWEST_PER_TIER = 5
 @dataclass(frozen=True)
 class Selection:
     channel: Channel
-    ranking: Ranking
+    ranking: RankedUploads
     tests: list[Upload]
-    """From oldest to newest."""
+    """The test videos, from oldest to newest."""
     held_out: set[str]
     """The ids of the newest tests, which are therefore in no history of the others."""
     notes: list[str]
 
 
 def select(channel: Channel, recipe: Recipe) -> Selection:
-    """As many hits as flops. The hash makes a larger sample contain every smaller one."""
+    """Choose as many hits as flops, by a hash, so that a larger sample holds any smaller one."""
     ranking = rank(channel, recipe.tiers)
     size = _cases_per_tier(channel, ranking, recipe)
 
@@ -44,13 +44,13 @@ def select(channel: Channel, recipe: Recipe) -> Selection:
     return Selection(channel, ranking, tests, _newest(tests, recipe.holdout), notes)
 
 
-def most_cases_per_tier(ranking: Ranking, *, skip_earliest: bool) -> int:
+def most_cases_per_tier(ranking: RankedUploads, *, skip_earliest: bool) -> int:
     if not skip_earliest:
         return ranking.most_per_tier
     return min(ranking.most_per_tier, max(ranking.most_with_history, FEWEST_PER_TIER))
 
 
-def _cases_per_tier(channel: Channel, ranking: Ranking, recipe: Recipe) -> int:
+def _cases_per_tier(channel: Channel, ranking: RankedUploads, recipe: Recipe) -> int:
     asked = recipe.cases_per_tier
     most = most_cases_per_tier(ranking, skip_earliest=recipe.skip_earliest)
     if most >= min(asked, FEWEST_PER_TIER):

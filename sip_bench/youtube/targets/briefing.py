@@ -9,7 +9,7 @@ from sip_bench.youtube.records import IdeaInput, PastVideo
 IDEA_BYTES = 1000
 SIMILAR_BYTES = 1600
 SECTION_BYTES = 800
-"""For each of the history's three sections: latest, best and worst."""
+"""The size of each of the history's three sections: latest, best and worst."""
 COMMENTS_BYTES = 2000
 _LINE_BYTES = 220
 

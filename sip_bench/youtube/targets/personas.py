@@ -21,7 +21,7 @@ SKIP = "skip_persona_regen"
 MODEL, REUSED = "persona_model", "personas_reused"
 """The options that the idea agent's variant keeps."""
 TEMPERATURE = 0.7
-"""Not the variant's, so that a change of temperature tests the agent alone."""
+"""Personas ignore the variant's temperature, so that changing it tests the agent alone."""
 
 
 class Persona(BaseModel):
