@@ -16,6 +16,10 @@ def navigate() -> None:
         {
             "": [st.Page("pages/home.py", title="Home", icon=":material/home:", default=True)],
             "Benchmark": [
+                st.Page(
+                    "pages/new_experiment.py", title="New experiment", icon=":material/add_circle:"
+                ),
+                st.Page("pages/experiment.py", title="Experiment", visibility="hidden"),
                 st.Page("pages/quick_test.py", title="Quick test", icon=":material/bolt:"),
                 st.Page("pages/suites.py", title="Suites", icon=":material/folder_open:"),
                 st.Page("pages/runs.py", title="Runs", icon=":material/play_circle:"),

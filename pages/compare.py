@@ -4,26 +4,28 @@ from sip_bench.api import reports, runs
 from sip_bench.ui import loading, names, url
 from sip_bench.ui.choice_view import show_choice
 from sip_bench.ui.compare_view import choose_runs, show_verdicts
+from sip_bench.ui.experiment.progress import watch_run
 from sip_bench.ui.grid import show_grid
 from sip_bench.ui.notices import note, problem
-from sip_bench.ui.run_view import watch
+from sip_bench.ui.rerunning import offer_rejudging
 from sip_bench.ui.shell import page
-from sip_bench.ui.starting import offer_rejudging
 
 VIEWS = {"verdict": "Verdict", "answers": "Answers", "cost": "Quality and cost"}
 
-with page("Compare", "Is the change really better, and should it ship?") as ws:
+with page(
+    "Compare", "Hold any runs against each other, from one experiment or from several."
+) as ws:
     if len(every := runs.newest_first(ws)) < 2:
         note("A comparison needs two runs of a suite: a baseline, and a change to hold against it.")
-        url.link("Start a run", url.view("runs"), ":material/play_circle:")
+        url.link("New experiment", url.view("new_experiment"), ":material/add_circle:")
         st.stop()
 
     baseline, candidates = choose_runs(ws, every)
     if not (baseline and candidates):
         note("Choose a baseline, and one or more candidates to hold against it.")
         st.stop()
-    if active := [run.id for run in (baseline, *candidates) if run.status.active]:
-        watch(ws, active)
+    if active := [run for run in (baseline, *candidates) if run.status.active]:
+        watch_run(ws, active[0])
         st.stop()
     view = st.segmented_control(
         "View",

@@ -1,7 +1,7 @@
 """Makes the manual's pictures, from invented cases and a scripted model.
 
 python -m tests.screenshots           into docs/images
-python -m tests.screenshots FOLDER    every page, empty and full, light and dark, at two widths
+python -m tests.screenshots FOLDER    every page, empty and full, light and dark, at three widths
 """
 
 import itertools
@@ -17,6 +17,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from sip_bench.api.workspace import load_settings
+from sip_bench.experiments import running
+from sip_bench.experiments.planning import plan, plan_pick
 from sip_bench.runs.options import RunOptions
 from sip_bench.store import suites
 from sip_bench.store.database import open_database
@@ -30,11 +32,12 @@ from tests.browser.dashboard import QUIET, find_chromium, loaded, open_view, ser
 from tests.fakes.coach import sent
 from tests.fakes.models import USAGE, ModelServer, completion, shape_of, stream, text_of
 from tests.fakes.server import Response
-from tests.workspaces import create_suite, run_to_end, workspace
+from tests.workspaces import create_suite, workspace
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 PAGES = [
     "",
+    "new_experiment",
     "quick_test",
     "suites",
     "runs",
@@ -121,35 +124,50 @@ def fill_database(db):
     cells = [{"input": t[0].format(g), "category": c} for g in GOODS for c, t in TOPICS.items()]
     table = Table("support", "row", list(cells[0]), list(itertools.starmap(Row, enumerate(cells))))
     suite = create_suite(db, "Support", cases_in(table, {}).cases)
-    prompts = {text: workspace(db).prompts.save("prompt", text) for text in (BEFORE, AFTER)}
+    ws = workspace(db)
+    prompts = {text: ws.prompts.save("prompt", text) for text in (BEFORE, AFTER)}
 
-    def run(label, text, model="acme/large", **options):
+    def variant(label, text, model="acme/large", **options):
         options |= {"label": label, "model": model, "prompts": {"prompt": prompts[text]}}
         guarded = {"judge": "acme/judge", "musts": ["no email=not-regex: \\S+@\\S+"]}
-        return run_to_end(db, suite, RunOptions(**options, **guarded)).id
+        return RunOptions(**options, **guarded)
 
-    before = run("In production", BEFORE)
-    stopped = run("A typo", BEFORE, "acme/unknown", baseline=before)
-    after = run("Policy first", AFTER)
-    first, *others = (run(model, AFTER, model, baseline=after) for model in MODELS)
+    def finished(planned):
+        experiment = running.submit(ws, planned)
+        running.work(ws, experiment, threading.Event(), lambda *_: None)
+        return [experiment.id, *(each.run.id for each in planned.runs)]
+
+    shipped, before, after = finished(
+        plan(ws, suite, [variant("Policy first", AFTER)], variant("In production", BEFORE))
+    )
+    suite = suites.find(db, suite.id)
+    failed, stopped = finished(plan(ws, suite, [variant("A typo", BEFORE, "acme/unknown")]))
+    each = variant(None, AFTER, None, baseline=after)
+    pick, first, *others = finished(plan_pick(ws, suite, each, list(MODELS)))
+    sizes = ("acme/medium", "other/mini")
+    square = [variant(None, text, model) for text in prompts for model in sizes]
+    matrix, *_ = finished(plan(ws, suite, square[1:], square[0]))
     models = f"compare?baseline={first}" + "".join(f"&candidate={each}" for each in others)
     three = f"compare?baseline={before}&candidate={after}&candidate={others[1]}"
     chat = sent(db, list(ADVICE), "How do I start to save on a small income?", prompt=PLAIN).id
     case = suites.case_summaries(db, suite)[0].id
     return {
-        "compare": f"compare?baseline={before}&candidate={after}",
-        "models": f"{models}&view=cost",
+        "experiment": f"experiment?id={shipped}",
+        "new-experiment": f"new_experiment?suite={suite.id}&like={after}",
+        "models": f"experiment?id={pick}",
         "grid": f"{three}&view=answers&show=disagree&order=spread",
         "quick-test": f"quick_test?run={quick.id}",
         "side-by-side": f"side_by_side?id={chat}",
+        "home": "",
+        "matrix": f"experiment?id={matrix}",
+        "experiment-failed": f"experiment?id={failed}",
+        "compare": f"compare?baseline={before}&candidate={after}",
         "grid-of-five": f"{models}&view=answers",
         "case": f"{three}&view=answers&case={case}",
         "compare-several": f"{three}&candidate={stopped}",
         "suites": "suites",
         "suite": f"suites?suite={quick.suite_id}",
         "runs": f"runs?suite={suite.id}",
-        "runs-start": f"runs?suite={suite.id}&start=variant",
-        "runs-models": f"runs?suite={suite.id}&start=models",
         "run": f"runs?run={after}",
         "run-stopped": f"runs?run={stopped}",
         "messages": "side_by_side",
@@ -189,14 +207,14 @@ def stage():
 
 def main(folder):
     (folder or IMAGES).mkdir(parents=True, exist_ok=True)
-    looks = list(itertools.product(["light", "dark"], [1280, 1920], [1400]))
+    looks = list(itertools.product(["light", "dark"], [390, 1280, 1920], [2400]))
     with stage() as db, serving(Path("log")) as (_, url):
         if folder:
             photograph(url, {f"empty-{path or 'home'}": path for path in PAGES}, folder, looks)
             photograph(url, fill_database(db), folder, looks)
         else:
-            first_five = dict(itertools.islice(fill_database(db).items(), 5))
-            photograph(url, first_five, IMAGES, [("light", 1280, 960)])
+            first_six = dict(itertools.islice(fill_database(db).items(), 6))
+            photograph(url, first_six, IMAGES, [("light", 1280, 960)])
 
 
 if __name__ == "__main__":

@@ -12,6 +12,11 @@ def newest_first(ws: Workspace, suite_id: str | None = None, limit: int | None =
     return jobs.newest_first(ws.db, suite_id, limit)
 
 
+def count_under_way(ws: Workspace) -> int:
+    """Count the jobs that a live process is working on."""
+    return jobs.count_attended(ws.db)
+
+
 def find(ws: Workspace, job_id: str | None) -> Job:
     return jobs.find(ws.db, job_id)
 

@@ -1,11 +1,11 @@
 """Reading what came of a run or an experiment. Every face takes its verdicts from here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 
-from sip_bench.core.records import Run, Verdict
+from sip_bench.core.records import Experiment, Run, Verdict
 from sip_bench.reports.experiment import ExperimentReport
 from sip_bench.reports.report import Report
 from sip_bench.runs.results import baseline_of, load_results
@@ -24,9 +24,23 @@ def run_report(ws: Workspace, run: Run, threshold: float = THRESHOLD) -> Report:
 def outcome(
     ws: Workspace, experiment_id: str | None, threshold: float = THRESHOLD
 ) -> ExperimentReport:
-    experiment = experiments.find(ws.db, experiment_id)
+    shared = cache(lambda run_id: load_results(ws.db, runs.find(ws.db, run_id), transcripts=False))
+
+    def report_of(run: Run) -> Report:
+        baseline = (
+            shared(run.baseline_id) if run.baseline_id else baseline_of(ws, run, transcripts=False)
+        )
+        return _report(ws, run, baseline, threshold)
+
+    return outcome_from(ws, experiments.find(ws.db, experiment_id), report_of)
+
+
+def outcome_from(
+    ws: Workspace, experiment: Experiment, report_of: Callable[[Run], Report]
+) -> ExperimentReport:
+    """Put an outcome together from its runs' reports, which the caller may have kept."""
     own = runs.of_experiment(ws.db, experiment.id)
-    baseline_id, baseline = own[-1].baseline_id, baseline_of(ws, own[-1], transcripts=False)
+    baseline_id = own[-1].baseline_id
     candidates = [run for run in own if run.baseline_id == baseline_id and run.id != baseline_id]
     confirmations = [
         run
@@ -36,9 +50,9 @@ def outcome(
     return ExperimentReport(
         experiment,
         jobs.find(ws.db, experiment.job_id),
-        run_report(ws, runs.find(ws.db, baseline_id), threshold) if baseline_id else None,
-        [_report(ws, run, baseline, threshold) for run in candidates],
-        [run_report(ws, run, threshold) for run in confirmations],
+        report_of(runs.find(ws.db, baseline_id)) if baseline_id else None,
+        [report_of(run) for run in candidates],
+        [report_of(run) for run in confirmations],
     )
 
 

@@ -10,6 +10,7 @@ from sip_bench.reports.figures import BASELINE, CANDIDATE, GOOD, figure, label
 from sip_bench.verdicts.choice import Choice, Contender
 
 _LOGARITHMIC_FROM = 8
+_MOST_NAMED, _LONGEST_NAME = 5, 16
 _CORNERS = {
     "top right": (0.12, 0.06),
     "bottom right": (0.12, -0.06),
@@ -49,8 +50,11 @@ def _against(
     across = [math.log(x) if logarithmic else x for x in amounts]
     line = [place for place, (each, _) in enumerate(known) if each in frontier]
     start = min(across) if logarithmic else 0
+    labels = [label(each.results.run.label) for each, _ in known]
+    # Many names, or long ones, would collide. The points then get numbers, and a legend.
+    numbered = len(labels) > _MOST_NAMED or max(map(len, labels)) > _LONGEST_NAME
     places = _label_places(across, start, [each.mean or 0 for each, _ in known], line)
-    for (each, x), place in zip(known, places, strict=True):
+    for number, ((each, x), name, place) in enumerate(zip(known, labels, places, strict=True), 1):
         mean, chosen = each.mean or 0, each is choice.chosen
         low, high = each.interval or (mean, mean)
         colour = GOOD if chosen else BASELINE if each.blocked_by else CANDIDATE
@@ -58,14 +62,15 @@ def _against(
         chart.add_scatter(
             x=[x],
             y=[mean],
-            text=[label(each.results.run.label)],
+            text=[str(number) if numbered else name],
+            name=f"{number}. {name}" if numbered else name,
             mode="markers+text",
             textposition=place,
             marker={"color": colour, "size": 18 if chosen else 11, "symbol": symbol},
             error_y={"array": [high - mean], "arrayminus": [mean - low], "color": colour}
             | {"thickness": 1, "width": 0},
-            hovertemplate="%{text}: %{y:.2f} at %{x:.3~g}<extra></extra>",
-            showlegend=False,
+            hovertemplate="%{fullData.name}: %{y:.2f} at %{x:.3~g}<extra></extra>",
+            showlegend=numbered,
             cliponaxis=False,
         )
     if len(frontier) > 1:
@@ -78,6 +83,9 @@ def _against(
             hoverinfo="skip",
             zorder=-1,
         ).update_layout(showlegend=True)
+    if numbered:
+        legend = {"orientation": "v", "y": 0, "yref": "container"}
+        chart.update_layout(legend=legend, margin_t=50, height=350 + 20 * len(labels))
     if logarithmic:
         return chart.update_xaxes(type="log", dtick="D2", tickformat="~g")
     return chart.update_xaxes(rangemode="tozero", exponentformat="none")

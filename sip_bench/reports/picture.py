@@ -12,6 +12,7 @@ from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.core.text import count
 from sip_bench.stats.decision import Decision, Verdict
 from sip_bench.verdicts.comparison import Comparison
+from sip_bench.verdicts.factors import main_effects
 
 TONES: dict[Verdict | None, Tone] = {
     Verdict.DEPLOY: "good",
@@ -66,6 +67,17 @@ def rivals_picture(comparisons: Sequence[Comparison], titles: Sequence[str]) -> 
         for each, title in zip(comparisons, titles, strict=True)
     ]
     return Picture("Each candidate against the baseline", rows)
+
+
+def factors_picture(comparisons: Sequence[Comparison]) -> Picture:
+    """Draw what each factor of a matrix did. It has no rows if the candidates form no matrix."""
+    effects = main_effects(comparisons)
+    reach = _reach([each.decision for each in effects]) if effects else 0
+    rows = [
+        _points(each.factor, f"{each.before} → {each.after}", each.decision, reach, None)
+        for each in effects
+    ]
+    return Picture("What each factor did", rows)
 
 
 def signed(decision: Decision, value: float) -> str:

@@ -24,6 +24,8 @@ class RunOptions(VariantOptions):
     allow: list[str] = []
     sample: int | None = None
     category: str | None = None
+    case_id: str | None = None
+    """The one case to try out."""
     pass_mark: Annotated[float, Field(title="The pass mark, a share of the scale,", ge=0, le=1)] = (
         0.7
     )

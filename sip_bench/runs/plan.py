@@ -14,6 +14,7 @@ from sip_bench.core.records import (
     Suite,
     Trial,
 )
+from sip_bench.core.records.targets import COLUMN_PREFIX
 from sip_bench.core.text import count, fingerprint
 from sip_bench.llm.client import DEFAULT_CONCURRENCY
 from sip_bench.runs import safeguards, try_outs
@@ -83,7 +84,10 @@ def plan_run(
     """
     check_names(ws.settings, ws.domains)
     usual = usual_cases(ws, suite)
-    cases = try_outs.chosen(usual, options.sample, options.category)
+    if (options.target or "").startswith(COLUMN_PREFIX):
+        # A case that a model has added since has no stored answer, and never could have.
+        usual = [case for case in usual if not case.model_written]
+    cases = try_outs.chosen(usual, options.sample, options.category, options.case_id)
     stored = baseline = None
     if baseline_file:
         baseline = read_results(baseline_file, ws.domains)

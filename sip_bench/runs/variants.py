@@ -23,13 +23,9 @@ from sip_bench.targets.external import check_entry, entry_of
 from sip_bench.targets.protocol import Target
 
 
-def offered_targets(
-    domain: Domain, settings: Settings, suite: Suite | None = None
-) -> dict[str, Target]:
+def offered_targets(domain: Domain, settings: Settings) -> dict[str, Target]:
     """The default comes first. No URL, function or command comes from a browser."""
     names = [*(target.name for target in domain.targets), *settings.project.targets]
-    if suite and suite.recipe.get("logs"):
-        names.append(f"{COLUMN_PREFIX}production")
     return {name: domain.target(_bare(name, settings)) for name in names}
 
 

@@ -67,6 +67,10 @@ def newest_first(db: Database, suite_id: str | None = None, limit: int | None = 
     return [_job(row) for row in rows]
 
 
+def count_attended(db: Database) -> int:
+    return int(db.query(f"select count(distinct job_id) from {LIVE_LEASES} as live")[0]["count"])
+
+
 def _job(row: Json) -> Job:
     state = _state(row)
     if row["kind"] == JobKind.RUNS and row["runs"]:

@@ -1,6 +1,7 @@
 """Answers that the cases already hold, such as what production said."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from sip_bench.core.errors import InputError
@@ -8,6 +9,11 @@ from sip_bench.core.records import Answer, Case, Json, Variant
 from sip_bench.core.text import count
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.rows import cell_text, listed, quoted
+
+_ROLES: list[Callable[[Case], object]] = [
+    lambda case: case.input.get("input"),
+    *map(attrgetter, ["id", "category", "cluster"]),
+]
 
 
 def answer_in(name: str, case: Case) -> Answer:
@@ -29,6 +35,17 @@ def check(name: str, variant: Variant, cases: Sequence[Case]) -> None:
             f"The column {quoted(name)} is empty in {count(len(lacking), 'case')}, such as "
             f"{quoted(lacking[0].id)}. Fill it in, or take those cases out."
         )
+
+
+def offered(cases: Sequence[Case]) -> list[str]:
+    """The columns that could hold answers: those that every case fills, and that have no role."""
+    own = [case for case in cases if not case.model_written]
+    return [
+        name
+        for name in (_columns(own[0]) if own else [])
+        if all(cell_text(_columns(case).get(name)).strip() for case in own)
+        and not any(all(_columns(case)[name] == role(case) for case in own) for role in _ROLES)
+    ]
 
 
 def _columns(case: Case) -> Json:

@@ -10,9 +10,10 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Suite
 from sip_bench.core.text import fingerprint
 from sip_bench.ui import once, tasks, typed
+from sip_bench.ui.improve.paying import choose_cap
+from sip_bench.ui.model_inputs import model_help
 from sip_bench.ui.new_suite import NEW, choose_name
 from sip_bench.ui.uploads import keep_files, read_upload, refusal_of
-from sip_bench.ui.variant_form import model_help
 
 _TIERS = {"relative": "Views against nearby uploads", "raw": "Plain views (raw)"}
 
@@ -39,6 +40,7 @@ def from_channels(ws: Workspace) -> None:
     if st.checkbox("Use the sample channel, which is invented", **typed.kept(f"sample of {form}")):
         sources.append(sample_channel())
     recipe = _recipe(ws)
+    cap = choose_cap("make a suite") if recipe.model else None
     first = sources[0] if sources else ""
     to = choose_name(ws, first if isinstance(first, str) else first.title)
     clear = typed.clearer(NEW)
@@ -46,7 +48,7 @@ def from_channels(ws: Workspace) -> None:
     def work(task: Task) -> Suite:
         if refusals or not sources:
             raise InputError(refusals[0] if refusals else "Paste a channel or drop a file first.")
-        suite = build_suite(ws, to, sources, recipe, task.progress, task.leave)
+        suite = build_suite(ws, to, sources, recipe, task.progress, task.leave, cap)
         clear()
         return suite
 

@@ -11,7 +11,6 @@ from sip_bench.reports.run_document import what_changed
 from sip_bench.ui import figures, names, url, verdict
 from sip_bench.ui.document import show_blocks
 from sip_bench.ui.improve.causes import show_causes
-from sip_bench.ui.improve.offers import offer_growth
 from sip_bench.ui.verdict_picture import show_rivals
 
 _OF_OTHER_RUNS = dict.fromkeys(["into", "case", "page", "cause"])
@@ -60,13 +59,21 @@ def show_verdicts(ws: Workspace, comparisons: list[Comparison]) -> None:
         shown = by_id[st.selectbox("Look into", by_id, format_func=title, width=360, **into)]
     report = reports.comparing(shown)
     verdict.show_verdict(ws, report)
-    offer_growth(ws, shown)
     verdict.show_caveats(ws, report)
-    st.subheader("What changed", anchor=False)
-    show_blocks(*what_changed(shown))
-    show_causes(ws, shown.candidate.run, shown.baseline.run)
-    if shown.pairs:
-        figures.show_in_pairs(comparison_charts(shown, ws.domain(shown.candidate.run)))
+    show_differences(shown)
+    show_scores(ws, shown)
     verdict.show_all_figures(report)
     with st.container(horizontal=True):
         verdict.download_buttons(report)
+
+
+def show_differences(comparison: Comparison) -> None:
+    st.subheader("What changed", anchor=False)
+    show_blocks(*what_changed(comparison))
+
+
+def show_scores(ws: Workspace, comparison: Comparison) -> None:
+    if comparison.pairs:
+        st.subheader("Scores", anchor=False)
+        figures.show_in_pairs(comparison_charts(comparison, ws.domain(comparison.candidate.run)))
+    show_causes(ws, comparison.candidate.run, comparison.baseline.run)

@@ -3,7 +3,8 @@
 from sip_bench.core.options import Mention, reworded
 
 CONTROLS = {
-    "baseline": "Against the baseline of",
+    "allow": "Allow",
+    "baseline": "Baseline",
     "cases_per_tier": "Cases per tier",
     "column": "Choose the columns",
     "encoding": "Encoding",
@@ -16,6 +17,7 @@ CONTROLS = {
     "prompt": "Prompt",
     "repeats": "Repeats of each case",
     "rubric": "Rubric",
+    "sample": "Cases to try",
     "show": "Further columns that a target is given",
     "skip_unsupported": "Skip what is unsupported",
     "target": "Target",
@@ -25,7 +27,13 @@ CONTROLS = {
     "withhold": "Further columns that a target is given",
 }
 """The label of the control for an option, or for an option with one value."""
-BUTTONS = {"resume": "Resume", "promote": "Promote", "list": "Runs"}
+BUTTONS = {
+    "resume": "Resume",
+    "promote": "Promote",
+    "list": "Runs",
+    "confirm": "Confirm",
+    "rejudge": "Judge again",
+}
 """The label of the button or page that does what a command does."""
 
 

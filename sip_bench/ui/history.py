@@ -14,9 +14,9 @@ from sip_bench.core.records import Run
 from sip_bench.core.text import trim
 from sip_bench.reports.picture import TONES, signed
 from sip_bench.ui import loading, markup, names, paging, url
+from sip_bench.ui.experiment.progress import watch_run
 from sip_bench.ui.loading import Brief
 from sip_bench.ui.markup import badge, tag
-from sip_bench.ui.run_view import watch
 from sip_bench.ui.trend import show_trend
 
 _MOST_COMPARED = 7
@@ -24,8 +24,8 @@ _HEADER = ["Run", "Verdict", "Difference", "Mean", "Cost", "What changed", "Star
 
 
 def show_history(ws: Workspace, entries: list[Entry]) -> None:
-    if active := [entry.run.id for entry in entries if entry.run.status.active]:
-        watch(ws, active)
+    for run in {e.run.job_id: e.run for e in entries if e.run.status.active}.values():
+        watch_run(ws, run)
     shown, titles = paging.shown(entries), names.of_runs(ws)
     table = st.empty()
 

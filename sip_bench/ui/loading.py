@@ -2,17 +2,19 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import streamlit as st
 
+from sip_bench.api import experiments, improve, models, reports, runs, suites
 from sip_bench.api import grid as grids
-from sip_bench.api import improve, models, reports, runs, suites
 from sip_bench.api.reports import Decision, Report, Results, Verdict, baseline_of, compare_all
 from sip_bench.api.runs import Comparison
 from sip_bench.api.workspace import Workspace
-from sip_bench.core.records import Run
+from sip_bench.core.records import Experiment, Run
+from sip_bench.experiments.outcome import outcome_from
+from sip_bench.reports.experiment import ExperimentReport
 
 _MOST_TRIALS = 60_000
 _MOST_KEPT = 20
@@ -61,6 +63,17 @@ def brief(ws: Workspace, run: Run) -> Brief:
     return _brief(ws, run, [_state(ws, side) for side in sides])
 
 
+def outcome(ws: Workspace, experiment: Experiment) -> ExperimentReport:
+    return outcome_from(ws, experiment, partial(report, ws))
+
+
+def decision(ws: Workspace, experiment: Experiment) -> tuple[Verdict | None, str]:
+    """An experiment's verdict and its reason, which outlast the answers that they come from."""
+    own = experiments.runs_of(ws, experiment)
+    baselines = [runs.find(ws, own[-1].baseline_id)] if own[-1].baseline_id else []
+    return _decision(ws, experiment, [_state(ws, run) for run in (*baselines, *own)])
+
+
 def comparisons(ws: Workspace, baseline: Run, candidates: Sequence[Run]) -> list[Comparison]:
     return _comparisons(results(ws, baseline), tuple(results(ws, run) for run in candidates))
 
@@ -100,6 +113,14 @@ def _forget_reports() -> None:
 def _brief(_ws: Workspace, _run: Run, states: list[str]) -> Brief:
     whole = report(_ws, _run)
     return Brief(whole.verdict, whole.comparison.decision if whole.comparison else None)
+
+
+@st.cache_resource(max_entries=100, show_spinner=False)
+def _decision(
+    _ws: Workspace, _experiment: Experiment, states: list[str]
+) -> tuple[Verdict | None, str]:
+    found = outcome(_ws, _experiment)
+    return found.verdict, found.reason
 
 
 @st.cache_resource(max_entries=3, show_spinner=False)

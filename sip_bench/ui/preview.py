@@ -10,13 +10,13 @@ from sip_bench.ui.notices import warning
 _CELL_BYTES = 500
 
 
-def show_preview(preview: Preview) -> None:
+def show_preview(preview: Preview, *, brief: bool = False) -> None:
     st.text("\n".join([preview.summary, *preview.omissions]))
     for note in preview.notes:
         warning(note)
     if preview.sample:
-        st.caption("The first rows, as they were understood")
-        st.dataframe(compact(preview.sample), hide_index=True, placeholder="")
+        with st.expander("The first rows, as they were understood", expanded=not brief):
+            st.dataframe(compact(preview.sample), hide_index=True, placeholder="")
 
 
 def compact(rows: list[Json]) -> dict[str, list[object]]:

@@ -15,7 +15,7 @@ from sip_bench.api.doctor import Finding, State
 from sip_bench.core.errors import InputError
 from sip_bench.core.settings import SAVED, Settings
 from sip_bench.ui import notices, once, typed
-from sip_bench.ui.variant_form import model_help
+from sip_bench.ui.model_inputs import model_help
 
 _KEYS = {
     **{p.key_setting: p.title for p in PROVIDERS.values() if p.key_setting},

@@ -53,7 +53,7 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if suite.version == latest.version:
-            start = url.view("runs", suite=suite.id, start="variant")
+            start = url.view("new_experiment", suite=suite.id)
             url.button("Run this suite", start, type="primary", icon=":material/play_arrow:")
         else:
             back = url.view("suites", suite=suite.id)

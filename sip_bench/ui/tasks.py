@@ -5,15 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from sip_bench.api import background, runs
+from sip_bench.api import background, jobs
 from sip_bench.api.background import Task
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
 from sip_bench.ui import url
 from sip_bench.ui.notices import problem, problems_shown
-
-_places: dict[str, url.View] = {}
-"""Where each task is watched."""
 
 
 def starter(key: str, work: Callable[[Task], Any], **params: url.Value) -> Callable[[], url.View]:
@@ -21,15 +18,9 @@ def starter(key: str, work: Callable[[Task], Any], **params: url.Value) -> Calla
     here = url.here(**params)
 
     def start() -> url.View:
-        task = background.start(key, work)
-        _places[task.id] = url.View(here.page, {**here.params, "task": task.id})
-        return _places[task.id]
+        return url.View(here.page, {**here.params, "task": background.start(key, work).id})
 
     return start
-
-
-def begin(key: str, work: Callable[[Task], Any]) -> None:
-    url.go(starter(key, work)())
 
 
 def outcome() -> Any:
@@ -51,29 +42,18 @@ def progress_bar(stage: str, done: int, total: int) -> None:
 
 
 def show_under_way(ws: Workspace) -> None:
-    if _under_way(ws):
+    if jobs.count_under_way(ws):
         with st.sidebar:
-            _list_under_way(ws)
-
-
-def _under_way(ws: Workspace) -> list[tuple[str, url.View]]:
-    """Without names, since the page may be a blind vote."""
-    found = [
-        (f"{place.page.replace('_', ' ').capitalize()}: at work", place)
-        for task_id, place in list(_places.items())
-        if (task := background.find(task_id)) and not task.done
-    ]
-    if active := [run for run in runs.newest_first(ws) if run.status.active]:
-        place = url.view("runs", suite=active[0].suite_id)
-        found.append((f"{count(len(active), 'run')} under way", place))
-    return found
+            _link_to_jobs(ws)
 
 
 @st.fragment(run_every=3)
-def _list_under_way(ws: Workspace) -> None:
+def _link_to_jobs(ws: Workspace) -> None:
+    """It gives no names, because the page may be a blind vote."""
     with problems_shown():
-        for text, place in _under_way(ws):
-            url.link(text, place, ":material/hourglass_top:")
+        if number := jobs.count_under_way(ws):
+            label = f"{count(number, 'job')} under way"
+            url.link(label, url.view("home", jobs="running"), ":material/hourglass_top:")
 
 
 @st.fragment(run_every=0.5)

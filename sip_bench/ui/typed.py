@@ -44,6 +44,12 @@ def following(key: str, inherited: Any) -> dict[str, Any]:
     return {"key": key, "on_change": keep}
 
 
+def put_own(key: str, value: Any) -> None:
+    """Give a value to a widget that would otherwise follow another."""
+    _drafts(browser.identity())[key] = value
+    st.session_state[f"own {key}"] = [value]
+
+
 def fixed(key: str, value: Any) -> dict[str, Any]:
     """The arguments for a widget that only shows a value."""
     st.session_state[f"fixed {key}"] = value

@@ -82,7 +82,9 @@ def _held(identity: str, key: str) -> _Held:
     return _Held()
 
 
-def read_upload(upload: UploadedFile, reader: Callable[..., Read]) -> Read | None:
+def read_upload(
+    upload: UploadedFile, reader: Callable[..., Read], *, brief: bool = False
+) -> Read | None:
     """Read the file, or show why it cannot be used and give None.
 
     `reader` takes a file and its chosen columns; one for cases may be given `options` too.
@@ -99,9 +101,14 @@ def read_upload(upload: UploadedFile, reader: Callable[..., Read]) -> Read | Non
         else:
             if not (preview := getattr(read, "preview", None)):
                 return read
-            show_preview(preview)
+            show_preview(preview, brief=brief)
         _offer_choices(preview, choices, upload.file_id, failed=read is None)
     return read
+
+
+def choices_for(upload: UploadedFile) -> str:
+    """A text that changes whenever the file is to be read in another way."""
+    return repr(_choices(upload.file_id))
 
 
 def refusal_of(upload: UploadedFile) -> str:

@@ -1,17 +1,18 @@
 """The top of every result: the answer, the next step, caveats, figures and downloads."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from sip_bench.api.reports import FORMATS, Comparison, Report, Verdict, number, tables, wording
+from sip_bench.api.reports import FORMATS, Report, Verdict, number, tables, wording
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
-from sip_bench.experiments.promotion import promote
 from sip_bench.reports.run_document import run_document
-from sip_bench.ui import document, markup, names, once, url
-from sip_bench.ui.confirming import offer_confirming
-from sip_bench.ui.notices import warning
+from sip_bench.ui import document, markup, names, url
+from sip_bench.ui.next_step import offer_next_step, part_of
+from sip_bench.ui.notices import problems_shown, warning
 from sip_bench.ui.verdict_picture import show_picture
 
 _HEADINGS = {
@@ -38,7 +39,9 @@ def show_answer(report: Report) -> None:
             st.text(line)
 
 
-def show_verdict(ws: Workspace, report: Report) -> None:
+def show_verdict(
+    ws: Workspace, report: Report, lead: str | None = None, *, resumes: bool = True
+) -> None:
     comparison = report.comparison
     if report.answer:
         show_answer(report)
@@ -46,64 +49,16 @@ def show_verdict(ws: Workspace, report: Report) -> None:
         return
     with st.container(border=True, gap="xsmall"):
         st.subheader(_HEADINGS[report.verdict], anchor=False)
-        markup.show(markup.tag("div.lead", names.reworded(ws, wording.headline(report))))
+        markup.show(markup.tag("div.lead", names.reworded(ws, lead or wording.headline(report))))
         for line in [] if report.answer else wording.findings(report):
             st.text(line)
         if comparison and report.verdict is not Verdict.INCOMPLETE:
             stored = report.run.baseline_id or not comparison.baseline.scores_only
-            show_picture(comparison, partial(_compared, comparison, "answers") if stored else None)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            _offer_next_step(ws, report)
+            show_picture(comparison, partial(part_of, comparison, "answers") if stored else None)
+        with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
+            offer_next_step(ws, report, resumes=resumes)
     if error := wording.commonest_error(report.results):
         warning(error)
-
-
-def _offer_next_step(ws: Workspace, report: Report) -> None:
-    run, comparison = report.run, report.comparison
-    step = partial(url.button, type="primary")
-    if report.verdict is Verdict.BASELINE:
-        step("Try a change", url.view("runs", suite=run.suite_id, start="variant"))
-        url.button("Pick a model", url.view("runs", suite=run.suite_id, start="models"))
-    if comparison is None or comparison.baseline.run.id not in names.of_runs(ws):
-        return
-    match report.verdict:
-        case Verdict.DEPLOY if not report.is_baseline:
-            once.confirmed(
-                "Promote",
-                "The candidate becomes the suite's baseline, and its prompts get the label "
-                "production: in Langfuse too, where your live agent may read them.",
-                "Yes, promote it",
-                partial(_promote, ws, comparison),
-                key=f"promote {run.id}",
-                icon=":material/rocket_launch:",
-                type="primary",
-            )
-            offer_confirming(ws, report)
-        case Verdict.REJECT:
-            step("Read what got worse", _compared(comparison, "answers", show="worse"))
-        case Verdict.EQUIVALENT:
-            step("Compare cost and speed", _compared(comparison, "cost"))
-        case Verdict.INCONCLUSIVE:
-            step("Add cases", url.view("suites", suite=run.suite_id, edit=True))
-        case Verdict.INCOMPLETE:
-            for side in (comparison.candidate, comparison.baseline):
-                if side.resumable and url.read("run") != side.run.id:
-                    step("Open the unfinished run", url.view("runs", run=side.run.id))
-                    break
-    url.link("Read the answers", _compared(comparison, "answers"), ":material/grid_on:")
-    pair = {"left": comparison.baseline.run.id, "right": run.id}
-    url.link("Vote blind", url.view("review", **pair), ":material/how_to_vote:")
-
-
-def _promote(ws: Workspace, comparison: Comparison) -> str:
-    return names.reworded(ws, "\n".join(promote(ws, comparison.candidate.run)))
-
-
-def _compared(comparison: Comparison, view: str, **filters: str) -> url.View:
-    """With the other candidates too, if the page has any."""
-    candidates = url.read("candidate", [comparison.candidate.run.id])
-    sides = {"baseline": comparison.baseline.run.id, "candidate": candidates}
-    return url.View("compare", {**sides, "view": view, **filters})
 
 
 def show_key_figures(report: Report) -> None:
@@ -139,14 +94,12 @@ def show_caveats(ws: Workspace, report: Report) -> None:
 def download_buttons(report: Report) -> None:
     """Each file is written only when it is asked for."""
     document.download_buttons(f"benchmark-{report.run.id}", partial(run_document, report))
-    st.download_button(
-        "JSON",
-        partial(FORMATS["json"].write, report),
-        FORMATS["json"].file_name(report),
-        "application/json",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    download_json(f"benchmark-{report.run.id}", partial(FORMATS["json"].write, report))
+
+
+def download_json(file_stem: str, write: Callable[[], str]) -> None:
+    look: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:"}
+    st.download_button("JSON", write, f"{file_stem}.json", "application/json", **look)
 
 
 def show_all_figures(report: Report) -> None:

@@ -198,7 +198,7 @@ def fill(page, label, text, role="textbox"):
     box = page.get_by_role(role, name=label)
     box.fill(text)
     box.blur()
-    settle(page)
+    settle(box.page)
 
 
 def choose(page, label, option):
@@ -218,3 +218,8 @@ def download(page, label):
     with page.expect_download() as started:
         page.get_by_test_id("stDownloadButton").get_by_role("button", name=label).click()
     return started.value.path().read_text("utf-8-sig")
+
+
+def candidate(page):
+    """The column of the last candidate in a new experiment."""
+    return page.locator("[class*=st-key-candidate-column]").last

@@ -44,7 +44,7 @@ def test_calls_of_tools_are_shown_and_the_form_starts_from_the_baselines(baselin
     expect(calls).to_have_count(1)
     expect(page.get_by_alt_text("An image in the message").first).to_be_visible()
 
-    visit(f"/runs?suite={baseline['suite_id']}&start=variant")
+    visit(f"/new_experiment?suite={baseline['suite_id']}")
     expect(page.get_by_text("1 to 8 calls")).to_be_visible()
     expect(page.get_by_text("The model is sent the same requests")).to_be_visible()
 

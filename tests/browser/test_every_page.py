@@ -67,12 +67,12 @@ def test_an_action_happens_once_however_it_is_clicked(db, made, models, visit):
     assert len(suites.newest_first(db)) == 3
 
     models.received.clear()
-    act(f"/runs?suite={made.suite}&start=variant", "Start", "Trials scored")
+    act(f"/new_experiment?suite={made.suite}", re.compile("Run the experiment"), "What changed")
     assert len(models.chats) == 20
 
     press(visit(made.compare), "Confirm")
-    hammer(page, "Run both")
-    expect(page.get_by_text("Trials scored")).to_be_visible()
+    hammer(page, re.compile("Run both"))
+    expect(page.get_by_text("The whole bill")).to_be_visible()
     assert len(models.chats) == 60
     assert sum(run.confirms is not None for run in runs.newest_first(db)) == 2
 
@@ -127,10 +127,10 @@ def test_the_url_is_the_whole_view_and_back_works(made, visit):
     step(lambda: follow(page, "All suites"), "1 case. Click", "Made from")
 
     visit(f"/runs?suite={made.suite}")
-    step(click_row("x/gets-10"), "What changed", "Trials scored")
-    step(lambda: follow(page, "All runs"), "Trials scored", "What changed")
+    step(click_row("x/gets-10"), "Weigh quality", "Trials scored")
+    step(lambda: follow(page, "All runs"), "Trials scored", "Weigh quality")
     click_row("x/gets-10")()
-    step(lambda: follow(page, re.compile("Runs$")), "Trials scored", "What changed")
+    step(lambda: follow(page, re.compile("Runs$")), "Trials scored", "Weigh quality")
 
     visit(made.compare)
     step(lambda: choose(page, "Look into", re.compile("gets-1$")), "ship it", "Read what got worse")
@@ -160,7 +160,7 @@ def test_nothing_typed_is_lost_to_another_page_or_a_reload(made, visit):
     boxes = {
         "/quick_test": "YouTube channel",
         "/suites?from=typed": "Description",
-        f"/runs?suite={made.suite}&start=variant": "Name (optional)",
+        f"/new_experiment?suite={made.suite}": "Name of candidate 1",
         "/side_by_side": "Message",
         f"/review?run={made.base}": "Why",
         "/prompts": "Text",
@@ -186,8 +186,9 @@ def test_nothing_typed_is_lost_to_another_page_or_a_reload(made, visit):
 def test_an_empty_page_says_what_to_do_next(visit):
     for path, advice in {
         "/suites": "Create the first one below",
-        "/runs": "Or bring your own cases",
-        "/compare": "Start a run",
+        "/runs": "Nothing has been run yet",
+        "/compare": "A comparison needs two runs",
+        "/new_experiment": "Drop a file of cases",
         "/review?do=messages": "Send a message to two or more models",
         "/review": "Start one on the Runs page",
         "/prompts": "Run a suite with a model first",

@@ -1,4 +1,4 @@
-"""Public case files and a team's own agent, each taken through the Runs page."""
+"""Public case files and a team's own agent, each taken through a new experiment."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from sip_bench import api
 from sip_bench.tables.files import File
 from sip_bench.youtube.sources.sample import sample_channel
-from tests.browser.dashboard import choose, download, fill, pick, settle, unfold
+from tests.browser.dashboard import candidate, choose, download, fill, settle, unfold
 from tests.fakes.agents import write
 from tests.fakes.channels import build, run
 from tests.fakes.models import shape_of, text_of
@@ -34,8 +34,8 @@ def ideas(db, models):
 
 def start(page):
     """The report of the run that the form describes."""
-    page.get_by_role("button", name="Start", exact=True).click()
-    expect(page.get_by_text("Trials scored")).to_be_visible()
+    page.get_by_role("button", name=re.compile("Run the (experiment|baseline)")).click()
+    expect(page.get_by_role("button", name="JSON")).to_be_visible()
     settle(page)
     return json.loads(download(page, "JSON"))
 
@@ -56,7 +56,7 @@ def test_public_files_and_a_node_agent_run_from_the_page(db, models, ideas, visi
 
     def open_form(name):
         suite = import_suite(db, api.suites.read_file(File.read(files[name]), {}), name)
-        visit(f"/runs?suite={suite.id}")
+        visit(f"/new_experiment?suite={suite.id}")
 
     page = visit("/suites?from=file")
     page.locator("input[type=file]").set_input_files(files["gsm8k_200"])
@@ -64,7 +64,7 @@ def test_public_files_and_a_node_agent_run_from_the_page(db, models, ideas, visi
     page.get_by_role("button", name="Create suite").click()
     page.get_by_role("button", name="Run this suite").click()
     reply_with("It comes to $18.")
-    choose(page, "Judge", "number")
+    expect(page.get_by_role("combobox", name="Judge")).to_have_value("number")
     report = start(page)
     eighteens = sum(row["answer"].endswith("#### 18") for row in rows["gsm8k_200"])
     assert (report["counts"]["scored"], len(models.chats)) == (200, 200)
@@ -89,9 +89,10 @@ def test_public_files_and_a_node_agent_run_from_the_page(db, models, ideas, visi
     bars = sum(row["ideal"] == "bar" for row in rows["openai_evals_50"])
     assert start(page)["mean"] == bars / 50 > 0
 
-    visit(f"/runs?suite={ideas.id}")
-    pick(page, re.compile("Start a run"))
-    choose(page, "Target", "our-agent")
-    report = start(page)
+    visit(f"/new_experiment?suite={ideas.id}")
+    candidate(page).get_by_role("combobox", name="Target").click()
+    page.get_by_role("option", name="our-agent").click()
+    expect(page.get_by_text("Target: our-agent")).to_be_visible()
+    [report] = start(page)["candidates"]
     assert report["counts"]["scored"] == report["comparison"]["paired"] == 10
     expect(page.get_by_text("our-agent, on ")).to_be_visible()

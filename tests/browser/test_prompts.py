@@ -46,8 +46,9 @@ def test_a_prompt_is_edited_saved_labelled_and_run_against_the_baseline(db, base
     follow(page, "Prompts")
     expect(page.get_by_role("textbox", name="Text")).to_have_value(SECOND)
     settle(page)
-    press(page, "Run against the baseline")
-    page.wait_for_url("**/runs?*")
+    press(page, "Try it against the baseline")
+    press(page, "Run the experiment")
+    page.wait_for_url("**/experiment?*")
 
     run = runs.newest_first(db)[0]
     used = run.variant.prompts["prompt"]

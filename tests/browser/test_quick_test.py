@@ -92,7 +92,9 @@ def test_a_pasted_channel_reaches_its_report_though_the_tab_closes(db, visit, mo
         press(page, "Run quick test")
         page.wait_for_url(lambda url: url != failed and re.search("task=|run=", url))
         watched = page.url.removeprefix(page.served_at)
-        expect(visit("/suites", fresh=True).get_by_text("Quick test: at work")).to_be_visible()
+        expect(
+            visit("/suites", fresh=True).get_by_text(re.compile("1 job under way"))
+        ).to_be_visible()
         page.goto("about:blank")
         seen.set()
         wait_until(lambda: [run for run in runs.newest_first(db) if run.status == "complete"])

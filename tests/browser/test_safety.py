@@ -28,7 +28,17 @@ from tests.sums import add_sums, wait_until
 from tests.workspaces import workspace
 
 APP = Path(__file__).parents[2] / "app.py"
-PAGES = ["", "suites", "runs", "compare", "side_by_side", "review", "prompts", "settings"]
+PAGES = [
+    "",
+    "new_experiment",
+    "suites",
+    "runs",
+    "compare",
+    "side_by_side",
+    "review",
+    "prompts",
+    "settings",
+]
 
 
 def websocket_status(url, host):
@@ -146,7 +156,10 @@ def hostile(db, models, cli):
     workspace(db).prompts.promote([workspace(db).prompts.save("help", MARKUP)])
     chat = cli("side-by-side", "--message", MARKUP, "--models", "a/one,b/two", "--json").json["id"]
     return [
-        f"/?run={guess.json['run_id']}",
+        "/",
+        f"/quick_test?run={guess.json['run_id']}",
+        f"/new_experiment?suite={own}",
+        f"/experiment?id={runs.find(db, right).experiment_id}",
         "/suites",
         f"/suites?suite={own}",
         f"/runs?run={right}",

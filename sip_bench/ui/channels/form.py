@@ -14,9 +14,10 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run
 from sip_bench.core.text import fingerprint
 from sip_bench.ui import markup, names, once, paging, tasks, typed, url
+from sip_bench.ui.improve.paying import choose_cap
+from sip_bench.ui.model_inputs import model_help
 from sip_bench.ui.notices import note
 from sip_bench.ui.uploads import keep_file, read_upload, refusal_of
-from sip_bench.ui.variant_form import model_help
 
 _FORM = "quick test"
 _MOST_PER_TIER = 500
@@ -37,7 +38,8 @@ def show_form(ws: Workspace) -> None:
     tiers = _tiers(channels)
     model = choose_model(ws, "quick test", default_model(ws.settings), paid_at_first=True)
     suggested = youtube.suggested_size(own, model, tiers)
-    per_tier = st.number_input(
+    row = st.container(horizontal=True)
+    per_tier = row.number_input(
         "Cases per tier",
         1,
         _MOST_PER_TIER,
@@ -47,6 +49,8 @@ def show_form(ws: Workspace) -> None:
         width=200,
         **typed.kept("quick test size"),
     )
+    with row:
+        cap = choose_cap(_FORM) if model else None
     st.text(
         youtube.forecast(
             ws.settings, model, youtube.expected_cases(own, per_tier or suggested, tiers)
@@ -59,7 +63,7 @@ def show_form(ws: Workspace) -> None:
         def work(task: Task) -> Run:
             chosen = sources()
             recipe = youtube.quick_recipe(chosen, model, tiers, per_tier)
-            run = youtube.quick_test(ws, chosen, recipe, task.progress, task.leave)
+            run = youtube.quick_test(ws, chosen, recipe, task.progress, task.leave, cap)
             clear()
             return run
 

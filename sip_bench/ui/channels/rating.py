@@ -14,6 +14,7 @@ from sip_bench.core.text import fingerprint
 from sip_bench.ui import once, tasks, typed, url
 from sip_bench.ui.channels.form import choose_model
 from sip_bench.ui.document import download_buttons
+from sip_bench.ui.improve.paying import choose_cap
 from sip_bench.ui.notices import note, problem, warning
 
 _VERDICTS = {
@@ -59,19 +60,23 @@ def _offer(
     def plan(ideas: list[str]) -> youtube.RatingPlan:
         return youtube.plan_rating(ws, channel, ideas, model=model, tiers=suite.recipe["tiers"])
 
+    cap = choose_cap(f"rate for {suite.id}") if model else None
+
     def work(task: Task) -> Rating:
-        return youtube.rater.rate(ws, plan(ideas), task.progress, task.leave, suite_id=suite.id)
+        return youtube.rater.rate(
+            ws, plan(ideas), task.progress, task.leave, max_cost=cap, suite_id=suite.id
+        )
 
     if model:
         # For the most ideas, since the button can be pressed straight after typing.
         try:
-            dearest = plan([str(n) for n in range(youtube.MOST_IDEAS)])
+            largest = plan([str(n) for n in range(youtube.MOST_IDEAS)])
         except InputError as error:
             problem(str(error))
         else:
             st.text(
-                f"{dearest.estimate} That is for {youtube.MOST_IDEAS} ideas and a track record of "
-                f"{len(dearest.track)} videos. Later ratings reuse that record's calls."
+                f"{largest.estimate} That is for {youtube.MOST_IDEAS} ideas and a track record of "
+                f"{len(largest.track)} videos. Later ratings reuse that record's calls."
             )
     key = fingerprint("rating", suite.id, channel.title, ideas, model)
     once.button("Rate ideas", tasks.starter(key, work), type="primary", icon=":material/star:")

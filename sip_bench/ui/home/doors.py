@@ -20,17 +20,33 @@ def show_doors(ws: Workspace) -> None:
         "Run them on your own cases, and get one verdict: ship it, drop it, or too close to call."
     )
     with _door(row, "balance", _COMPARE, about):
-        url.button("New experiment", url.view("runs"), type="primary")
+        url.button("New experiment", url.view("new_experiment"), type="primary")
         once.button("Run a sample", partial(samples.compare_answers, ws), key="sample answers")
     about = "Learn whether a predictor can tell a YouTube channel's hits from its flops."
     with _door(row, "bolt", _CHANNEL, about):
         url.button("Quick test", url.view("quick_test"))
-        test = tasks.starter("sample channel", partial(samples.test_channel, ws))
-        once.button("Run a sample", test, key="sample channel")
+        once.button("Run a sample", _channel_test(ws), key="sample channel")
     about = "Read their answers together, with the speed and cost of each, and vote blind."
     with _door(row, "view_column", _MESSAGE, about):
         url.button("Side by side", url.view("side_by_side"))
     st.caption("The samples' data is invented. They need no key, and cost nothing.")
+
+
+def show_shortcuts(ws: Workspace) -> None:
+    """Once there is work to show, the doors fold away to make room for it."""
+    with st.container(horizontal=True):
+        url.button(
+            "New experiment", url.view("new_experiment"), type="primary", icon=":material/add:"
+        )
+        url.button("Quick test", url.view("quick_test"), icon=":material/bolt:")
+        url.button("Side by side", url.view("side_by_side"), icon=":material/view_column:")
+        with once.popover("Run a sample", "sample answers", icon=":material/science:"):
+            once.button(_COMPARE, partial(samples.compare_answers, ws), key="sample answers")
+            once.button(_CHANNEL, _channel_test(ws), key="sample channel")
+
+
+def _channel_test(ws: Workspace) -> once.Action:
+    return tasks.starter("sample channel", partial(samples.test_channel, ws))
 
 
 def _door(row: DeltaGenerator, icon: str, title: str, about: str) -> DeltaGenerator:

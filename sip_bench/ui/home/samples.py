@@ -21,8 +21,7 @@ def compare_answers(ws: Workspace) -> url.View:
     suite = suites.save_file(ws, Destination(_NAME, _ABOUT), suites.read_file(file, {}))
     old, new = (RunOptions(target=f"column:{n}", judge="contains", label=n) for n in _COLUMNS)
     experiment = experiments.start(ws, plan(ws, suite, [new], old))
-    before, after = experiments.runs_of(ws, experiment)
-    return url.view("compare", baseline=before.id, candidate=after.id)
+    return url.view("experiment", id=experiment.id)
 
 
 def test_channel(ws: Workspace, task: Task) -> Run:

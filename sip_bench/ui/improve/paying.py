@@ -5,7 +5,7 @@ import streamlit as st
 from sip_bench.api import improve
 from sip_bench.api.workspace import Workspace
 from sip_bench.ui import typed
-from sip_bench.ui.variant_form import model_help
+from sip_bench.ui.model_inputs import model_help
 
 
 def choose_model(ws: Workspace, label: str, usual: str | None, key: str) -> str | None:

@@ -3,14 +3,13 @@
 import streamlit as st
 
 from sip_bench.api import runs, suites
-from sip_bench.api.runs import RunOptions
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Prompt, Run, Suite
 from sip_bench.core.text import count
 from sip_bench.ui import names, url
+from sip_bench.ui.experiment.variants import propose
 from sip_bench.ui.improve.searching import offer_search
 from sip_bench.ui.notices import note
-from sip_bench.ui.starting import offer_start
 
 
 def likeliest_prompt(ws: Workspace) -> str:
@@ -27,9 +26,8 @@ def offer_run(ws: Workspace, draft: Prompt) -> None:
     baselines = {s.id: (s, run) for s, run in _baselines(ws) if draft.name in run.variant.prompts}
     if not baselines:
         _point_to(
-            "No suite has a baseline that sends this prompt. Run a suite with a model first, "
-            "and make that run its baseline.",
-            "runs",
+            "No suite has a baseline that sends this prompt. Run a suite with a model first.",
+            "new_experiment",
         )
         return
     of_suites, of_runs = names.of_suites(ws), names.of_runs(ws)
@@ -44,27 +42,16 @@ def offer_run(ws: Workspace, draft: Prompt) -> None:
         width=570,
         **url.bound("suite", next(iter(titles)), titles),
     )
-    _offer_start(ws, *baselines[chosen], draft)
+    _offer_experiment(ws, *baselines[chosen], draft)
     offer_search(ws, *baselines[chosen], draft)
 
 
-def _offer_start(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> None:
+def _offer_experiment(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> None:
     if draft.text == baseline.variant.prompts[draft.name].text.strip():
-        note("The baseline ran with this very text. Edit it above, then run it here.")
-        return
-    st.caption("All else stays as in the baseline. An edit is saved as a version when it runs.")
-
-    def with_prompt(options: RunOptions, prompt: Prompt) -> RunOptions:
-        return options.model_copy(update={"prompts": options.prompts | {prompt.name: prompt}})
-
-    def save_first(variants: list[RunOptions]) -> list[RunOptions]:
-        if draft.source == "local":
-            saved = ws.prompts.save(draft.name, draft.text)
-            return [with_prompt(options, saved) for options in variants]
-        return variants
-
-    options = with_prompt(RunOptions.like(baseline), draft)
-    offer_start(ws, suite, [options], "Run against the baseline", save_first)
+        note("The baseline ran with this very text. Edit it above, then try it here.")
+    elif st.button("Try it against the baseline", type="primary", icon=":material/play_arrow:"):
+        propose(ws.domain(suite), draft.name, draft.text)
+        url.go(url.view("new_experiment", suite=suite.id))
 
 
 def _baselines(ws: Workspace) -> list[tuple[Suite, Run]]:

@@ -11,8 +11,8 @@ from sip_bench.core.money import dollars
 from sip_bench.core.text import count
 from sip_bench.ui import notices, once, tasks, typed, url
 from sip_bench.ui.improve.paying import choose_cap, show_price
+from sip_bench.ui.model_inputs import model_help
 from sip_bench.ui.review.ranking import show_agreement, show_ranking
-from sip_bench.ui.variant_form import model_help
 
 
 def show_judging(ws: Workspace, contest: Contest) -> None:

@@ -14,8 +14,8 @@ from sip_bench.core.records import Message, Prompt
 from sip_bench.core.records.model_settings import DEFAULT_TEMPERATURE, ModelSettings
 from sip_bench.core.validation import range_of
 from sip_bench.ui import notices, once, typed, url
+from sip_bench.ui.model_inputs import choose_tools, model_help
 from sip_bench.ui.side_by_side.picker import MODELS, offer_catalogue
-from sip_bench.ui.variant_form import choose_tools, model_help
 
 PLAIN = Prompt(name="none", text="{{message}}")
 _USER = "side-by-side user"

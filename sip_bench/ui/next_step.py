@@ -1,0 +1,134 @@
+"""What to do about a verdict, as a button."""
+
+from functools import partial
+
+from sip_bench.api import experiments, improve, runs
+from sip_bench.api.workspace import Workspace
+from sip_bench.core.money import dollars
+from sip_bench.core.records import Verdict
+from sip_bench.experiments.promotion import promote
+from sip_bench.reports.report import Report
+from sip_bench.ui import names, once, url
+from sip_bench.ui.experiment.progress import offer_resuming
+from sip_bench.ui.rerunning import offer_confirming, offer_rejudging, offer_rerun, on_opening
+from sip_bench.verdicts.comparison import Comparison
+from sip_bench.verdicts.steps import Action, Step
+
+_lead_to = partial(url.button, type="primary")
+_LABELS = {
+    Action.ADD_CASES: "Add cases",
+    Action.CONFIRM: "Confirm",
+    Action.LABEL: "Label answers",
+    Action.REJUDGE: "Judge again",
+    Action.RUN_AGAIN: "Run it again",
+}
+
+
+def offer_next_step(ws: Workspace, report: Report, *, resumes: bool) -> None:
+    """Draw into a row. `resumes` is false where the page has a Resume of its own."""
+    run, comparison = report.run, report.comparison
+    if resumes and report.results.resumable and not run.search_id:
+        offer_resuming(ws, experiments.of_run(ws, run))
+    change = url.view("new_experiment", suite=run.suite_id, like=run.id)
+    if report.results.broken or not report.results.counts.scored:
+        url.button("Edit and try again", change)
+        return
+    if comparison is None:
+        _without_comparison(ws, report)
+        return
+    if comparison.baseline.run.id not in names.of_runs(ws):
+        return  # Its baseline came as a file, so no page can open or run it.
+    match report.verdict:
+        case Verdict.DEPLOY if not report.is_baseline:
+            _offer_promoting(ws, report)
+            if not run.confirms and run.baseline_id == comparison.baseline.run.id:
+                on_opening(
+                    "Confirm", run, partial(offer_confirming, ws, run), icon=":material/verified:"
+                )
+        case Verdict.DEPLOY:
+            _lead_to("Try another change", url.view("new_experiment", suite=run.suite_id))
+        case Verdict.REJECT:
+            _lead_to("Read what got worse", part_of(comparison, "answers", show="worse"))
+            url.button("Edit and try again", change)
+        case Verdict.EQUIVALENT:
+            _lead_to("Compare cost and speed", part_of(comparison, "cost"))
+        case _ if step := comparison.next_step:
+            _offer_step(ws, comparison, step)
+        case Verdict.INCONCLUSIVE:
+            _lead_to("Edit and try again", change)
+    url.link("Read the answers", part_of(comparison, "answers"), ":material/grid_on:")
+    pair = {"left": comparison.baseline.run.id, "right": run.id}
+    url.link("Vote blind", url.view("review", **pair), ":material/how_to_vote:")
+
+
+def part_of(comparison: Comparison, view: str, **filters: str) -> url.View:
+    """The answers or the costs of a comparison, with the other candidates if the page has any."""
+    if url.here().page == "experiment" and not comparison.candidate.run.confirms:
+        return url.view(
+            "experiment", id=url.read("id"), into=url.read("into"), view=view, **filters
+        )
+    candidates = url.read("candidate", [comparison.candidate.run.id])
+    sides = {"baseline": comparison.baseline.run.id, "candidate": candidates}
+    return url.View("compare", {**sides, "view": view, **filters})
+
+
+def _without_comparison(ws: Workspace, report: Report) -> None:
+    run = report.run
+    if report.not_compared and run.baseline_id:
+        baseline = runs.find(ws, run.baseline_id)
+        if baseline.judge.identity != run.judge.identity:
+            alike = partial(offer_rejudging, ws, run, like=baseline)
+            on_opening("Judge both alike", run, alike, type="primary")
+            theirs = url.view("runs", run=baseline.id, rejudge=True)
+            url.link("Or give the baseline another judge", theirs, ":material/gavel:")
+            return
+    if not report.results.resumable:
+        _lead_to("Try a change", url.view("new_experiment", suite=run.suite_id))
+
+
+def _offer_step(ws: Workspace, comparison: Comparison, step: Step) -> None:
+    baseline, candidate = comparison.baseline.run, comparison.candidate.run
+    run = runs.find(ws, step.run_id) if step.run_id else candidate
+    if step.action is Action.RESUME:
+        if run.job_id != candidate.job_id:
+            _lead_to("Open the unfinished run", url.view("runs", run=run.id))
+        return
+    price = f" (about {dollars(step.cost_usd)})".replace("$", r"\$") if step.cost_usd else ""
+    label = _LABELS[step.action] + price
+    more_cases = url.view("suites", suite=run.suite_id, edit=True)
+    match step.action:
+        case Action.ADD_CASES:
+            _lead_to(label, more_cases)
+            if offer := improve.growth_offer(ws, comparison):
+                grow = url.view("suites", suite=run.suite_id, grow=offer.cases)
+                url.button("Have a model write them", grow, help=str(offer).replace("$", r"\$"))
+        case Action.CONFIRM:
+            on_opening(label, run, partial(offer_confirming, ws, run), type="primary")
+            url.button("Add cases", more_cases)
+        case Action.LABEL:
+            _lead_to(label, url.view("review", run=run.id, baseline=baseline.id))
+        case Action.REJUDGE:
+            on_opening(label, run, partial(offer_rejudging, ws, run, like=baseline), type="primary")
+        case Action.RUN_AGAIN:
+            on_opening(label, run, partial(offer_rerun, ws, run, comparison), type="primary")
+
+
+def _offer_promoting(ws: Workspace, report: Report) -> None:
+    run = report.run
+    winner = runs.find(ws, run.confirms) if run.confirms else run
+    becomes = "The candidate becomes the suite's baseline"
+    if winner.try_out:
+        becomes = "The suite's next run sends this prompt. The baseline stays until that run wins"
+    labelled = (
+        " Its prompts get the label production: in Langfuse too, "
+        "where your live agent may read them."
+    )
+    once.confirmed(
+        "Promote",
+        f"{becomes}.{labelled if run.variant.prompts else ''}",
+        "Yes, promote it",
+        lambda: names.reworded(ws, "\n".join(promote(ws, run))),
+        key=f"promote {run.id}",
+        icon=":material/rocket_launch:",
+        type="primary",
+    )
