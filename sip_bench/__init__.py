@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "accept_draft",
+    "align",
     "compare_benchmark_runs",
     "compare_scores",
     "evaluate",
@@ -25,7 +26,14 @@ __all__ = [
 
 if TYPE_CHECKING:
     from sip_bench.api.evaluation import evaluate, evaluate_async, run_experiment
-    from sip_bench.api.improving import accept_draft, explain, grow, improve_prompt, suite_from_logs
+    from sip_bench.api.improving import (
+        accept_draft,
+        align,
+        explain,
+        grow,
+        improve_prompt,
+        suite_from_logs,
+    )
     from sip_bench.api.labels import export_labels, import_labels
     from sip_bench.api.youtube import evaluate_channel, rate
     from sip_bench.hazel import (
@@ -38,7 +46,14 @@ if TYPE_CHECKING:
 else:
     _MODULES = {
         ".api.evaluation": ("evaluate", "evaluate_async", "run_experiment"),
-        ".api.improving": ("accept_draft", "explain", "grow", "improve_prompt", "suite_from_logs"),
+        ".api.improving": (
+            "accept_draft",
+            "align",
+            "explain",
+            "grow",
+            "improve_prompt",
+            "suite_from_logs",
+        ),
         ".api.labels": ("export_labels", "import_labels"),
         ".api.youtube": ("evaluate_channel", "rate"),
         ".hazel": (

@@ -14,6 +14,9 @@ from sip_bench.api.improve import Draft, Explanation, Improvement
 from sip_bench.api.workspace import Workspace, opened
 from sip_bench.core.records import Progress
 from sip_bench.core.text import one_line
+from sip_bench.improve.align import aligner
+from sip_bench.improve.align.outcome import Alignment
+from sip_bench.improve.align.plan import plan_alignment
 
 Result = TypeVar("Result")
 PathLike = str | os.PathLike[str]
@@ -98,6 +101,26 @@ def improve_prompt(
         plan = improve.plan_search(ws, found, chosen, limits, writer)
         _say(*plan.lines, *plan.warnings)
         return improve.search(ws, plan.search, leave, progress)
+
+    return _aside(work)
+
+
+def align(
+    suite: str,
+    *,
+    max_cost: float | None = None,
+    max_calls: int | None = None,
+    run: Evaluation | str | None = None,
+    writer: str | None = None,
+) -> Alignment:
+    """Search for a rubric that agrees better with the labels, from the judge of a run."""
+
+    def work(ws: Workspace, leave: threading.Event, progress: Progress) -> Alignment:
+        start = runs.find(ws, _id_of(run), suite) if run else None
+        limits = improve.Limits(max_cost=max_cost, max_calls=max_calls)
+        plan = plan_alignment(ws, suites.find(ws, suite), limits, start, writer)
+        _say(*plan.lines)
+        return aligner.align(ws, plan, progress, leave)
 
     return _aside(work)
 

@@ -89,6 +89,17 @@ PROMPTS = (
         },
         ("Label this text `production`, then have another prompt improved.", "prompts"),
     ),
+    BuiltInPrompt(
+        "align",
+        "Align: proposes a rubric that agrees with people",
+        {
+            "prompt": "the rubric to improve",
+            "variables": "those that it must keep",
+            "cases": "some answers, with the judge's score and people's",
+            "setbacks": "why earlier proposals were refused",
+        },
+        ("Label this text `production`, then search for a rubric.", "review"),
+    ),
     *(
         BuiltInPrompt(
             name,

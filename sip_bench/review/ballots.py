@@ -7,7 +7,7 @@ from typing import Literal
 
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.providers import Model
-from sip_bench.review.contests import Contest, Pair
+from sip_bench.review.contests import Contest, Pair, of_all_side_by_sides
 from sip_bench.store import votes
 from sip_bench.store.database import Database
 from sip_bench.store.votes import Vote, Winner
@@ -43,6 +43,13 @@ class Ballot:
 
 def cast_by(db: Database, contest: Contest, voter: str) -> list[Vote]:
     return [vote for vote in votes.of_contest(db, contest.id) if vote.voter == voter]
+
+
+def next_message(db: Database, voter: str) -> Contest | None:
+    """Return the newest side-by-side that still has a pair for this voter."""
+    done = {vote.key for vote in votes.of_contest(db, None) if vote.voter == voter}
+    waiting = (c for c in of_all_side_by_sides(db) if any(p.match.key not in done for p in c.pairs))
+    return next(waiting, None)
 
 
 def next_ballot(contest: Contest, voter: str, cast: list[Vote], seed: str = "") -> Ballot | None:

@@ -1,5 +1,7 @@
 """The pairs of answers that people and a judge choose between."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -70,6 +72,14 @@ def of_side_by_side(db: Database, side_by_side_id: str) -> Contest:
         models=[answer.model for answer in found.answers],
         salt=votes.salt(db, found.id),
     )
+
+
+def of_all_side_by_sides(db: Database) -> Iterator[Contest]:
+    """Yield those that have a pair of answers, newest first."""
+    for each in side_by_side.newest_first(db):
+        with suppress(InputError):  # Its answers are still arriving.
+            if (contest := of_side_by_side(db, each.id)).pairs:
+                yield contest
 
 
 def of_runs(ws: Workspace, one: str, other: str) -> Contest:

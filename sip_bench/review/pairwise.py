@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -41,16 +42,18 @@ class Judged:
     """One for each pair that got no ruling. Such a pair is left out, and is never a tie."""
 
 
-def estimate(contest: Contest, judge: str, prompt: Prompt, settings: Settings) -> Estimate:
+def estimate(
+    contests: Sequence[Contest], judge: str, prompt: Prompt, settings: Settings
+) -> Estimate:
     """Estimate both orders of every pair, without any thinking that the model does."""
-    sent = (_messages(contest, pair, prompt, swapped=False) for pair in contest.pairs)
+    sent = (_messages(c, pair, prompt, swapped=False) for c in contests for pair in c.pairs)
     planned = [Planned.sending(judge, each, _USUAL_REPLY_TOKENS, calls=2) for each in sent]
     return estimate_calls(settings, planned)
 
 
 def judge_pairs(
     ws: Workspace,
-    contest: Contest,
+    contests: Sequence[Contest],
     judge: str,
     prompt: Prompt,
     progress: Progress,
@@ -59,17 +62,20 @@ def judge_pairs(
 ) -> Judged:
     """Ask for a ruling on each pair. Asking again pays only for what has changed or failed."""
     judge = usable_model(ws.settings, judge)
+    pairs = [(contest, pair) for contest in contests for pair in contest.pairs]
     job = new_job(
         JobKind.PAIRWISE_JUDGING,
-        f"Judging {count(len(contest.pairs), 'pair')} of answers",
-        estimate(contest, judge, prompt, ws.settings),
+        f"Judging {count(len(pairs), 'pair')} of answers",
+        estimate(contests, judge, prompt, ws.settings),
         max_cost,
-        subject_id=contest.id,
-        key=fingerprint(contest.id, judge, prompt.text),
+        subject_id=contests[0].id,
+        key=fingerprint([contest.id for contest in contests], judge, prompt.text),
     )
 
     async def judge_all(active: ActiveJob) -> list[CallError]:
-        async def rule_on(pair: Pair) -> None:
+        async def rule_on(each: tuple[Contest, Pair]) -> None:
+            contest, pair = each
+            caller = ledger.caller(CallRole.PAIRWISE_JUDGE, contest_id=contest.id)
             try:
                 ruling = await _rule(caller, contest, pair, judge, prompt)
             except CallError:
@@ -78,11 +84,10 @@ def judge_pairs(
             await asyncio.to_thread(votes.replace_ruling, ws.db, pair.match, judge, ruling)
 
         async with active.ledger() as ledger:
-            caller = ledger.caller(CallRole.PAIRWISE_JUDGE, contest_id=contest.id)
-            return await active.for_each("Pairs judged", contest.pairs, rule_on)
+            return await active.for_each("Pairs judged", pairs, rule_on)
 
     with running(ws, job, progress, stop_event) as active:
-        return Judged(len(contest.pairs), list(map(str, asyncio.run(judge_all(active)))))
+        return Judged(len(pairs), list(map(str, asyncio.run(judge_all(active)))))
 
 
 async def _rule(caller: Caller, contest: Contest, pair: Pair, judge: str, prompt: Prompt) -> Ruling:

@@ -11,7 +11,6 @@ from sip_bench.core.records import (
     Sample,
     Suite,
     Trial,
-    new_id,
 )
 from sip_bench.store.database import Database, as_json
 
@@ -129,27 +128,38 @@ def save_sample(db: Database, sample: Sample, input_hashes: Collection[str]) -> 
     )
 
 
-def add_alignment(db: Database, starting_rubric: str, input_hashes: Collection[str]) -> None:
+def add_alignment(db: Database, content: Json, input_hashes: Collection[str]) -> None:
+    """Keep the result of a search for a rubric, with the inputs that it tuned on."""
     db.query(
-        """insert into alignments (id, input_hashes, starting_rubric)
-           values (%(id)s, %(inputs)s, %(rubric)s)""",
-        id=new_id(),
+        """insert into alignments (id, input_hashes, content)
+           values (%(id)s, %(inputs)s, %(content)s)""",
+        id=content["id"],
         inputs=list(input_hashes),
-        rubric=starting_rubric,
+        content=as_json(content),
     )
+
+
+def alignments(db: Database, suite: Suite) -> list[Json]:
+    rows = db.query(
+        f"select content from alignments where {_ON_ITS_CASES} order by created_at",
+        suite=suite.id,
+        version=suite.version,
+    )
+    return [row["content"] for row in rows]
 
 
 def tuned_on(db: Database, run: Run) -> frozenset[str]:
     """Return the hashes of the inputs whose labels may have shaped the run's rubric.
 
     A rubric that was found can be edited before it is used. So every rubric that is used after
-    a search counts as tuned, except the one that the search started from.
+    one was found counts as tuned, except the one that its search started from.
     """
     if not run.judge.rubric:
         return frozenset()
     rows = db.query(
         f"""select unnest(input_hashes) as input_hash from alignments
-            where {_ON_ITS_CASES} and created_at < %(started)s and starting_rubric <> %(rubric)s""",
+            where {_ON_ITS_CASES} and created_at < %(started)s
+            and content ->> 'rubric' is not null and content ->> 'starting_rubric' <> %(rubric)s""",
         suite=run.suite_id,
         version=run.suite_version,
         started=run.created_at,

@@ -184,7 +184,7 @@ def test_labels_that_tuned_a_judge_neither_correct_its_verdict_nor_count_in_its_
     pair.store(pair.sheet())
     sampling = pair.report().comparison.pairing.sampling
     tuning = [sampling.pairs[case].case.input_hash for case in sampling.order[:25]]
-    stored.add_alignment(db, "", tuning)
+    stored.add_alignment(db, {"id": "a", "starting_rubric": "", "rubric": "Found."}, tuning)
     judge = pair.run.judge.model_copy(update={"rubric": "Found, and then edited."})
     metrics = [pair.run.metrics[0].model_copy(update={"judge": judge})]
     answers = [trial.output for trial in labels.scored_trials(db, pair.baseline)]

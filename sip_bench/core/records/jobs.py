@@ -23,6 +23,7 @@ class JobKind(StrEnum):
     SIDE_BY_SIDE = "side_by_side"
     PAIRWISE_JUDGING = "pairwise_judging"
     SEARCH = "search"
+    ALIGN = "align"
     EXPLAIN = "explain"
     GROW = "grow"
 

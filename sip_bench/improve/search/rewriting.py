@@ -1,26 +1,37 @@
 """Asking a model for a better text of one prompt."""
 
+import asyncio
 import re
+from typing import Any
 
-from sip_bench.core.records import Json
+from sip_bench.core.errors import BadReply, Outage, Stopped
+from sip_bench.core.records import CallRole, Json
 from sip_bench.core.text import trim
 from sip_bench.improve import asking
 from sip_bench.llm.pricing import BYTES_PER_TOKEN
 from sip_bench.llm.requests import Request
 from sip_bench.prompts.templates import as_data, fill, placeholder, variables
+from sip_bench.runs.jobs import ActiveJob
 from sip_bench.runs.workspace import Workspace
 
 PROMPT = "rewrite"
+GO_ON = "Start the same search again to go on: no finished call is paid for twice."
 _FENCE = re.compile(r"^```+\w*[ \t]*$\n?", re.MULTILINE)
 _MOST_PREAMBLE = 200
 _ABOUT_THE_PROMPT = re.compile(
-    r"\b(new|improved|revised|rewritten|updated|the) prompt\b|\bhere it is\b", re.I
+    r"\b(new|improved|revised|rewritten|updated|the) (prompt|rubric)\b|\bhere it is\b", re.I
 )
 
 
 def request(
-    ws: Workspace, model: str, text: str, cases: list[Json], setbacks: list[str]
+    ws: Workspace,
+    model: str,
+    text: str,
+    cases: list[Json],
+    setbacks: list[str],
+    prompt: str = PROMPT,
 ) -> Request:
+    """`prompt` names the instructions that the model is given for rewriting `text`."""
     room = asking.room_in(ws, model) // sum(map(len, cases))
     values = {
         "prompt": as_data(text),
@@ -29,8 +40,23 @@ def request(
         "setbacks": as_data(setbacks),
     }
     return Request(
-        model=model, messages=fill(asking.prompt_named(ws, PROMPT), values), temperature=1
+        model=model, messages=fill(asking.prompt_named(ws, prompt), values), temperature=1
     )
+
+
+def ask(job: ActiveJob, request: Request, **origin: Any) -> str | None:
+    """Return the new text, or None if the model gave no usable reply."""
+
+    async def say() -> str:
+        async with job.ledger() as ledger:
+            return await ledger.caller(CallRole.REFLECTION, **origin).say(PROMPT, request)
+
+    try:
+        return text_in(asyncio.run(say()))
+    except BadReply:
+        return None
+    except Outage as error:
+        raise Stopped(f"{error} {GO_ON}") from None
 
 
 def reply_tokens(text: str) -> int:

@@ -1,13 +1,12 @@
 """Carrying a search out within its limits. All that it pays for is stored, so it can go on."""
 
-import asyncio
 import math
 import threading
 from collections.abc import Callable
 from dataclasses import replace
 
-from sip_bench.core.errors import BadReply, Outage, Stopped
-from sip_bench.core.records import CallRole, Json, Progress, Prompt, Run, Status
+from sip_bench.core.errors import Stopped
+from sip_bench.core.records import Json, Progress, Prompt, Run, Status
 from sip_bench.core.records.jobs import Job, JobKind
 from sip_bench.core.text import fingerprint
 from sip_bench.experiments.confirming import plan_sides
@@ -23,6 +22,7 @@ from sip_bench.improve.search.optimizer import (
     optimize,
 )
 from sip_bench.improve.search.plan import Prices, Search, prices_of
+from sip_bench.improve.search.rewriting import GO_ON
 from sip_bench.runs import lifecycle
 from sip_bench.runs.cap import is_limit_reached
 from sip_bench.runs.jobs import ActiveJob, running
@@ -35,8 +35,6 @@ from sip_bench.verdicts.results import Results
 
 Work = Callable[[list[str]], None]
 """Works these runs until they have ended."""
-
-_GO_ON = "Start the same search again to go on: no finished call is paid for twice."
 
 
 def carry_out(
@@ -86,7 +84,7 @@ class _Searcher:
         found = optimize(self, domain, search.texts, search.split, search.seed)
         if self._cut_short and not (found and self._asked):
             raise Stopped(
-                f"The limit of {search.limits} left room for no rewrite. Raise it. {_GO_ON}"
+                f"The limit of {search.limits} left room for no rewrite. Raise it. {GO_ON}"
             )
         self.keep(candidates=found, cut_short=self._cut_short)
 
@@ -112,20 +110,8 @@ class _Searcher:
             request = rewriting.request(self._ws, search.writer, text, cases, setbacks)
             prices = self._prices()
             self._room_for(prices.round(search.split) - prices.case * CASES_PER_ROUND)
-
-            async def ask() -> str | None:
-                async with self._job.ledger() as ledger:
-                    caller = ledger.caller(
-                        CallRole.REFLECTION, suite_id=search.start.suite_id, repeat=number
-                    )
-                    try:
-                        return rewriting.text_in(await caller.say(rewriting.PROMPT, request))
-                    except BadReply:
-                        return None
-                    except Outage as error:
-                        raise Stopped(f"{error} {_GO_ON}") from None
-
-            self.keep(rewrites=[*search.rewrites, asyncio.run(ask())])
+            new = rewriting.ask(self._job, request, suite_id=search.start.suite_id, repeat=number)
+            self.keep(rewrites=[*search.rewrites, new])
         self._asked += 1
         return self.search.rewrites[number]
 
@@ -142,7 +128,7 @@ class _Searcher:
             if side.incomplete:
                 too_low = f"The limit of {self.search.limits} did not cover the confirmation."
                 met = is_limit_reached(side.run.stop_reason)
-                raise Stopped(f"{too_low} Raise it. {_GO_ON}") if met else _stopped(side)
+                raise Stopped(f"{too_low} Raise it. {GO_ON}") if met else _stopped(side)
         # Every page then shows the first rival that it does not beat, or else the last.
         for rival in rivals:
             improvements.hold_against(db, winner.run.id, rival.run.id)
@@ -256,7 +242,7 @@ def _usable(results: Results) -> bool:
 def _stopped(results: Results) -> Stopped:
     errors = (trial.error for trial in results.trials if trial.outcome == "unscored")
     why = results.run.stop_reason or next(errors, None) or "A run was cancelled."
-    return Stopped(f"The search stopped. {why} {_GO_ON}")
+    return Stopped(f"The search stopped. {why} {GO_ON}")
 
 
 def _caveats(search: Search) -> list[str]:

@@ -64,10 +64,10 @@ create table samples (
     changed_at timestamptz not null default now()
 );
 
--- The cases whose labels tuned a rubric, which can then no longer test it.
+-- A search for a rubric, and the cases whose labels tuned it, which can then no longer test it.
 create table alignments (
     id text primary key,
     input_hashes text[] not null,
-    starting_rubric text not null,
+    content json not null,
     created_at timestamptz not null default now()
 );

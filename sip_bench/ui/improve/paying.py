@@ -4,8 +4,13 @@ import streamlit as st
 
 from sip_bench.api import improve
 from sip_bench.api.workspace import Workspace
+from sip_bench.improve.asking import cost_is_told
+from sip_bench.improve.search.limits import Limits
 from sip_bench.ui import typed
 from sip_bench.ui.model_inputs import model_help
+
+_USUAL_CAP = 2.0
+_USUAL_CALLS = 500
 
 
 def choose_model(ws: Workspace, label: str, usual: str | None, key: str) -> str | None:
@@ -31,6 +36,16 @@ def choose_cap(key: str, usual: float | None = None) -> float | None:
         **typed.kept(f"cap to {key}"),
     )
     return usual if cap is None else cap
+
+
+def choose_limits(ws: Workspace, model: str | None, key: str) -> Limits:
+    """A search needs a limit: on its cost where the model has a price, and else on its calls."""
+    priced = cost_is_told(ws, model or "")
+    cap = choose_cap(key, _USUAL_CAP if priced else None)
+    usual = None if priced else _USUAL_CALLS
+    kept, hint = typed.kept(f"calls to {key}"), str(usual or "Any")
+    calls = st.number_input("Most calls", 1, value=None, placeholder=hint, width=150, **kept)
+    return Limits(max_cost=cap, max_calls=calls or usual)
 
 
 def show_price(estimate: improve.Estimate, cap: float | None) -> None:

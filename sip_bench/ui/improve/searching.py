@@ -3,16 +3,14 @@
 import streamlit as st
 
 from sip_bench.api import improve
-from sip_bench.api.improve import Improvement, Limits, Search
+from sip_bench.api.improve import Improvement, Search
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Prompt, Run, Suite
 from sip_bench.core.text import count
-from sip_bench.ui import diffs, loading, once, tasks, typed, url, verdict
-from sip_bench.ui.improve.paying import choose_cap, choose_model
+from sip_bench.ui import diffs, loading, once, tasks, url, verdict
+from sip_bench.ui.improve.paying import choose_limits, choose_model
 from sip_bench.ui.notices import note, problems_shown, warning
 
-_USUAL_CAP = 2.0
-_USUAL_CALLS = 500
 _STARTS = {"baseline": "The baseline's text", "above": "The text above"}
 
 
@@ -44,20 +42,13 @@ def _offer_start(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> N
         "A model rewrites the text, again and again, from the judge's reasons. The best is "
         "then tested on cases that the search never saw. It is saved as a version, with no label."
     )
-    priced = improve.cost_is_told(ws, baseline.variant.model or "")
     with st.container(horizontal=True):
         writer = choose_model(
             ws, "Model to rewrite it", improve.usual_model(ws, baseline), "rewrite"
         )
-        cap = choose_cap("search", _USUAL_CAP if priced else None)
-        usual = None if priced else _USUAL_CALLS
-        kept, hint = typed.kept("calls to search"), str(usual or "Any")
-        calls = st.number_input("Most calls", 1, value=None, placeholder=hint, width=150, **kept)
+        limits = choose_limits(ws, baseline.variant.model, "search")
     with problems_shown():
-        limits, chosen = (
-            Limits(max_cost=cap, max_calls=calls or usual),
-            {"prompts": {draft.name: draft}},
-        )
+        chosen = {"prompts": {draft.name: draft}}
         plan = improve.plan_search(ws, suite, chosen, limits, writer, named_code_only=True)
         st.text("\n".join(plan.lines))
         for message in plan.warnings:

@@ -9,6 +9,7 @@ from sip_bench.api.review import Contest, Ruling, pairwise
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.text import count
+from sip_bench.review.contests import of_all_side_by_sides
 from sip_bench.ui import notices, once, tasks, typed, url
 from sip_bench.ui.improve.paying import choose_cap, show_price
 from sip_bench.ui.model_inputs import model_help
@@ -50,17 +51,22 @@ def _offer_judge(ws: Workspace, contest: Contest) -> None:
         "It reads each pair twice, once in each order, with all that the models were told but "
         "without their names. Asking again pays only for what has changed."
     )
+    contests = [contest]
+    if not contest.between_runs and st.toggle(
+        "Judge every side-by-side, and not only this one", **url.bound("all", False)
+    ):
+        contests += [each for each in of_all_side_by_sides(ws.db) if each.id != contest.id]
     if not name.strip():
         return
     judge = usable_model(ws.settings, name)
     prompt = ws.prompts.resolve([pairwise.PROMPT], optional_label=True)[pairwise.PROMPT]
     with row:
         cap = choose_cap("judge pairs")
-    show_price(pairwise.estimate(contest, judge, prompt, ws.settings), cap)
+    show_price(pairwise.estimate(contests, judge, prompt, ws.settings), cap)
     ask = tasks.starter(
-        f"{contest.id} {judge}",
+        f"{contest.id} {len(contests)} {judge}",
         lambda task: pairwise.judge_pairs(
-            ws, contest, judge, prompt, task.progress, task.leave, cap
+            ws, contests, judge, prompt, task.progress, task.leave, cap
         ),
         judge=judge,
     )

@@ -9,6 +9,7 @@ from sip_bench.core.records import Run, Scale, Verdict
 from sip_bench.core.text import count
 from sip_bench.reports import people, wording
 from sip_bench.reports.report import Report
+from sip_bench.reports.sentence import difference
 from sip_bench.review.labels import new_label
 from sip_bench.review.samples import Item, Labelling
 from sip_bench.runs.workspace import Workspace
@@ -36,7 +37,7 @@ def show_labelling(ws: Workspace, labelling: Labelling, person: str) -> None:
         _offer_undo(labelling, person)
         return
     # Above the answer, so that the buttons stay in one place however long that is.
-    buttons = st.container(horizontal=True, gap="xsmall", vertical_alignment="center")
+    buttons = st.container(horizontal=True, vertical_alignment="center")
     _show_item(ws, labelling, item)
     note = st.text_input(
         "Why (optional)",
@@ -57,24 +58,27 @@ def show_labelling(ws: Workspace, labelling: Labelling, person: str) -> None:
 def _show_progress(ws: Workspace, labelling: Labelling) -> None:
     sampling, run = labelling.sampling, labelling.run
     done, total, look = len(sampling.labelled), len(sampling.order), sampling.look
-    report = None
+    target, report, outlook = min(total, USUAL_LOOK), None, ""
     if look and len(labelling.sides) > 1:
         report = _report(ws, labelling, f"{labelling.sample.id} {look} {run}")
-    comparison = report and report.comparison
-    corrected = comparison and comparison.corrected
-    target = min(total, USUAL_LOOK)
+    corrected = report.comparison.corrected if report and report.comparison else None
+    settled = corrected is not None and corrected.decision.verdict is not Verdict.INCONCLUSIVE
     if done >= target:
-        target = (corrected and corrected.labels_needed) or sampling.next_look or total
-    settled = bool(corrected) and report is not None and report.verdict is not Verdict.INCONCLUSIVE
+        needed = corrected.labels_needed if corrected else None
+        target = needed or sampling.next_look or total
+        outlook = ", which may well settle the verdict" if needed else " before the next test"
     said = f"{count(done, 'case')} labelled"
     if done < target and not settled:
-        hopeful = len(labelling.sides) > 1 and (not corrected or corrected.labels_needed)
-        said += f", {target - done:,} to go"
-        said += ", which should settle the verdict" if hopeful and corrected else ""
+        said += f", {target - done:,} to go{outlook if report else ''}"
     st.progress(1.0 if settled else min(1.0, done / max(1, target)), said)
-    if report and corrected:
-        verdict = f"On {count(corrected.labels, 'case')}, {report.verdict}: "
-        (notices.success if settled else notices.note)(verdict + wording.headline(report))
+    if report and corrected and settled:
+        notices.success(f"You can stop here. {report.verdict}: {wording.headline(report)}")
+    elif corrected and corrected.labels >= USUAL_LOOK:
+        found = (
+            f"On {count(corrected.labels, 'case')}, people find {difference(corrected.decision)}"
+        )
+        hope = "" if corrected.labels_needed else " More labels are unlikely to settle it."
+        notices.note(f"{found}, which settles nothing.{hope}")
     if look and look.skipped:
         notices.warning(people.progress(sampling))
     if None in sampling.marked.values():
@@ -105,8 +109,12 @@ def _offer_scores(labelling: Labelling, item: Item, person: str, note: str) -> N
         labelling.add(person, [(item, label)])
 
     # The keys are the item's own, so that a late click cannot land on the next answer.
-    for title, value, shortcut in _choices(scale):
-        once.button(title, partial(give, value), key=f"{value} {item.name}", shortcut=shortcut)
+    choices = _choices(scale)
+    # The stylesheet hides a key that only repeats its button's number.
+    look = "digits" if choices[0][0] == choices[0][2] else None
+    with st.container(horizontal=True, gap="xsmall", width="content", key=look):
+        for title, value, shortcut in choices:
+            once.button(title, partial(give, value), key=f"{value} {item.name}", shortcut=shortcut)
     skip = partial(give, None)
     once.button("Skip", skip, key=f"skip {item.name}", type="tertiary", shortcut="S")
 

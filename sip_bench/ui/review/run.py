@@ -1,10 +1,11 @@
-"""The views of one run: its blind sample, the sheet, its judge's record, and its single scores."""
+"""The views of one run, from labelling its answers to mending its judge."""
 
 from streamlit.delta_generator import DeltaGenerator
 
 from sip_bench.core.records import Run
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import url
+from sip_bench.ui.review.aligning import show_aligning
 from sip_bench.ui.review.judges import show_judges
 from sip_bench.ui.review.labelling import labelling_of, show_labelling
 from sip_bench.ui.review.scores import show_scores
@@ -15,6 +16,7 @@ _VIEWS = {
     "sample": "Label a sample",
     "sheet": "As a sheet",
     "judges": "The judge's record",
+    "rubric": "A better rubric",
     "scores": "Single scores",
 }
 
@@ -31,6 +33,8 @@ def show_run(ws: Workspace, run: Run, bar: DeltaGenerator) -> None:
     )
     if view == "judges":
         show_judges(ws, run)
+    elif view == "rubric":
+        show_aligning(ws, run)
     else:
         with bar:
             person = ask_labeller()

@@ -1,11 +1,18 @@
 """Choosing what to review. Only the chosen list is drawn, since a run's label may name a model."""
 
+from functools import partial
+
 import streamlit as st
 
 from sip_bench.api import runs, side_by_side
 from sip_bench.api.workspace import Workspace
+from sip_bench.core.errors import InputError
+from sip_bench.core.text import count
+from sip_bench.review.ballots import cast_by, next_message
+from sip_bench.review.contests import of_all_side_by_sides, of_side_by_side
 from sip_bench.ui import names, notices, url
 from sip_bench.ui.review.ranking import show_peoples_ranking
+from sip_bench.ui.review.voter import voter
 from sip_bench.ui.side_by_side.history import list_earlier
 
 
@@ -29,10 +36,31 @@ def choose_task(ws: Workspace) -> None:
 
 def _side_by_side(ws: Workspace) -> None:
     if earlier := side_by_side.newest_first(ws):
-        list_earlier(earlier, lambda chosen: url.view("review", side_by_side=chosen))
+        with st.container(horizontal=True):
+            if following := next_message(ws.db, voter()):
+                url.button("Vote on the next", _ballot(following.id), type="primary")
+            if newest := next(of_all_side_by_sides(ws.db), None):
+                judging = url.view("review", side_by_side=newest.id, view="judge", all=True)
+                url.button("Have a model judge them all", judging)
+        list_earlier(earlier, _ballot, partial(_votes_cast, ws))
     else:
         notices.note("There is nothing to vote on yet. Send a message to two or more models.")
         url.link("Side by side", url.view("side_by_side"), ":material/view_column:")
+
+
+def _ballot(side_by_side_id: str) -> url.View:
+    return url.view("review", side_by_side=side_by_side_id)
+
+
+def _votes_cast(ws: Workspace, side_by_side_id: str) -> str:
+    try:
+        contest = of_side_by_side(ws.db, side_by_side_id)
+    except InputError:
+        return "Still answering"
+    cast, pairs = len(cast_by(ws.db, contest, voter())), len(contest.pairs)
+    if cast < pairs:
+        return f"{cast:,} of {count(pairs, 'pair')}"
+    return "✓ Done" if pairs else "No pair"
 
 
 def _two_runs(ws: Workspace) -> None:

@@ -9,7 +9,8 @@ from sip_bench.api import review
 from sip_bench.api.review import Ballot, Choice, Contest, Vote
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
-from sip_bench.ui import browser, notices, once
+from sip_bench.review.ballots import next_message
+from sip_bench.ui import browser, notices, once, url
 from sip_bench.ui.review.ranking import show_peoples_ranking
 
 _CHOICES: dict[Choice, tuple[str, str]] = {
@@ -25,7 +26,11 @@ def show_voting(ws: Workspace, contest: Contest, voter: str) -> None:
     ballot = review.next_ballot(contest, voter, cast, seed=browser.identity())
     if ballot is None:
         notices.success(_tally(contest, cast))
-        _offer_undo(ws, contest, voter, cast)
+        with st.container(horizontal=True):
+            if not contest.between_runs and (following := next_message(ws.db, voter)):
+                place = url.view("review", side_by_side=following.id)
+                url.button("Next message", place, type="primary", shortcut="N")
+            _offer_undo(ws, contest, voter, cast)
         show_peoples_ranking(ws, contest)
         return
     total = len(contest.pairs)

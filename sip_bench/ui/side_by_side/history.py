@@ -14,15 +14,22 @@ from sip_bench.ui import markup, once, paging, typed, url
 _MOST_LISTED = 10
 
 
-def list_earlier(earlier: list[SideBySideSummary], place: Callable[[str], url.View]) -> None:
+def list_earlier(
+    earlier: list[SideBySideSummary],
+    place: Callable[[str], url.View],
+    votes: Callable[[str], str] | None = None,
+) -> None:
+    """`votes` says how far the visitor has voted on a message."""
     if len(earlier) > _MOST_LISTED:
         words = st.text_input("Search the messages", **url.bound("search", "")).casefold()
         earlier = [each for each in earlier if words in each.message.casefold()]
     rows = [
         [markup.link(trim(one_line(each.message), 160), place(each.id)), ago(each.created_at)]
+        + ([votes(each.id)] if votes else [])
         for each in paging.shown(earlier)
     ]
-    markup.show(markup.table("Earlier messages", ["Message", "Sent"], rows))
+    header = ["Message", "Sent", "Your votes"] if votes else ["Message", "Sent"]
+    markup.show(markup.table("Earlier messages", header, rows))
     paging.offer_pages(earlier)
 
 

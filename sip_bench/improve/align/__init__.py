@@ -1,0 +1,1 @@
+"""Searching for a rubric that agrees better with people's labels."""
