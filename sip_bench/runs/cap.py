@@ -218,9 +218,11 @@ class Cap:
         return Hold(*kind, likely, quote.guess, may_pass_cap=True)
 
     def _likely_price(self, kind: Kind, quote: Quote) -> float:
-        """The highest price seen, and that of the further length of a longer request."""
-        if (seen := self._balance.max_prices.get(kind)) is None:
-            return quote.least
+        """Give the highest price seen, plus that of the further length of a longer request."""
+        prices = self._balance.max_prices
+        if (seen := prices.get(kind)) is None:
+            other_steps = (usd for (_, model), usd in prices.items() if model == kind[1])
+            return max(quote.least, min(other_steps, default=0))
         return seen + max(0, quote.least - self._longest.get(kind, quote.least))
 
     def _max_price(self, kind: Kind, quote: Quote) -> float | None:

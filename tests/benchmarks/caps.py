@@ -5,6 +5,7 @@ python -m tests.benchmarks.caps [RUNS]
 The server keeps its own bill of every request that reaches it, whether it is answered or not.
 """
 
+import logging
 import os
 import random
 import sys
@@ -109,6 +110,7 @@ def audited(db, job, bill, cap):
 
 
 def main(times):
+    logging.disable()
     retries.FIRST_PAUSE_SECONDS = 0.01
     with tempfile.TemporaryDirectory() as folder, chdir(folder), ModelServer() as models:
         os.environ.pop("POSTGRES_URL", None)

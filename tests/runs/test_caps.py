@@ -158,7 +158,7 @@ def test_a_quick_test_has_one_cap_and_one_bill_for_its_setup_and_its_run(db, mod
     channels.write(channels.decided(80), "videos.csv")
     flags = ["--channel", "videos.csv", "--model", "x/m", "--cases-per-tier", 3, "--json"]
     report = cli("quick-test", *flags, "--max-cost", 0.02).json
-    assert report["bill"]["cost_usd"] == pytest.approx(0.001 * len(models.chats))
+    assert report["bill"]["calls"] == len(models.received)
     assert report["cost_usd"] < report["bill"]["cost_usd"] <= 0.02
     assert [job.kind for job in jobs.newest_first(db)] == [JobKind.RUNS]
 
