@@ -80,9 +80,8 @@ class Sampling:
     @cached_property
     def order(self) -> list[str]:
         """The cases in the sample's random order, without those whose labels tuned the judge."""
-        tuned_on = frozenset() if self.all_labelled else self.tuned_on
         seed = self.sample.id if self.sample else ""
-        cases = (c for c, pair in self.pairs.items() if pair.case.input_hash not in tuned_on)
+        cases = (c for c, pair in self.pairs.items() if pair.case.input_hash not in self.tuned_on)
         return sorted(cases, key=lambda case: fingerprint(seed, self.pairs[case].id))
 
     @cached_property

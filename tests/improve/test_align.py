@@ -29,7 +29,7 @@ def test_the_missing_rule_is_found_and_its_tuning_labels_then_test_nothing(db, m
     assert cli(*shlex.split(first)).status == 0
     again = cli(*shlex.split(second), "--json").json
     assert again["judge_record"]["labels"] == found["after"]["labels"]
-    assert (again["comparison"]["corrected"], again["comparison"]["paired"]) == (None, 40)
+    assert 2 * again["comparison"]["corrected"]["labels"] == found["after"]["labels"]
 
 
 def test_nothing_better_is_a_proper_result_within_the_limit(db, models, cli):
