@@ -163,7 +163,8 @@ def test_a_quick_test_has_one_cap_and_one_bill_for_its_setup_and_its_run(db, mod
     assert [job.kind for job in jobs.newest_first(db)] == [JobKind.RUNS]
 
 
-def test_work_that_is_started_again_goes_on_with_its_job_and_its_bill(db, models, cli):
+def test_work_that_is_started_again_goes_on_with_its_job_and_its_bill(db, models, cli, monkeypatch):
+    monkeypatch.setenv("MAML_MODEL", "x/m")
     channels.write(channels.decided(80), "videos.csv")
     rate = ["rate", "--channel", "videos.csv", "--idea", "Boats", "--model", "x/m", "--json"]
     rate += ["--track-cases", 1]
