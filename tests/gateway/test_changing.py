@@ -49,3 +49,24 @@ def test_a_search_starts_from_the_system_message_that_was_recorded(provider, run
     assert (found["verdict"], RULE in found["prompt"]) == ("DEPLOY", True)
     written = next(r.json for r in provider.received if r.json["model"] == "gpt-6.1-sol")
     assert "You help with orders." in json.dumps(written)
+
+
+def test_a_model_is_picked_and_a_conversation_is_traced_turn_by_turn(provider, orders, run, cli):
+    orders(6)
+    Path("brief.txt").write_text("Be brief.")
+    agent = ["--target", "python:plain:answer", "--concurrency", 1]
+    picked = run(*agent, "--models", "gpt-6-luna,gpt-6.1-terra")
+    assert picked.status == 0, picked.err
+    assert {request.json["model"] for request in provider.received} == {
+        "gpt-6-luna",
+        "gpt-6.1-terra",
+    }
+
+    talk = {"turns": ["Where is order 1?", "And order 2?"], "expected": "state-2"}
+    Path("talks.json").write_text(json.dumps([talk]))
+    cli("setup", "--name", "talks", "--cases", "talks.json")
+    flags = ["--prompt", "brief.txt", "--judge", "contains", "--must", "a=called: lookup", "--json"]
+    [trial] = cli("run", "--suite", "talks", *agent, *flags).json["trials"]
+    steps = [f"turn {turn}, call {call}" for turn in (1, 2) for call in (1, 2)]
+    assert ([call["step"] for call in trial["calls"]], trial["score"]) == (steps, 1)
+    assert all("prompt" in call["replaced"] for call in trial["calls"])
