@@ -69,13 +69,8 @@ def planned_looks(pairs: int) -> dict[int, float]:
     return {size: level for size, level in LOOKS.items() if size < pairs} | {pairs: last}
 
 
-def latest_look(
-    order: Sequence[str], labelled: Collection[str], lost: Sequence[str] = ()
-) -> Look | None:
-    """Labels past a look wait for the next, so stopping at a lucky moment gains nothing.
-
-    `lost` are labelled pairs that have left the comparison. They count as skipped.
-    """
+def latest_look(order: Sequence[str], labelled: Collection[str]) -> Look | None:
+    """Labels past a look wait for the next, so stopping at a lucky moment gains nothing."""
     done = [case for case in order if case in labelled]
     looks = planned_looks(len(order))
     size = max((size for size in looks if size <= len(done)), default=0)
@@ -83,7 +78,7 @@ def latest_look(
         return None
     passed = order[: order.index(done[size - 1])]
     skipped = [case for case in passed if case not in labelled]
-    return Look(labelled=done[:size], skipped=[*skipped, *lost], level=looks[size])
+    return Look(labelled=done[:size], skipped=skipped, level=looks[size])
 
 
 def estimate(

@@ -1,6 +1,5 @@
 """Showing an experiment's price and its cap, before anything is paid."""
 
-
 from sip_bench.core.money import dollars
 from sip_bench.core.records.jobs import Job, JobKind
 from sip_bench.core.text import count

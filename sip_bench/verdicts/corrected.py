@@ -44,7 +44,8 @@ def correct(
     level = look.level * share_of_level * rule.level / LEVEL / rule.rivals
     as_tested = _peoples_scores(sampling, look, scale, lambda trial, label: label)
     as_now = _peoples_scores(sampling, look, scale, lambda trial, label: trial.label or label)
-    found = [_decided(pairing, rule, judged, scores, level) for scores in (as_tested, as_now)]
+    versions = [as_tested] if as_now == as_tested else [as_tested, as_now]
+    found = [_decided(pairing, rule, judged, scores, level) for scores in versions]
     return min(found, key=lambda each: (each.decision.interval or (0, 0))[0])
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -11,6 +11,8 @@ from sip_bench.core.records.transcripts import tool_calls_in
 from sip_bench.core.text import fingerprint
 from sip_bench.stats.prediction_powered import MOST_SKIPPED, Look, latest_look, planned_looks
 from sip_bench.verdicts.results import Results
+
+_MOST_LOST = 0.05
 
 
 class AnswerPair(NamedTuple):
@@ -69,20 +71,20 @@ class Sampling:
 
     @cached_property
     def sample(self) -> Sample | None:
-        """The sample in use. One that has lost many of its tested pairs is no longer random."""
-        intact = (s for s in self.of_these_answers if len(self.lost(s)) <= _may_lose(s))
-        return next(intact, None)
+        """The sample in use. One whose pairs have changed much would no longer be random."""
 
-    def lost(self, sample: Sample) -> list[str]:
-        """Return the sample's tested pairs whose case or answer has changed since."""
-        return [pair_id for pair_id in sample.tested if pair_id not in self._ids]
+        def is_intact(sample: Sample) -> bool:
+            lost = set(sample.pairs) - self._ids
+            of_tested = len(lost & set(sample.tested)) <= MOST_SKIPPED * len(sample.tested)
+            return of_tested and len(lost) <= _MOST_LOST * len(sample.pairs)
+
+        return next(filter(is_intact, self.of_these_answers), None)
 
     @cached_property
     def order(self) -> list[str]:
         """The cases in the sample's random order, without those whose labels tuned the judge."""
-        seed = self.sample.id if self.sample else ""
         cases = (c for c, pair in self.pairs.items() if pair.case.input_hash not in self.tuned_on)
-        return sorted(cases, key=lambda case: fingerprint(seed, self.pairs[case].id))
+        return sorted(cases, key=lambda case: self._lot(self.pairs[case].id))
 
     @cached_property
     def marked(self) -> dict[str, Label | None]:
@@ -108,8 +110,13 @@ class Sampling:
 
     @cached_property
     def look(self) -> Look | None:
-        lost = self.lost(self.sample) if self.sample else []
-        return latest_look(self.order, self.labelled, lost)
+        """A pair that was deleted or edited may have been disliked, so it counts as skipped."""
+        look = latest_look(self.order, self.labelled)
+        if not (look and self.sample) or len(look.labelled) == len(self.order):
+            return look
+        last = self._lot(self.pairs[look.labelled[-1]].id)
+        lost = [each for each in set(self.sample.pairs) - self._ids if self._lot(each) < last]
+        return replace(look, skipped=[*look.skipped, *sorted(lost)])
 
     @property
     def relabelled(self) -> int:
@@ -132,6 +139,9 @@ class Sampling:
     def _ids(self) -> set[str]:
         return {pair.id for pair in self.pairs.values()}
 
+    def _lot(self, pair_id: str) -> str:
+        return fingerprint(self.sample.id if self.sample else "", pair_id)
+
     def _label_of(self, pair: AnswerPair, key: str) -> Label | None:
         return pair.answers[key].label if self.all_labelled else self.marked.get(key)
 
@@ -146,7 +156,3 @@ def _key(case: CaseSummary, trial: Trial) -> str:
         return fingerprint(case.input_hash, case.truth)[:16]
     calls = [str(call) for call, _ in tool_calls_in(trial.transcript)]
     return fingerprint(case.input_hash, case.truth, trial.output, calls)[:16]
-
-
-def _may_lose(sample: Sample) -> float:
-    return MOST_SKIPPED * len(sample.tested)

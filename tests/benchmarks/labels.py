@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.labels [COMPARISONS_PER_ROW]
 
-The rows on LLMBar need SIP_BENCH_TEST_DATA.
+Rows in rounds get half as many. So do those on LLMBar, which need SIP_BENCH_TEST_DATA.
 """
 
 import csv
@@ -39,6 +39,13 @@ def graded(dice, gain=0.0, bias=0.0, clusters=0):
     return [np.stack([5.5 - each / 2, 5.5 + each / 2]).clip(1, 10) for each in (people, judged)]
 
 
+def fooled(dice, clusters=0):
+    """No gain, and a judge that gives 5 points too many to 8% of the candidate's answers."""
+    people, judged = graded(dice, clusters=clusters)
+    judged[1] = (judged[1] + 5 * (dice.random(CASES) < 0.08)).clip(1, 10)
+    return people, judged
+
+
 def pass_fail(dice, changed=0.1, wrongly_passed=0.05, clusters=0):
     """Both sides pass 60%. With clusters, the judge's errors gather in a quarter of them."""
     before = dice.random(CASES) < 0.6
@@ -71,16 +78,16 @@ ROWS = [
     Row("The same, in 30 clusters", BIASED, clusters=30),
     Row("The same, in 12 clusters and in rounds", BIASED, ROUNDS, clusters=12),
     Row("The same, with the worst 4 pairs skipped", BIASED, skipped=4),
+    Row("No gain, a judge that is 5 too high on 8%", fooled, at_most=1),
     Row("A real +0.4, a good judge", GAIN, **SHIPS),
     Row("The same, in rounds", GAIN, ROUNDS, **SHIPS),
     Row("The same, in 30 clusters", GAIN, clusters=30, at_most=1),
-    Row("The same, in 30 clusters and in rounds", GAIN, ROUNDS, clusters=30, at_most=1),
     Row("No gain, pass/fail, 5% wrongly passed", pass_fail, (20,)),
     Row("The same", pass_fail),
     Row("The same, in rounds", pass_fail, ROUNDS),
     Row("The same, in 30 clusters and in rounds", pass_fail, ROUNDS, clusters=30),
     Row("The same, with the worst 4 pairs skipped", pass_fail, skipped=4),
-    Row("No gain, pass/fail, 15% wrongly passed", partial(pass_fail, wrongly_passed=0.15), ROUNDS),
+    Row("No gain, pass/fail, 15% wrongly passed", partial(pass_fail, wrongly_passed=0.15)),
 ]
 
 
@@ -99,7 +106,8 @@ def simulated(comparisons):
     print("\n| Truth | Pairs labelled | DEPLOY | Aim |\n|---|---|---|---|")
     for number, row in enumerate(ROWS):
         dice = np.random.default_rng([SEED, number])
-        rate = fmean(ships(row, dice) for _ in range(comparisons))
+        tries = comparisons if len(row.rounds) == 1 else comparisons // 2
+        rate = fmean(ships(row, dice) for _ in range(tries))
         aim = f"≥ {row.at_least:.0%}" if row.at_least else ""
         aim = f"≤ {row.at_most:.1%}" if row.at_most < 1 else aim
         print(
@@ -147,7 +155,7 @@ def _intervals(people, judged, seed):
 def with_labels(comparisons):
     yield from simulated(comparisons)
     if folder := os.environ.get("SIP_BENCH_TEST_DATA"):
-        yield from llmbar(Path(folder) / "scores" / "llmbar_judge_vs_human.csv", comparisons)
+        yield from llmbar(Path(folder) / "scores" / "llmbar_judge_vs_human.csv", comparisons // 2)
 
 
 if __name__ == "__main__":

@@ -71,7 +71,9 @@ def test_an_unknown_judge_stops_at_once(db, models, contest):
 def test_the_estimate_is_unknown_for_a_model_with_no_price(contest):
     assert pairwise.estimate([contest], "my-fine-tune", PROMPT, load_settings()).cost_usd is None
     assert (
-        0.005 < pairwise.estimate([contest], "gpt-6.1-terra", PROMPT, load_settings()).cost_usd < 0.02
+        0.005
+        < pairwise.estimate([contest], "gpt-6.1-terra", PROMPT, load_settings()).cost_usd
+        < 0.02
     )
 
 

@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pytest
 
@@ -17,7 +19,10 @@ from sip_bench.review.samples import Labelling
 from sip_bench.store import labels as stored
 from sip_bench.store import suites
 from sip_bench.tables.files import File
+from sip_bench.verdicts.comparison import compare
+from tests.benchmarks.labels import graded
 from tests.fakes.coach import HOSTILE, finished_run, new_suite
+from tests.fakes.labellers import labelled_runs
 from tests.workspaces import workspace
 
 CASES = 100
@@ -225,3 +230,18 @@ def test_a_workbook_holds_no_formula_and_loads_when_filled_in_without_a_baseline
     assert sheets.store_sheet(workspace(db), run, table, "Amina") == (1, 1)
     [label] = filter(None, (trial.label for trial in labels.scored_trials(db, run)))
     assert (label.value, label.note, label.person, label.blind) == (7.5, "Close", "Amina", True)
+
+
+def test_deleting_the_cases_that_people_disliked_does_not_help_a_candidate():
+    people, judged = graded(np.random.default_rng(1), bias=0.6)
+    baseline, candidate = labelled_runs(people, judged, (1, 10), "seed")(44)
+    whole = compare(baseline, candidate)
+    errors = judged[1] - judged[0] - people[1] + people[0]
+    worst = sorted(whole.pairing.sampling.labelled, key=lambda case: errors[int(case)])[-4:]
+
+    def without_them(side):
+        return replace(side, trials=[t for t in side.trials if t.case_id not in worst])
+
+    pruned = compare(without_them(baseline), without_them(candidate))
+    assert pruned.corrected.labels == 40
+    assert pruned.decision.interval[0] < whole.decision.interval[0]

@@ -53,7 +53,9 @@ def align(
     limits, title = plan.limits, f"A search for a rubric for {plan.judge.name}"
     fields = {"suite_id": plan.suite.id, "subject_id": plan.run.id, "max_calls": limits.max_calls}
     key = fingerprint(plan.judge.identity, plan.writer, list(plan.examples))
-    job = new_job(JobKind.ALIGN, title, plan.grading + plan.rewrite, limits.max_cost, key=key, **fields)
+    job = new_job(
+        JobKind.ALIGN, title, plan.grading + plan.rewrite, limits.max_cost, key=key, **fields
+    )
     with running(ws, job, progress, stop_event) as active:
         aligner = _Aligner(ws, plan, active)
         start, seed = {_RUBRIC: plan.rubric}, len(plan.earlier)

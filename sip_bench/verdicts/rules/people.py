@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sip_bench.core.records import Verdict
 from sip_bench.core.text import count
+from sip_bench.stats.goal import DISASTERS
 from sip_bench.stats.prediction_powered import USUAL_LOOK
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.corrected import judge_hash
@@ -16,11 +17,12 @@ _FEWEST_TO_DOUBT = 10
 def unsettled_by_labels(evidence: Evidence) -> Iterator[Objection]:
     """As an objection, this also stands against a confirmation that only the judge has scored."""
     corrected, goal = evidence.corrected, evidence.on_goal
-    if not corrected or goal.verdict is not Verdict.INCONCLUSIVE or goal.held_by:
+    if not corrected or goal.verdict is not Verdict.INCONCLUSIVE or DISASTERS in goal.held_by:
         return
-    reason = f"people's labels on {count(corrected.labels, 'pair')} cannot tell it from chance"
-    if goal.bar:
-        reason = f"people's labels on {count(corrected.labels, 'pair')} leave room for a loss"
+    finding = "leave room for a loss" if goal.bar else "cannot tell it from chance"
+    if goal.held_by:
+        finding = "do not pass the stricter test"
+    reason = f"people's labels on {count(corrected.labels, 'pair')} {finding}"
     if corrected.labels_needed:
         step = steps.label(evidence.pairing, corrected.labels_needed)
     elif goal.units_needed:
@@ -40,8 +42,6 @@ def doubted_judge(evidence: Evidence) -> Iterator[Objection]:
 
 def _doubt(evidence: Evidence) -> str | None:
     sampling, candidate = evidence.pairing.sampling, evidence.candidate
-    if sampling and not sampling.pairs:
-        return None  # The answers are all the same, so people could not tell the two apart.
     if sampling and sampling.look:
         skipped = count(len(sampling.look.skipped), "pair")
         return f"{skipped} of its sample were skipped, so the labels are no longer random"
