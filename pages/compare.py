@@ -2,7 +2,7 @@ import streamlit as st
 
 from sip_bench.api import reports, runs
 from sip_bench.ui import loading, names, url
-from sip_bench.ui.choice_view import show_choice
+from sip_bench.ui.choice_view import choose_among
 from sip_bench.ui.compare_view import choose_runs, show_verdicts
 from sip_bench.ui.experiment.progress import watch_run
 from sip_bench.ui.grid import show_grid
@@ -39,7 +39,7 @@ with page(
         if view == "answers":
             show_grid(ws, [baseline, *candidates])
         elif view == "cost":
-            show_choice(ws, [baseline, *candidates])
+            choose_among(ws, [baseline, *candidates])
         else:
             show_verdicts(ws, loading.comparisons(ws, baseline, candidates))
     except reports.NeedsJudging as error:

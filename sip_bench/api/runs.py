@@ -13,7 +13,7 @@ from sip_bench.experiments.planning import ExperimentPlan
 from sip_bench.llm.providers import default_model
 from sip_bench.runs import baselines, helper, jobs
 from sip_bench.runs import history as histories
-from sip_bench.runs.history import Entry, trend
+from sip_bench.runs.history import Entry
 from sip_bench.runs.lifecycle import cancel
 from sip_bench.runs.metrics import offered_judges
 from sip_bench.runs.options import MOST_CONCURRENCY, MOST_REPEATS, RunOptions

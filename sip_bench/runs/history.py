@@ -7,7 +7,6 @@ from sip_bench.core.text import one_line
 from sip_bench.runs.score_table import load_table
 from sip_bench.store import calls, runs
 from sip_bench.store.database import Database
-from sip_bench.verdicts.comparable import scored_alike
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,9 +59,3 @@ def history(db: Database, suite: Suite) -> list[Entry]:
             )
         )
     return entries
-
-
-def trend(entries: list[Entry]) -> list[Entry]:
-    """List those whose scores may be compared with the newest one's, oldest first."""
-    scored = [entry for entry in entries if entry.mean is not None]
-    return [entry for entry in reversed(scored) if scored_alike(entry.run, scored[0].run)]

@@ -1,4 +1,4 @@
-"""A suite's scores by date."""
+"""A suite's scores by date, and where a provider changed the model behind a name."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from sip_bench.core.records import Run
 from sip_bench.runs.history import Entry
-from sip_bench.verdicts.comparable import Mismatch, judge_mismatch
+from sip_bench.runs.workspace import Workspace
+from sip_bench.store import calls
+from sip_bench.verdicts.comparable import scored_alike
+from sip_bench.verdicts.snapshots import Served, SnapshotChange, changes_between, served_in
 
 
 class Point(NamedTuple):
@@ -21,12 +24,12 @@ def trends(entries: Sequence[Entry]) -> list[list[Point]]:
     runs = {entry.run.id: entry.run for entry in entries}
     lines: list[list[Point]] = []
     for entry in entries:
-        if entry.mean is None:
+        if entry.mean is None or entry.run.dropped:
             continue
         source = entry.run
         while source.outputs_from in runs:
             source = runs[source.outputs_from]
-        line = next((each for each in lines if _judged_alike(each[0].run, entry.run)), None)
+        line = next((each for each in lines if scored_alike(each[0].run, entry.run)), None)
         if line is None:
             lines.append(line := [])
         line.append(Point(entry.run, entry.mean, source.created_at))
@@ -34,5 +37,12 @@ def trends(entries: Sequence[Entry]) -> list[list[Point]]:
     return sorted(by_date, key=len, reverse=True)
 
 
-def _judged_alike(one: Run, other: Run) -> bool:
-    return judge_mismatch(one.judge, other.judge) in (None, Mismatch.UNKNOWN_JUDGE)
+def model_changes(ws: Workspace, line: Sequence[Point]) -> list[tuple[Point, SnapshotChange]]:
+    """Each point at which a model was served by another snapshot than the time before."""
+    last: Served = {}
+    found = []
+    for point in line:
+        served = served_in(calls.spend(ws.db, run_id=point.run.id))
+        found += [(point, change) for change in changes_between(last, served)]
+        last |= served
+    return found

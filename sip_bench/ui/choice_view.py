@@ -6,37 +6,43 @@ import streamlit as st
 
 from sip_bench.api import models
 from sip_bench.api.workspace import Workspace
-from sip_bench.core.document import Lead
+from sip_bench.core.document import Cell, Lead
 from sip_bench.core.records import Run
 from sip_bench.reports import choice as wording
 from sip_bench.reports.choice_document import choice_charts, standings
 from sip_bench.ui import loading, markup, url
 from sip_bench.ui.document import download_buttons, show_blocks
+from sip_bench.verdicts.choice import Choice
 
 
-def show_choice(
-    ws: Workspace, among: Sequence[Run], *, decides: bool = True, downloads: bool = True
-) -> None:
-    """Where a verdict decides instead, only the figures are shown, so that there is one answer."""
-    choice = loading.choice(ws, among)
-    table = standings(choice)
-    rows = [
-        [markup.link(str(name), url.view("runs", run=each.results.run.id)), *rest]
-        for each, (name, *rest) in zip(choice.contenders, table.rows, strict=True)
-    ]
-    if not decides:
-        figures = [[name, *rest] for name, _, *rest in rows]
-        markup.show(markup.table("Variants", ["Variant", *table.header[2:]], figures))
-        show_blocks(choice_charts(choice))
-        return
+def show_choice(choice: Choice) -> None:
+    header, rows = _table(choice)
     with st.container(border=True):
         show_blocks(Lead(wording.sentence(choice)))
-        markup.show(markup.table("Models", table.header, rows))
+        markup.show(markup.table("Models", header, rows))
     show_blocks(choice_charts(choice))
     with st.expander("The method"):
         st.text(wording.method(choice))
-    if not downloads:
-        return
+
+
+def choose_among(ws: Workspace, among: Sequence[Run]) -> None:
+    show_choice(loading.choice(ws, among))
     run_ids = [run.id for run in among]
     with st.container(horizontal=True):
         download_buttons(f"models-{run_ids[0]}", lambda: models.rank(ws, run_ids).document())
+
+
+def show_figures(ws: Workspace, among: Sequence[Run]) -> None:
+    """Beside a verdict no run is chosen, so that the page has one answer."""
+    header, rows = _table(measured := loading.figures(ws, among))
+    figures = [[name, *rest] for name, _, *rest in rows]
+    markup.show(markup.table("Variants", ["Variant", *header[2:]], figures))
+    show_blocks(choice_charts(measured))
+
+
+def _table(choice: Choice) -> tuple[Sequence[str], list[list[Cell]]]:
+    table = standings(choice)
+    return table.header, [
+        [markup.link(str(name), url.view("runs", run=each.results.run.id)), *rest]
+        for each, (name, *rest) in zip(choice.contenders, table.rows, strict=True)
+    ]

@@ -37,7 +37,7 @@ def show_history(ws: Workspace, entries: list[Entry]) -> None:
     draw({})  # a large run's verdict takes a while, and the rest need not wait for it
     paging.offer_pages(entries)
     _offer_comparing(entries)
-    show_trend(entries, titles)
+    show_trend(ws, entries, titles)
     draw({e.run.id: loading.brief(ws, e.run) for e in shown if not e.run.status.active})
 
 
@@ -56,6 +56,8 @@ def _row(ws: Workspace, entry: Entry, brief: Brief | None, titles: Mapping[str, 
     run, verdict, difference = entry.run, "…", DASH
     if run.status.active:
         verdict = badge(run.status, "plain")
+    elif run.dropped:
+        verdict = badge("dropped", "bad")
     elif brief:
         verdict = badge(brief.verdict, TONES[brief.verdict]) if brief.verdict else DASH
     if brief and (decision := brief.decision) and decision.interval and decision.delta is not None:

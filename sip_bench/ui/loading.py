@@ -15,6 +15,7 @@ from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Experiment, Run
 from sip_bench.experiments.outcome import outcome_from
 from sip_bench.reports.experiment import ExperimentReport
+from sip_bench.verdicts.choice import figures_only
 
 _MOST_TRIALS = 60_000
 _MOST_KEPT = 20
@@ -75,11 +76,20 @@ def decision(ws: Workspace, experiment: Experiment) -> tuple[Verdict | None, str
 
 
 def comparisons(ws: Workspace, baseline: Run, candidates: Sequence[Run]) -> list[Comparison]:
+    """Runs that were made against this baseline have their verdicts in their own reports."""
+    if all(run.baseline_id == baseline.id for run in candidates):
+        own = [each for run in candidates if (each := report(ws, run).comparison)]
+        if len(own) == len(candidates):
+            return own
     return _comparisons(results(ws, baseline), tuple(results(ws, run) for run in candidates))
 
 
 def choice(ws: Workspace, among: Sequence[Run]) -> models.Choice:
     return _choice(tuple(report(ws, run) for run in among))
+
+
+def figures(ws: Workspace, among: Sequence[Run]) -> models.Choice:
+    return _figures(tuple(results(ws, run) for run in among))
 
 
 def grid(ws: Workspace, columns: Sequence[Run]) -> grids.Grid:
@@ -105,7 +115,7 @@ def _too_much() -> bool:
 
 def _forget_reports() -> None:
     """They would keep a run's answers in memory."""
-    for derived in (_report, _failures, _comparisons, _choice):
+    for derived in (_report, _failures, _comparisons, _choice, _figures):
         derived.cache_clear()
 
 
@@ -131,4 +141,5 @@ def _grid(_ws: Workspace, _columns: Sequence[Run], states: list[str]) -> grids.G
 _report = lru_cache(_MOST_KEPT)(Report.of)
 _failures = lru_cache(_MOST_KEPT)(improve.Failures)
 _comparisons = lru_cache(_MOST_KEPT)(compare_all)
+_figures = lru_cache(_MOST_KEPT)(figures_only)
 _choice = lru_cache(_MOST_KEPT)(lambda among: models.Ranking(among).choice)

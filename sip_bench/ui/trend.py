@@ -6,14 +6,15 @@ from itertools import pairwise
 import plotly.graph_objects as go
 import streamlit as st
 
+from sip_bench.api.workspace import Workspace
 from sip_bench.reports.charts import score_axis
-from sip_bench.reports.figures import BASELINE, CANDIDATE, figure, label
+from sip_bench.reports.figures import BAD, BASELINE, CANDIDATE, figure, label
 from sip_bench.runs.history import Entry
-from sip_bench.runs.trends import Point, trends
+from sip_bench.runs.trends import Point, model_changes, trends
 from sip_bench.ui import figures, url
 
 
-def show_trend(entries: Sequence[Entry], titles: Mapping[str, str]) -> None:
+def show_trend(ws: Workspace, entries: Sequence[Entry], titles: Mapping[str, str]) -> None:
     by_first_run = {line[0].run.id: line for line in trends(entries) if len(line) > 1}
     if not by_first_run:
         return
@@ -27,7 +28,13 @@ def show_trend(entries: Sequence[Entry], titles: Mapping[str, str]) -> None:
             **url.bound("judge", chosen, by_first_run),
         )
     baselines = {e.run.baseline_id for e in entries} | {e.run.id for e in entries if e.is_baseline}
-    figures.show(_chart(by_first_run[chosen], baselines, titles))
+    chart = _chart(by_first_run[chosen], baselines, titles)
+    changes = model_changes(ws, by_first_run[chosen])
+    for point, _ in changes:
+        _mark(chart, point, "model changed", BAD, "top")
+    figures.show(chart)
+    for point, change in changes:
+        st.text(f"By {point.answered_at:%Y-%m-%d}, {change}.")
 
 
 def _chart(

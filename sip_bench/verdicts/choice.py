@@ -84,23 +84,50 @@ class Choice:
         return found
 
 
+def figures_only(runs: Sequence[Results]) -> Choice:
+    """Measure the runs on the cases that they share, but test none and choose none."""
+    return _field(runs, {})
+
+
 def choose(runs: Sequence[Results], barred: Mapping[str, Sequence[str]]) -> Choice:
     """`barred` has, by run, the guards and musts that block it against its own baseline.
 
     The highest score may be luck, so a model has to be no worse than each of the others (Hsu,
     1984). Any but the true best could pass by chance, so they share that chance equally.
     """
+    field = _field(runs, barred)
+    measured = [each for each in field.contenders if each.standing is not Standing.UNFINISHED]
+    unfinished = field.contenders[len(measured) :]
+    tests = _Tests(rivals=len(measured) - 1)
+    while (best := _best(measured)) and (musts := _musts_kept_by_others(best, measured, tests)):
+        blocked = replace(best, standing=Standing.BLOCKED, blocked_by=musts)
+        measured[measured.index(best)] = blocked
+    if best:
+        measured = [_ranked(each, measured, best, tests) for each in measured]
+    return Choice(measured + unfinished, field.cases)
+
+
+@dataclass
+class _Tests:
+    """Each pair of runs is compared once, because that reads every case."""
+
+    rivals: int
+    _done: dict[tuple[Results, Results], Comparison] = field(default_factory=dict)
+
+    def no_worse(self, one: Contender, other: Contender) -> Comparison:
+        if (sides := (other.results, one.results)) not in self._done:
+            asked = {"goal": Goal.NO_WORSE, "rivals": self.rivals, "step": 1, "attempt": 1}
+            self._done[sides] = compare(*sides, one.results.rule.model_copy(update=asked))
+        return self._done[sides]
+
+
+def _field(runs: Sequence[Results], barred: Mapping[str, Sequence[str]]) -> Choice:
     finished = [run for run in runs if not run.incomplete]
     scored = [{case for case, score in r.scores.items() if score is not None} for r in finished]
     cases = set.intersection(*scored) if scored else set()
     finished = finished if cases else []
     measured = [_measured(run, cases, barred.get(run.run.id, ())) for run in finished]
     measured.sort(key=lambda each: (-(each.mean or 0), each.price))
-    while (best := _best(measured)) and (musts := _musts_kept_by_others(best, measured)):
-        blocked = replace(best, standing=Standing.BLOCKED, blocked_by=musts)
-        measured[measured.index(best)] = blocked
-    if best:
-        measured = [_ranked(each, measured, best) for each in measured]
     return Choice(measured + [Contender(results=r) for r in runs if r not in finished], len(cases))
 
 
@@ -108,14 +135,14 @@ def _best(contenders: Sequence[Contender]) -> Contender | None:
     return next((c for c in contenders if c.mean is not None and not c.blocked_by), None)
 
 
-def _musts_kept_by_others(one: Contender, field: Sequence[Contender]) -> list[str]:
+def _musts_kept_by_others(one: Contender, field: Sequence[Contender], tests: _Tests) -> list[str]:
     """Name the musts that it breaks while another keeps them, whichever of the two ran first."""
     names: list[str] = []
     for other in field:
         if other is one or other.results.broken:
             continue
-        if broken := _broken_musts(_no_worse(one, other, field)):
-            names += broken - _broken_musts(_no_worse(other, one, field))
+        if broken := _broken_musts(tests.no_worse(one, other)):
+            names += broken - _broken_musts(tests.no_worse(other, one))
     return sorted(set(names))
 
 
@@ -123,10 +150,12 @@ def _broken_musts(comparison: Comparison) -> set[str]:
     return {name for names in comparison.broken_musts.values() for name in names}
 
 
-def _ranked(one: Contender, field: Sequence[Contender], best: Contender) -> Contender:
+def _ranked(
+    one: Contender, field: Sequence[Contender], best: Contender, tests: _Tests
+) -> Contender:
     if one.blocked_by:
         return one
-    against_best = None if one is best else _no_worse(one, best, field)
+    against_best = None if one is best else tests.no_worse(one, best)
     if against_best and against_best.on_goal.verdict is Verdict.REJECT:
         return replace(one, standing=Standing.WORSE)
     if against_best and (blocks := against_best.decision.blocked_by):
@@ -138,19 +167,13 @@ def _ranked(one: Contender, field: Sequence[Contender], best: Contender) -> Cont
         return replace(one, standing=Standing.UNSETTLED, next_step=against_best.next_step)
     for other in field:
         if other not in (one, best) and not other.blocked_by:
-            test = _no_worse(one, other, field)
+            test = tests.no_worse(one, other)
             doubted = {LENGTH, TRY_OUT} & set(test.decision.held_by)
             if doubted or test.on_goal.verdict is not Verdict.DEPLOY:
                 return replace(one, standing=Standing.UNSETTLED, next_step=test.next_step)
-    if musts := _musts_kept_by_others(one, field):
+    if musts := _musts_kept_by_others(one, field, tests):
         return replace(one, standing=Standing.BLOCKED, blocked_by=musts)
     return replace(one, standing=Standing.NO_WORSE)
-
-
-def _no_worse(one: Contender, other: Contender, field: Sequence[Contender]) -> Comparison:
-    asked = {"goal": Goal.NO_WORSE, "rivals": len(field) - 1, "step": 1, "attempt": 1}
-    rule = one.results.rule.model_copy(update=asked)
-    return compare(other.results, one.results, rule)
 
 
 def _measured(results: Results, cases: Collection[str], barred: Sequence[str]) -> Contender:

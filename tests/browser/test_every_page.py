@@ -190,7 +190,7 @@ def test_an_empty_page_says_what_to_do_next(visit):
         "/compare": "A comparison needs two runs",
         "/new_experiment": "Drop a file of cases",
         "/review?do=messages": "Send a message to two or more models",
-        "/review": "Start one on the Runs page",
+        "/review": "Start a new experiment",
         "/prompts": "Run a suite with a model first",
         "/runs?run=gone": "no run",
     }.items():

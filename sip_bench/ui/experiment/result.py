@@ -10,12 +10,12 @@ from sip_bench.reports.experiment import ExperimentReport
 from sip_bench.reports.picture import factors_picture, rivals_picture, verdict_badge
 from sip_bench.reports.report import Report
 from sip_bench.ui import document, loading, markup, names, url, verdict
-from sip_bench.ui.choice_view import show_choice
+from sip_bench.ui.choice_view import choose_among, show_choice, show_figures
 from sip_bench.ui.compare_view import show_differences, show_scores
 from sip_bench.ui.experiment.progress import follow_late_calls, offer_resuming, watch
 from sip_bench.ui.grid import show_grid
 from sip_bench.ui.markup import tag
-from sip_bench.ui.notices import problems_shown, warning
+from sip_bench.ui.notices import warning
 from sip_bench.ui.run_view import offer_as_baseline, show_run
 
 
@@ -39,14 +39,13 @@ def show_experiment(ws: Workspace, experiment: Experiment) -> None:
             warning(names.reworded(ws, f"This experiment has not finished. {cause}"))
             offer_resuming(ws, experiment)
     if outcome.ranking:
-        show_choice(ws, own, downloads=False)
+        show_choice(loading.choice(ws, own))
         _offer_adopting(ws, outcome)
         st.subheader("Against the baseline", anchor=False)
     shown = _show_verdicts(ws, outcome)
-    if not outcome.ranking and shown.comparison:
+    if not outcome.ranking and shown.comparison and outcome.finished:
         st.subheader("Quality against cost", anchor=False)
-        with problems_shown():
-            show_choice(ws, columns, decides=False)
+        show_figures(ws, columns)
     if shown.comparison:
         show_scores(ws, shown.comparison)
     st.subheader("Answers", anchor=False)
@@ -59,7 +58,7 @@ def _show_alone(ws: Workspace, experiment: Experiment, columns: list[Run]) -> No
     back = url.view("experiment", id=experiment.id, into=url.read("into"))
     url.link("Back to the verdict", back, ":material/arrow_back:")
     if url.read("view") == "cost":
-        show_choice(ws, columns)
+        choose_among(ws, columns)
     else:
         show_grid(ws, columns)
 

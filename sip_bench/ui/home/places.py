@@ -17,6 +17,7 @@ KINDS = {
     JobKind.SEARCH: "Prompt search",
     JobKind.EXPLAIN: "Causes of failures",
     JobKind.GROW: "New cases",
+    JobKind.ALIGN: "Rubric search",
 }
 
 
@@ -43,4 +44,6 @@ def place_of(ws: Workspace, job: Job, quick_tests: Sequence[Run]) -> url.View | 
             return url.view("prompts", name=next(names, [None])[-1], suite=suite, search=subject)
         case JobKind.EXPLAIN:
             return url.view("runs", run=subject)
+        case JobKind.ALIGN:
+            return url.view("review", run=subject, view="rubric")
     return None

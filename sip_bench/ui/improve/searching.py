@@ -18,8 +18,15 @@ def offer_search(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> N
     st.subheader("Have it improved", anchor=False)
     tasks.outcome()
     earlier = [each for each in improve.searches(ws, suite.id) if draft.name in each.names]
-    if earlier:
-        _show_search(ws, earlier[0])
+    if by_id := {each.id: each for each in earlier}:
+        chosen = earlier[0].id
+        if len(by_id) > 1:
+            titles = {key: f"Search {len(by_id) - place}" for place, key in enumerate(by_id)}
+            bound = url.bound("search", chosen, by_id)
+            chosen = st.selectbox(
+                "Earlier searches", by_id, 0, titles.__getitem__, width=240, **bound
+            )
+        _show_search(ws, by_id[chosen])
     opened = url.bound("improve", default=False)
     with st.expander("Search for a better text", url.read("improve", False), **opened) as box:
         if box.open:  # planning reads the whole suite
@@ -64,7 +71,7 @@ def _offer_start(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> N
 
 def _show_search(ws: Workspace, search: Search) -> None:
     if not search.finished:
-        so_far = f"The latest search, after {count(len(search.rewrites), 'rewrite')},"
+        so_far = f"The search, after {count(len(search.rewrites), 'rewrite')},"
         if improve.is_under_way(ws, search.id):
             note(f"{so_far} is still under way.")
         else:
@@ -72,7 +79,7 @@ def _show_search(ws: Workspace, search: Search) -> None:
         return
     found = Improvement.of(ws, search)
     if report := found.confirmation:
-        st.text(f"The latest search. {found.test}:")
+        st.text(f"{found.test}:")
         verdict.show_verdict(ws, loading.report(ws, report.run))
     else:
         note(found.reason)

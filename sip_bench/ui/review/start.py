@@ -87,8 +87,8 @@ def _runs_of_a_suite(ws: Workspace, *, at_least: int) -> dict[str, str]:
     }
     if not titles:
         needed = "a run" if at_least == 1 else "two runs of one suite"
-        notices.note(f"This needs {needed}. Start one on the Runs page.")
-        url.link("Runs", url.view("runs"), ":material/play_circle:")
+        notices.note(f"This needs {needed}. Start a new experiment.")
+        url.link("New experiment", url.view("new_experiment"), ":material/add_circle:")
         return {}
     chosen = url.bound("suite", next(iter(titles)), titles, resets=["left", "right"])
     suite_id = st.selectbox("Suite", titles, format_func=titles.__getitem__, **chosen)
