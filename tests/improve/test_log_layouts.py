@@ -7,7 +7,6 @@ import pytest
 
 from sip_bench.core.errors import InputError
 from sip_bench.improve.logs.cases import read_logs
-from sip_bench.store import suites
 from sip_bench.tables.files import File
 
 Q, A = "Is it open?", "Until six."
@@ -195,10 +194,12 @@ def test_a_history_is_the_chat_or_its_beginning():
         assert [m.text for m in read(entry).cases[0].question.messages] == [Q, A, "And?"]
 
 
-def test_the_shared_system_message_is_the_suites_prompt(db, cli):
+def test_the_shared_system_message_is_sent_until_another_prompt_takes_its_place(db, models, cli):
     system = {"role": "system", "content": "Be kind."}
     lines = ({"messages": [system, {"role": "user", "content": f"Why {n}?"}]} for n in range(2))
     Path("log.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    made = cli("setup", "--name", "live", "--logs", "log.jsonl", "--json").json
-    assert suites.find(db, made["benchmark_id"]).prompts["prompt"].text == "[system]\nBe kind."
-    assert "Be kind." not in json.dumps(made["cases"])
+    Path("new.txt").write_text("Be brief.")
+    cli("setup", "--name", "live", "--logs", "log.jsonl")
+    for flags, sent in (([], "Be kind."), (["--prompt", "new.txt"], "Be brief.")):
+        cli("run", "--suite", "live", "--model", "m", "--judge", "json", *flags)
+        assert [message["content"] for message in models.chats[-1]["messages"]][:-1] == [sent]
