@@ -43,7 +43,9 @@ def read_file(
 def save_file(ws: Workspace, to: Destination, read: Export | CaseFile) -> Suite:
     if isinstance(read, CaseFile):
         return save(ws, to, read.cases, notes=read.preview.remarks, prompts=read.prompts)
-    facts: dict[str, Any] = read.model_dump(include={"kind", "recipe", "notes", "fetched_at"})
+    facts: dict[str, Any] = read.model_dump(
+        include={"kind", "recipe", "notes", "fetched_at", "prompts"}
+    )
     return save(
         ws, to._replace(description=to.description or read.description), read.cases, **facts
     )

@@ -1,6 +1,7 @@
 """A suite as a JSON file that a team can keep in git, and the same suite from that file."""
 
 import json
+import operator
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import (
     Case,
     Json,
+    Prompt,
     Record,
     Suite,
 )
@@ -36,6 +38,7 @@ class Export(Record):
     kind: str
     recipe: Json = {}
     notes: list[str] = []
+    prompts: dict[str, Prompt] = Field(default={}, exclude_if=operator.not_)
     fetched_at: AwareDatetime | None = None
     cases: list[Case] = Field(min_length=1)
 

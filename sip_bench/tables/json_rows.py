@@ -50,7 +50,7 @@ def document_tables(name: str, documents: list[Document], layout: Layout) -> Ite
 
 
 def _deeper(around: Json, path: str, layout: Layout) -> Iterator[tuple[str, list[Json], Json]]:
-    """Rows with known fields, under keys that say nothing, such as a channel's id."""
+    """Rows with known fields, under keys that say nothing, such as an account's id."""
     for key, value in around.items():
         listed = _is_rows(value) and isinstance(value[0], dict)
         if listed and layout.fit(list(layout.flatten(value[0], {}))):

@@ -199,7 +199,9 @@ def test_the_shared_system_message_is_sent_until_another_prompt_takes_its_place(
     lines = ({"messages": [system, {"role": "user", "content": f"Why {n}?"}]} for n in range(2))
     Path("log.jsonl").write_text("\n".join(map(json.dumps, lines)))
     Path("new.txt").write_text("Be brief.")
-    cli("setup", "--name", "live", "--logs", "log.jsonl")
+    cli("setup", "--name", "first", "--logs", "log.jsonl")
+    cli("export", "--suite", "first", "--output", "live.json")
+    cli("setup", "--name", "live", "--cases", "live.json")
     for flags, sent in (([], "Be kind."), (["--prompt", "new.txt"], "Be brief.")):
         cli("run", "--suite", "live", "--model", "m", "--judge", "json", *flags)
         assert [message["content"] for message in models.chats[-1]["messages"]][:-1] == [sent]
