@@ -12,14 +12,14 @@ from sip_bench.ui.controls import BUTTONS, CONTROLS, as_controls
 MESSAGE = (
     f"Choose a check ({option('judge', 'math')}), raise {option('max_cost')}, "
     f"or pay less ({option('reuse')}). Name it ({option('column', 'id=HEADER')}), "
-    f"or judge it again ({command('rejudge')})."
+    f"or look into it ({command('doctor')})."
 )
 
 
 def test_each_face_words_an_option_in_its_own_way():
     assert as_flags(MESSAGE) == (
         "Choose a check (--judge math), raise --max-cost, or pay less (--reuse). "
-        "Name it (--column id=HEADER), or judge it again (`sip-benchmark rejudge`)."
+        "Name it (--column id=HEADER), or look into it (`sip-benchmark doctor`)."
     )
     assert as_keywords(MESSAGE).startswith(
         'Choose a check (judge="math"), raise max_cost=, or pay less (reuse=True).'
@@ -29,7 +29,7 @@ def test_each_face_words_an_option_in_its_own_way():
     )
     assert as_controls(MESSAGE) == (
         "Choose a check (“Judge”: math), raise “Cap on cost”, or pay less. "
-        "Name it (“Choose the columns”), or judge it again."
+        "Name it (“Choose the columns”), or look into it."
     )
 
 

@@ -43,6 +43,8 @@ def candidates_document(
     decided = [report for report in reports if report.verdict is not Verdict.INCOMPLETE]
     comparisons = [report.comparison for report in decided if report.comparison]
     blocks: list[Block] = [Lead(lead)]
+    if lead:
+        blocks += map(Paragraph, wording.findings(reports[0]))
     if comparisons:
         blocks.append(rivals_picture(comparisons, [c.candidate.run.label for c in comparisons]))
     blocks.append(candidates_table(reports)._replace(title="At a glance"))
@@ -82,6 +84,7 @@ def _difference(report: Report) -> str | None:
 def _candidate(report: Report, notes: list[str]) -> Iterator[Block]:
     yield Heading(f"{verdict_badge(report.verdict)}: {report.run.label}")
     yield Paragraph(wording.headline(report))
+    yield from map(Paragraph, wording.findings(report))
     yield Paragraph(wording.commonest_error(report.results) or "")
     yield Bullets(notes)
     if report.comparison:

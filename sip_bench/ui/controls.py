@@ -23,7 +23,6 @@ CONTROLS = {
     "target": "Target",
     "temperature": "Temperature",
     "tiers raw": "Rank by plain views",
-    "user": "Simulated user",
     "withhold": "Further columns that a target is given",
 }
 """The label of the control for an option, or for an option with one value."""
