@@ -22,11 +22,14 @@ def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
     margin = rule.margin * difference.span
     if (sample := pairing.sampling and pairing.sampling.sample) and sample.attempt > rule.attempt:
         rule = rule.model_copy(update={"attempt": sample.attempt})  # Each sample is a try.
+    alpha = rule.first_try_level * share_after_looks(pairing)
+    if candidate.run.dropped:  # It keeps the verdict of the look that dropped it.
+        alpha = stopping.INTERIM_ALPHA
     decided = partial(
         decide_goal,
         goal=rule.goal,
         margin=margin,
-        alpha=rule.first_try_level * share_after_looks(pairing),
+        alpha=alpha,
         attempt=rule.attempt,
         blind_judge=blind,
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import sip_bench
+from sip_bench.core.text import fingerprint
 from sip_bench.store import runs
 from tests.fakes.models import text_of
 from tests.sums import by_skill, launch, priced, sum_in, wait_until, write_sums
@@ -118,10 +119,13 @@ def test_a_winner_is_confirmed_on_the_held_out_cases_under_the_same_cap(project,
     assert len(models.chats) - before < 10
 
 
-def test_a_clear_loser_is_dropped_and_a_possible_winner_runs_every_case(project, cli):
-    project(
-        '[{ prompt = ["0.txt", "9.txt"] }]', baseline='{ model = "m", prompt = "8.txt" }', cases=100
+def test_a_clear_loser_is_dropped_and_a_possible_winner_runs_every_case(project, models, cli):
+    """Nine losses are enough for a look, though not at a level that is shared with a rival."""
+    first = sorted(range(100), key=lambda number: fingerprint("order", f"c{number}"))[:9]
+    models.answer = lambda body: (
+        "0" if "gets-0" in text_of(body) and sum_in(body) in first else str(sum_in(body) + 1)
     )
+    project('[{ prompt = ["0.txt", "9.txt"] }]', 'musts = ["not-contains: zzz"]', cases=100)
     loser, other = cli("eval", "--json").json["candidates"]
     assert (loser["counts"]["total"], loser["verdict"]) == (15, "REJECT")
     assert other["counts"]["total"] == 100
