@@ -1,7 +1,8 @@
 import streamlit as st
 
-from sip_bench.api import review, runs
+from sip_bench.api import runs
 from sip_bench.core.records.runs import judged_by
+from sip_bench.review import contests
 from sip_bench.ui import markup, names, url
 from sip_bench.ui.review.contest import show_contest
 from sip_bench.ui.review.run import show_run
@@ -27,6 +28,6 @@ with page("Review", PURPOSE) as ws:
             markup.show(name)
         show_run(ws, run, st.container(horizontal=True, vertical_alignment="center"))
     elif chat:
-        show_contest(ws, review.of_side_by_side(ws, chat), bar)
+        show_contest(ws, contests.of_side_by_side(ws.db, chat), bar)
     else:
-        show_contest(ws, review.of_runs(ws, left, right), bar)
+        show_contest(ws, contests.of_runs(ws, left, right), bar)

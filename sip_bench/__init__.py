@@ -26,7 +26,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from sip_bench.api.evaluation import evaluate, evaluate_async, run_experiment
-    from sip_bench.api.improving import (
+    from sip_bench.api.improve import (
         accept_draft,
         align,
         explain,
@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 else:
     _MODULES = {
         ".api.evaluation": ("evaluate", "evaluate_async", "run_experiment"),
-        ".api.improving": (
+        ".api.improve": (
             "accept_draft",
             "align",
             "explain",

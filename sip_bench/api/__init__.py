@@ -17,7 +17,6 @@ if TYPE_CHECKING:
         models,
         prompts,
         reports,
-        review,
         runs,
         service,
         side_by_side,

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -28,6 +28,10 @@ from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.money import dollars
 from sip_bench.core.text import count, one_line
 
+if TYPE_CHECKING:
+    from sip_bench.improve.grow import Draft
+    from sip_bench.runs.estimate import Estimate
+
 commands = typer.Typer()
 
 
@@ -46,7 +50,8 @@ def explain(
     verbose: Verbose = False,
 ) -> None:
     """Group a run's failures and regressions by cause, each with an edit to try."""
-    explaining = api.improve.explain
+    from sip_bench.improve import explain as explaining
+
     with api.workspace.opened() as ws:
         failures = api.improve.failures_of(ws, api.runs.find(ws, run_id, suite).id, baseline)
         found = explaining.by_code(failures)
@@ -54,8 +59,8 @@ def explain(
             estimate = explaining.estimate(ws, failures, model)
             unclear = count(len(failures.unclear), "case")
             _say_price(f"{model} will group {unclear}.", estimate, max_cost)
-            with interruptible() as leave, progress_bars(verbose=verbose) as progress:
-                found = explaining.by_model(ws, failures, model, max_cost, progress, leave)
+            with interruptible() as stop_event, progress_bars(verbose=verbose) as progress:
+                found = explaining.by_model(ws, failures, model, max_cost, progress, stop_event)
     (say if as_json else show)(str(found))
     if as_json:
         show_json(found.fields())
@@ -80,6 +85,9 @@ def grow(
     verbose: Verbose = False,
 ) -> None:
     """Have a model write new cases, and add those that you accept as a new version."""
+    from sip_bench.improve import grow as growing
+    from sip_bench.improve.documents import read_documents
+
     if [wanted, accept, discard].count(None) != 2 or (drop and not accept):
         raise InputError("Give either --count, --accept with any --drop, or --discard.")
     with api.workspace.opened() as ws:
@@ -87,20 +95,20 @@ def grow(
         if wanted is None:
             draft = api.improve.find_draft(ws, suite, accept or discard or "")
         else:
-            files = api.improve.read_documents(documents) if documents else []
-            growth = api.improve.grow.plan_growth(ws, suite, wanted, model, files)
+            files = read_documents(documents) if documents else []
+            growth = growing.plan_growth(ws, suite, wanted, model, files)
             about = f"{growth.model} will write {count(wanted, 'case')}."
             _say_price(about, growth.estimate, max_cost)
-            with interruptible() as leave, progress_bars(verbose=verbose) as progress:
-                draft = api.improve.grow.write(ws, growth, max_cost, progress, leave)
+            with interruptible() as stop_event, progress_bars(verbose=verbose) as progress:
+                draft = growing.write(ws, growth, max_cost, progress, stop_event)
             (say if as_json else show)(_for_review(draft))
             say("\n".join([*draft.notes, f"Cost of writing them: {dollars(draft.cost_usd)}."]))
         asks = sys.stdin.isatty() and not (accept or discard or yes)
         accepted = bool(accept or yes or (asks and typer.confirm("Add them all?", err=True)))
         if discard:
-            api.improve.grow.discard(ws, draft)
+            growing.discard(ws, draft)
         elif accepted:
-            suite = api.improve.grow.accept(ws, draft, drop or ())
+            suite = growing.accept(ws, draft, drop or ())
     added = suite.case_count - before.case_count
     if discard:
         say(f"Discarded {count(len(draft.cases), 'case')}.")
@@ -126,15 +134,18 @@ def improve(
     verbose: Verbose = False,
 ) -> None:
     """Search for a better prompt, and confirm the best on cases that the search never saw."""
-    limits = api.improve.Limits(max_cost=chosen.pop("max_cost"), max_calls=max_calls)
-    if limits == api.improve.Limits():
+    from sip_bench.improve.search.limits import Limits
+    from sip_bench.improve.search.plan import plan_search
+
+    limits = Limits(max_cost=chosen.pop("max_cost"), max_calls=max_calls)
+    if limits == Limits():
         raise InputError("Give the search a limit: --max-cost USD or --max-calls N.")
     with api.workspace.opened() as ws:
         suite = api.suites.find(ws, reference)
-        plan = api.improve.plan_search(ws, suite, chosen, limits, writer)
+        plan = plan_search(ws, suite, chosen, limits, writer)
         say("\n".join([*plan.lines, *(f"Warning: {each}" for each in plan.warnings)]))
-        with interruptible() as leave, progress_bars(verbose=verbose) as progress:
-            found = api.improve.search(ws, plan.search, leave, progress)
+        with interruptible() as stop_event, progress_bars(verbose=verbose) as progress:
+            found = api.improve.search(ws, plan.search, stop_event, progress)
     (say if as_json else show)(str(found))
     if found.verdict == "DEPLOY":
         say(f"To use it: sip-benchmark promote --run-id {found.run_id}")
@@ -143,13 +154,13 @@ def improve(
     raise typer.Exit(Stopped.exit_status if found.verdict == "INCOMPLETE" else 0)
 
 
-def _say_price(about: str, estimate: "api.improve.Estimate", max_cost: float | None) -> None:
+def _say_price(about: str, estimate: "Estimate", max_cost: float | None) -> None:
     estimate.check_cap(max_cost)
     say(f"{about} {estimate}")
     approve(estimate.cost_usd, max_cost)
 
 
-def _for_review(draft: "api.improve.Draft") -> str:
+def _for_review(draft: "Draft") -> str:
     lines = []
     for row in draft.rows():
         lines.append(f"{row.pop('Id')}  {one_line(row.pop('Input'))}")

@@ -98,7 +98,9 @@ def setup(
             stop_if_asked(leave)
             suite = api.suites.save_file(ws, to, read)
         elif logs is not None:
-            read = api.improve.read_logs(api.suites.File.read(logs, encoding), columns, sample)
+            from sip_bench.improve.logs.cases import read_logs
+
+            read = read_logs(api.suites.File.read(logs, encoding), columns, sample)
             stop_if_asked(leave)
             suite = api.suites.save_file(ws, to, read)
         else:

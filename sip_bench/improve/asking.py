@@ -10,7 +10,7 @@ _MOST_BYTES = 60_000
 
 
 def usual_model(ws: Workspace, run: Run | None) -> str | None:
-    """A run's own come first, since those have been trusted with its cases already."""
+    """A run's own models come first, since they have been trusted with its cases already."""
     # An agent's model is named as its own provider knows it, and we may have no key for that.
     tested = run.variant.model if run and not run.variant.agent else None
     return (run and run.judge.model) or tested or default_model(ws.settings)
@@ -30,12 +30,12 @@ def prompt_named(ws: Workspace, name: str) -> Prompt:
 
 
 def room_in(ws: Workspace, model: str) -> int:
-    """How many bytes of cases to show it at once. The rest is for instructions and the reply."""
+    """Return how many bytes of cases fit, beside the instructions and the reply."""
     tokens = context_tokens(Model.named(model, ws.settings))
     return min(_MOST_BYTES, tokens * BYTES_PER_TOKEN // 2) if tokens else _MOST_BYTES
 
 
 def cost_is_told(ws: Workspace, name: str) -> bool:
-    """By a price list beforehand, or by its provider afterwards."""
+    """Whether a price list gives the model's cost, or its provider states it afterwards."""
     model, some = Model.named(name, ws.settings), Usage(prompt_tokens=1, completion_tokens=1)
     return model.provider.reports_cost or price(model, some) is not None

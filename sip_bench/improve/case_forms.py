@@ -17,18 +17,20 @@ QUOTE = "supporting_quote"
 
 @dataclass(frozen=True)
 class Form:
-    """Made from one of the suite's cases, so that a new one fits the same prompt and judge."""
+    """A form follows one of the suite's cases, so that a new one fits its prompt and judge."""
 
     example: Case
     needs_answer: bool
-    """Even if the example has none."""
+    """A new case must have an expected answer, even if the example has none."""
 
     @cached_property
     def texts(self) -> dict[str, str]:
-        """The example's."""
+        """The example's texts, by name."""
         question, truth = self._question, self._truth
         own_values = [check.value for check in truth.checks if check.value and not check.negated]
-        answers = [*truth.expected, *own_values, *[""] * self.needs_answer]
+        answers = [*truth.expected, *own_values]
+        if self.needs_answer:
+            answers.append("")
         return {
             **({"input": question.input} if question.input else {}),
             **self.columns,
@@ -39,7 +41,7 @@ class Form:
         }
 
     def shape(self, *, quoting: bool) -> type[BaseModel]:
-        return _shape((*self.texts, *[QUOTE] * quoting))
+        return _shape((*self.texts, QUOTE) if quoting else tuple(self.texts))
 
     def case(self, texts: dict[str, str], model: str, cluster: str, category: str | None) -> Case:
         old, asked = self._question, texts.get("input", "")
@@ -82,7 +84,7 @@ class Form:
 
     @cached_property
     def columns(self) -> dict[str, str]:
-        """Those that say something beside the input."""
+        """The example's columns that say something beside its input."""
         return {
             name: cell_text(value)
             for name, value in self._question.variables.items()

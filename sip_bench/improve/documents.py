@@ -21,12 +21,12 @@ class Passage(NamedTuple):
 
     @property
     def cluster(self) -> str:
-        """By its words alone, so that a copy under another name is no new source."""
+        """It depends on the words alone, so that a copy under another name is no new source."""
         return f"passage {fingerprint(one_line(self.text))[:12]}"
 
 
 def read_documents(path: Path) -> list[File]:
-    """A file, or the text files in a folder and below it. Hidden ones are passed over."""
+    """Read a file, or the text files in a folder and below it, except for hidden ones."""
     if not path.is_dir():
         return [File.read(path)]
     found = [
@@ -55,7 +55,7 @@ def passages(documents: Sequence[File]) -> list[Passage]:
 
 
 def _cut(text: str) -> Iterator[str]:
-    """Between paragraphs where it can, and before a heading that follows some text."""
+    """Cut between paragraphs where possible, and before a heading that follows some text."""
     passage = ""
     for paragraph in text.replace("\r\n", "\n").split("\n\n"):
         for piece in textwrap.wrap(paragraph, _PASSAGE_CHARACTERS, replace_whitespace=False):

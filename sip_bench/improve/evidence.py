@@ -8,7 +8,7 @@ from sip_bench.verdicts.results import Results
 
 
 def worst_trial(results: Results, case_id: str) -> Trial:
-    """Of a case's repeats. One that is unscored says least, and so comes last."""
+    """Return the case's worst repeat. An unscored one says least, and so is chosen last."""
 
     def rank(trial: Trial) -> tuple[bool, bool, float]:
         points = trial.points(results.scale)
@@ -18,7 +18,7 @@ def worst_trial(results: Results, case_id: str) -> Trial:
 
 
 def evidence(domain: Domain, results: Results, case_id: str, most_bytes: int) -> Json:
-    """`most_bytes` is for each of its texts."""
+    """Return the case's texts by name, each cut to `most_bytes`."""
     case, trial = results.cases[case_id], worst_trial(results, case_id)
     texts = {
         "input": case.text,

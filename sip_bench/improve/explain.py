@@ -65,7 +65,7 @@ class Failures:
 
     @cached_property
     def case_ids(self) -> list[str]:
-        """Those that got worse come first."""
+        """The failing cases, with those that got worse first."""
         results, comparison = self.report.results, self.report.comparison
         worse = [change["id"] for change in comparison.moved[0]] if comparison else []
         poor = [
@@ -95,18 +95,18 @@ class Failures:
 
     @property
     def key(self) -> str:
-        """A resume, a correction or another baseline makes other failures."""
+        """It changes with the failures, as after a resume, a label or another baseline."""
         return fingerprint(self.report.run.id, self.case_ids, self.unclear)
 
 
 def may_explain(report: Report) -> bool:
-    """A search's confirmation may be on cases that it set aside itself."""
+    """Unseen cases are never explained, and a search may have set its own aside."""
     results = report.results
     return not (report.run.search_id or any(results.cases[c].held_out for c in results.by_case))
 
 
 def known(ws: Workspace, failures: Failures) -> Explanation:
-    """With a model's grouping if one has been made, and else by code alone. It costs nothing."""
+    """Return a model's grouping if one has been made, and else that of code. It costs nothing."""
     stored = improvements.explanation(ws.db, failures.key)
     return Explanation(**stored) if stored else by_code(failures)
 
@@ -118,7 +118,7 @@ def by_code(failures: Failures) -> Explanation:
 
 
 def model_for(ws: Workspace, failures: Failures, name: str | None) -> str | None:
-    """None if none is wanted, at hand or needed."""
+    """Return the model that groups, or None if none is wanted, at hand or needed."""
     name = name or asking.usual_model(ws, failures.report.run)
     wanted = name and name.lower() != "none" and failures.unclear
     return asking.chosen_model(ws, name, None) if wanted else None
@@ -148,7 +148,7 @@ def by_model(
 
 
 async def _group(ws: Workspace, failures: Failures, model: str, job: ActiveJob) -> Explanation:
-    """A batch at a time, each told of the causes found so far, so that one cause has one name."""
+    """Each batch is told of the causes found so far, so that one cause keeps one name."""
     prompt, room = asking.prompt_named(ws, PROMPT), asking.room_in(ws, model)
     run, batches = failures.report.run, list(_batches(failures, room))
     found: dict[str, Cause] = {}
@@ -167,13 +167,15 @@ async def _group(ws: Workspace, failures: Failures, model: str, job: ActiveJob) 
         job.progress("Failures read", len(batches), len(batches))
     if batches and len(problems) == len(batches):
         raise Stopped(f"{problems[0]} Try again, or choose another model.")
-    dropped = f"{count(unfounded, 'citation')} named no case shown, or quoted what is not there."
+    if unfounded:
+        citations = count(unfounded, "citation")
+        problems.append(f"Left out: {citations} named no case shown, or quoted what is not there.")
     explanation = Explanation(
         run_id=run.id,
         causes=_at_most_six(failures, list(found.values())),
         model=model if batches else None,
         cost_usd=job.cost_usd,
-        notes=[*problems, *[f"Left out: {dropped}"] * bool(unfounded)],
+        notes=problems,
     )
     improvements.keep_explanation(ws.db, failures.key, run.id, explanation)
     return explanation
@@ -209,7 +211,7 @@ def _request(
 
 
 def _enter(said: Causes, batch: dict[str, Json], found: dict[str, Cause]) -> int:
-    """Take the citations that hold, each case once. Gives the number that do not."""
+    """Add the citations that hold to `found`, each case once. Return how many do not hold."""
     unfounded, waiting = 0, set(batch)
     for group in said.causes:
         quotes = {}
@@ -244,7 +246,7 @@ def _gathered(found: dict[str, Diagnosis]) -> list[Cause]:
 
 
 def _at_most_six(failures: Failures, others: list[Cause]) -> list[Cause]:
-    """Every failure is in exactly one, so the counts add up."""
+    """Put every failure in exactly one cause, so that the counts add up."""
     causes = sorted([*failures.plain_causes, *others], key=lambda cause: -len(cause.cases))
     placed = sum(len(cause.cases) for cause in causes)
     if len(causes) <= MOST_CAUSES and placed == len(failures.case_ids):

@@ -39,7 +39,7 @@ PROMPT = "grow"
 MOST_CASES = 1000
 MOST_PER_SOURCE = 10
 _SPARE = 1.2
-"""Some will be dropped."""
+"""This many times the wanted cases are asked for, since some will be dropped."""
 _SHORTEST_QUOTE = 12
 
 
@@ -57,7 +57,7 @@ class Source:
 
 @dataclass(frozen=True, kw_only=True)
 class Growth:
-    """What is about to be asked for."""
+    """The requests for new cases, and their price, before any is sent."""
 
     suite: Suite
     wanted: int
@@ -74,7 +74,7 @@ class Draft(Record):
     cost_usd: float | None
 
     def rows(self) -> list[Json]:
-        """All that a reviewer needs to see."""
+        """Return all that a reviewer needs to see of each case."""
         return [
             {
                 "Id": case.id,
@@ -163,7 +163,7 @@ async def _write(ws: Workspace, growth: Growth, job: ActiveJob) -> Draft:
 
 
 def drafts(ws: Workspace, suite: Suite) -> list[Draft]:
-    """Those that wait for review, newest first."""
+    """Return the drafts that wait for review, newest first."""
     return [Draft(**stored) for stored in improvements.drafts(ws.db, suite.id)]
 
 
@@ -219,7 +219,7 @@ def _corrected(case: Case, expected: str | None) -> Case:
 
 
 def _sources(ws: Workspace, suite: Suite, documents: Sequence[File]) -> list[Source]:
-    """Those that the fewest cases come from go first."""
+    """Return what to write from, starting with the sources that have the fewest cases."""
     if not (domain := ws.domain(suite)).editable:
         raise InputError(f"No model can write the truth of {domain.described}, so it cannot grow.")
     cases = suites.cases(ws.db, suite)

@@ -17,17 +17,17 @@ _CHARACTERS_READ = 2000
 
 
 def plain(text: str) -> str:
-    """Without letter case, spacing or closing punctuation."""
+    """Return the text without letter case, spacing or closing punctuation."""
     return one_line(unicodedata.normalize("NFKC", text).casefold()).rstrip(" .?!。")
 
 
 def wording(case: Case) -> str:
-    """The same for two cases that ask the very same thing."""
+    """Return a hash that is the same for two cases that ask the very same thing."""
     return fingerprint(*_parts(case))
 
 
 def novel(new: Sequence[Case], known: Sequence[Case]) -> list[Case]:
-    """Those that nearly repeat neither a known case nor an earlier new one.
+    """Return the new cases that nearly repeat neither a known case nor an earlier new one.
 
     A case with other numbers in it is another case, however alike its words.
     """
@@ -58,7 +58,7 @@ def varied(cases: Sequence[Case], number: int) -> list[Case]:
 
 
 def _parts(case: Case) -> tuple[str, str]:
-    """The question and its setting, apart, or a long document would hide a new question."""
+    """Keep the question apart from its setting, or a long document would hide a new question."""
     question = Question.model_validate(case.input)
     setting = [
         *(message.text for message in question.messages if message.text != question.input),

@@ -29,11 +29,11 @@ class GrowthOffer:
 
 
 def growth_offer(ws: Workspace, comparison: Comparison | None) -> GrowthOffer | None:
-    """For an inconclusive verdict on a suite that can grow, if there is a model to write."""
+    """Offer cases for an inconclusive verdict, if the suite can grow and a model can write."""
     if comparison is None or (needed := comparison.more_needed) is None:
         return None
     decision, run = comparison.decision, comparison.candidate.run
-    if run.partial or comparison.short_on_own_cases:  # no written case could settle these
+    if run.partial or comparison.short_on_own_cases:  # No written case could settle these.
         return None
     own = sum(
         not case.model_written for case in comparison.candidate.cases.values() if not case.held_out

@@ -47,14 +47,14 @@ _FENCED = re.compile(r"```\w*(.*)```", re.DOTALL)
 
 
 def diagnose(results: Results, case_ids: Iterable[str]) -> dict[str, Diagnosis]:
-    """By case, for those whose cause is plain."""
+    """Return the diagnosis of each case whose cause is plain."""
     uses = Counter(check for case in results.cases.values() for check in case.expectation.checks)
     found = {case: _diagnosis(results, case, uses) for case in case_ids}
     return {case: diagnosis for case, diagnosis in found.items() if diagnosis}
 
 
 def mix_ups(results: Results, case_ids: Iterable[str]) -> dict[str, Diagnosis]:
-    """By case, where the answers are labels: which was given for which."""
+    """Where the answers are labels, say for each case which was given for which."""
     if (confusion := confusion_of(results)) is None:
         return {}
     found = {}
@@ -102,7 +102,7 @@ def _failed_checks(results: Results, case: CaseSummary, trial: Trial) -> list[Ch
 
 
 def _holds(answer: str, expected: str, question: str) -> bool:
-    """An answer that only repeats the question's words, or names a letter in passing, does not."""
+    """Whether the answer holds the expected one, other than by repeating the question."""
     bare = fenced[1] if (fenced := _FENCED.search(answer)) else answer
     if "".join(plain(bare.strip("*\"' \n")).split()) == "".join(plain(expected).split()):
         return True

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from sip_bench.core.records.votes import Vote, Winner
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.providers import Model
 from sip_bench.review.contests import Contest, Pair, of_all_side_by_sides
 from sip_bench.store import votes
 from sip_bench.store.database import Database
-from sip_bench.store.votes import Vote, Winner
 
 Choice = Literal["left", "right", "tie", "both bad"]
 
@@ -27,7 +27,7 @@ class Ballot:
     pair: Pair
     voter: str
     token: str
-    """Names the ballot in the browser, and says nothing about it."""
+    """The ballot's name in the browser, which says nothing about it."""
     swapped: bool
     left: str
     right: str
@@ -45,6 +45,22 @@ def cast_by(db: Database, contest: Contest, voter: str) -> list[Vote]:
     return [vote for vote in votes.of_contest(db, contest.id) if vote.voter == voter]
 
 
+def cast(db: Database, ballot: Ballot, choice: Choice) -> None:
+    votes.add(db, [ballot.vote(choice)])
+
+
+def undo(db: Database, contest: Contest, voter: str) -> None:
+    votes.undo(db, contest.id, voter)
+
+
+def count_votes(db: Database, voter: str) -> int:
+    return votes.count_by(db, voter)
+
+
+def claim_votes(db: Database, nameless: str, voter: str) -> None:
+    votes.rename_voter(db, nameless, voter)
+
+
 def next_message(db: Database, voter: str) -> Contest | None:
     """Return the newest side-by-side that still has a pair for this voter."""
     done = {vote.key for vote in votes.of_contest(db, None) if vote.voter == voter}
@@ -52,9 +68,11 @@ def next_message(db: Database, voter: str) -> Contest | None:
     return next(waiting, None)
 
 
-def next_ballot(contest: Contest, voter: str, cast: list[Vote], seed: str = "") -> Ballot | None:
+def next_ballot(
+    contest: Contest, voter: str, cast_so_far: list[Vote], seed: str = ""
+) -> Ballot | None:
     """Order and sides are random, but fixed for a seed or else a voter: undo brings one back."""
-    done = {vote.key for vote in cast}
+    done = {vote.key for vote in cast_so_far}
     waiting = {
         fingerprint(contest.salt, seed or voter, pair.match.key): pair
         for pair in contest.pairs
@@ -70,7 +88,7 @@ def next_ballot(contest: Contest, voter: str, cast: list[Vote], seed: str = "") 
 
 
 def line_up(contest: Contest) -> dict[str, str]:
-    """A side-by-side's answers by contender, in random order and with no names in them."""
+    """Return a side-by-side's answers by contender, in random order and with no names in them."""
     answers = {}
     for pair in contest.pairs:
         answers[pair.match.first] = unsigned(contest, pair, pair.first_answer)
@@ -79,7 +97,7 @@ def line_up(contest: Contest) -> dict[str, str]:
 
 
 def choose_best(db: Database, contest: Contest, voter: str, best: str) -> None:
-    """One vote against each other answer. It says nothing about how those others compare."""
+    """Cast one vote against each other answer, and none on how those others compare."""
     matches = [pair.match for pair in contest.pairs]
     votes.add(
         db,
@@ -97,9 +115,9 @@ def call_even(
     votes.add(db, [Vote(**dict(pair.match), voter=voter, winner=winner) for pair in contest.pairs])
 
 
-def favourite(cast: list[Vote]) -> str | None:
-    """The contender that won every one of these votes, if there is one."""
-    preferred = {vote.preferred for vote in cast}
+def favourite(given: list[Vote]) -> str | None:
+    """Return the contender that won every one of these votes, if there is one."""
+    preferred = {vote.preferred for vote in given}
     return preferred.pop() if len(preferred) == 1 else None
 
 
@@ -114,5 +132,5 @@ def hide_names(answer: str, models: Sequence[str], question: str) -> str:
     for name in sorted(names, key=len, reverse=True):
         signature = re.compile(rf"(?<![^\W_]){re.escape(name)}(?:-?\d[\w.-]*\w|-?\d|\b)", re.I)
         if not signature.search(question):
-            answer = signature.sub("\0", answer)  # stored text holds no NUL
+            answer = signature.sub("\0", answer)  # Stored text holds no NUL.
     return answer.replace("\0", HIDDEN)

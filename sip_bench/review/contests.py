@@ -7,13 +7,13 @@ from itertools import combinations
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Outcome, Run
+from sip_bench.core.records.votes import Match
 from sip_bench.core.text import fingerprint, one_line
 from sip_bench.llm.providers import Model
 from sip_bench.prompts.templates import transcript
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import runs, side_by_side, suites, trials, votes
 from sip_bench.store.database import Database
-from sip_bench.store.votes import Match
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,15 +33,15 @@ class Contest:
     titles: dict[str, str]
     """What each contender is called, once names may be shown."""
     models: list[str]
-    """Those behind the answers, whose names a blind voter must not see."""
+    """The models behind the answers, whose names a blind voter must not see."""
     salt: str
     between_runs: bool = False
     identical: int = 0
-    """Cases left out because both runs gave the very same answer."""
+    """How many cases were left out because both runs gave the very same answer."""
 
     @property
     def pool(self) -> str | None:
-        """Whose votes its ranking draws on: its own or, for None, those of every side-by-side."""
+        """The contest whose votes its ranking draws on. None stands for every side-by-side."""
         return self.id if self.between_runs else None
 
 
@@ -129,7 +129,7 @@ def _titles(*both: Run) -> dict[str, str]:
     earlier, later = sorted(both, key=lambda run: run.created_at)
     return {
         earlier.id: earlier.label,
-        later.id: later.label + " (later)" * (earlier.label == later.label),
+        later.id: f"{later.label} (later)" if earlier.label == later.label else later.label,
     }
 
 

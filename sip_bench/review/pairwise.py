@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from sip_bench.core.errors import CallError
 from sip_bench.core.records import CallRole, JobKind, Message, Progress, Prompt
+from sip_bench.core.records.votes import Opinion, Ruling, Winner
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import count, fingerprint
 from sip_bench.llm.caller import Caller, together
@@ -22,7 +23,6 @@ from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import votes
-from sip_bench.store.votes import Opinion, Ruling, Winner
 
 PROMPT = "pairwise-judge"
 STEP = "pairwise-judge"
@@ -39,7 +39,7 @@ class Preference(BaseModel):
 class Judged:
     pairs: int
     problems: list[str]
-    """One for each pair that got no ruling. Such a pair is left out, and is never a tie."""
+    """The cause for each pair that got no ruling. Such a pair is left out, and is never a tie."""
 
 
 def estimate(

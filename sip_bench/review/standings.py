@@ -4,20 +4,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sip_bench.core.records.votes import Ruling, Vote
 from sip_bench.core.text import count
 from sip_bench.review.contests import Contest
 from sip_bench.stats.agreement import Agreement, agreement
 from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Game, Standing, rank
-from sip_bench.store.votes import Ruling, Vote
+from sip_bench.store import votes
+from sip_bench.store.database import Database
 
 _RESULTS = {"first": 1.0, "second": 0.0, "tie": 0.5, "both bad": 0.5}
 _SWAPPED = {"first": "second", "second": "first", "tie": "tie"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ranking:
+class VoteRanking:
     groups: list[list[Standing]]
-    """More than one if the votes do not connect all the contenders."""
+    """There are several groups if the votes do not connect all the contenders."""
     unit: str
     """What a cluster of votes is called."""
     headline: str
@@ -25,8 +27,23 @@ class Ranking:
     """The headline names one contender as ahead of all the others."""
 
 
-def ranking(results: Sequence[Vote] | Sequence[Ruling], contest: Contest | None) -> Ranking | None:
-    """None if there are no results. With no contest they are those of side-by-sides."""
+def votes_in(db: Database, contest: Contest | None) -> list[Vote]:
+    """Return the votes that a contest's ranking draws on."""
+    return votes.of_contest(db, contest.pool if contest else None)
+
+
+def rulings_in(db: Database, contest: Contest) -> list[Ruling]:
+    return votes.rulings(db, contest.pool)
+
+
+def judging_cost(db: Database, contest: Contest, judge: str) -> float | None:
+    return votes.judging_cost(db, contest.pool, judge)
+
+
+def ranking(
+    results: Sequence[Vote] | Sequence[Ruling], contest: Contest | None
+) -> VoteRanking | None:
+    """Rank the contenders, if there are results. With no contest, they are side-by-sides'."""
     titles = contest.titles if contest else {}
     games = [
         Game(
@@ -42,7 +59,7 @@ def ranking(results: Sequence[Vote] | Sequence[Ruling], contest: Contest | None)
         return None
     best, *others = groups[0]
     unit = "case" if contest and contest.between_runs else "message"
-    return Ranking(
+    return VoteRanking(
         groups=groups,
         unit=unit,
         headline=_headline(groups, unit),
@@ -50,10 +67,10 @@ def ranking(results: Sequence[Vote] | Sequence[Ruling], contest: Contest | None)
     )
 
 
-def judge_against_people(rulings: Sequence[Ruling], votes: Sequence[Vote]) -> Agreement | None:
-    """On the pairs that have both. Where several people voted, the side with more votes counts."""
+def judge_against_people(rulings: Sequence[Ruling], cast: Sequence[Vote]) -> Agreement | None:
+    """Measure agreement on the pairs that have both. The side with more votes counts."""
     leads: dict[object, float] = defaultdict(float)
-    for vote in votes:
+    for vote in cast:
         leads[vote.key] += _RESULTS[vote.winner] - 0.5
     people = {
         key: "first" if lead > 0 else "second" if lead < 0 else "tie" for key, lead in leads.items()

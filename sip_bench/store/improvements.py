@@ -5,7 +5,7 @@ from sip_bench.store.calls import total
 from sip_bench.store.database import Database, as_json
 
 
-class Outlay(Record):
+class SearchSpend(Record):
     """What one of a search's runs paid for or, with no run, its rewrites."""
 
     run_id: str | None
@@ -57,9 +57,9 @@ def searches(db: Database, suite_id: str) -> list[Json]:
     return _newest_first(db, "searches", suite_id)
 
 
-def outlays(db: Database, search_id: str) -> list[Outlay]:
+def search_spend(db: Database, search_id: str) -> list[SearchSpend]:
     return db.records(
-        Outlay,
+        SearchSpend,
         f"""select run_id,
                    (select count(outcome) from trials where run_id = calls.run_id) as trials,
                    count(*) as calls, {total("cost_usd")} as cost_usd,

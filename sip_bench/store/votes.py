@@ -1,63 +1,15 @@
 """Queries on people's votes and a judge's rulings."""
 
 from collections.abc import Sequence
-from typing import Literal
 
-from sip_bench.core.records import Record
+from sip_bench.core.records.votes import Match, Ruling, Vote
 from sip_bench.store.database import Database, as_json
-
-Winner = Literal["first", "second", "tie", "both bad"]
 
 # With no contest given, those of all side-by-sides: their contenders are models, and so add up.
 _CHOSEN = """contest_id in (
     select id from contests
     where id = %(contest)s or %(contest)s::text is null and side_by_side_id is not null
 )"""
-
-
-class Match(Record):
-    """Two contenders on one case: models by their usual names, or runs by their ids."""
-
-    contest_id: str
-    case_id: str
-    first: str
-    second: str
-    cluster: str
-    """Matches on one message, or on cases that belong together, are not independent."""
-
-    @property
-    def key(self) -> tuple[str, str, str, str]:
-        return self.contest_id, self.case_id, self.first, self.second
-
-
-class Vote(Match):
-    voter: str
-    winner: Winner
-
-    @property
-    def preferred(self) -> str | None:
-        return {"first": self.first, "second": self.second}.get(self.winner)
-
-
-class Opinion(Record):
-    winner: Winner
-    reason: str
-
-
-class Ruling(Match):
-    """What a judge said in each order. Both opinions name the winner by the match's own order."""
-
-    judge: str
-    in_order: Opinion
-    swapped: Opinion
-
-    @property
-    def consistent(self) -> bool:
-        return self.in_order.winner == self.swapped.winner
-
-    @property
-    def winner(self) -> Winner:
-        return self.in_order.winner if self.consistent else "tie"
 
 
 def add_contest(db: Database, contest_id: str, first_run_id: str, second_run_id: str) -> None:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from sip_bench.api import experiments, improve, models, reports, runs, suites
+from sip_bench.api import experiments, models, reports, runs, suites
 from sip_bench.api import grid as grids
 from sip_bench.api.reports import Decision, Report, Results, Verdict, baseline_of, compare_all
 from sip_bench.api.runs import Comparison
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Experiment, Run
 from sip_bench.experiments.outcome import outcome_from
+from sip_bench.improve import explain
+from sip_bench.improve.explain import Failures
 from sip_bench.reports.experiment import ExperimentReport
 from sip_bench.verdicts.choice import figures_only
 
@@ -49,13 +51,13 @@ def report(ws: Workspace, run: Run) -> Report:
     return _report(ws.domain(run), results(ws, run), baseline or baseline_of(ws, run))
 
 
-def failures(ws: Workspace, run: Run, baseline: Run | None = None) -> improve.Failures | None:
+def failures(ws: Workspace, run: Run, baseline: Run | None = None) -> Failures | None:
     """Against the run's own baseline, unless one is given. None if they may not be explained."""
     if baseline:
         whole = _report(ws.domain(run), results(ws, run), results(ws, baseline))
     else:
         whole = report(ws, run)
-    return _failures(whole) if improve.explain.may_explain(whole) else None
+    return _failures(whole) if explain.may_explain(whole) else None
 
 
 def brief(ws: Workspace, run: Run) -> Brief:
@@ -139,7 +141,7 @@ def _grid(_ws: Workspace, _columns: Sequence[Run], states: list[str]) -> grids.G
 
 
 _report = lru_cache(_MOST_KEPT)(Report.of)
-_failures = lru_cache(_MOST_KEPT)(improve.Failures)
+_failures = lru_cache(_MOST_KEPT)(Failures)
 _comparisons = lru_cache(_MOST_KEPT)(compare_all)
 _figures = lru_cache(_MOST_KEPT)(figures_only)
 _choice = lru_cache(_MOST_KEPT)(lambda among: models.Ranking(among).choice)

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from sip_bench.api import experiments, improve, runs
+from sip_bench.api import experiments, runs
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Verdict
 from sip_bench.experiments.promotion import promote
+from sip_bench.improve.offers import growth_offer
 from sip_bench.reports.report import Report
 from sip_bench.ui import names, once, url
 from sip_bench.ui.experiment.progress import offer_resuming
@@ -99,7 +100,7 @@ def _offer_step(ws: Workspace, comparison: Comparison, step: Step) -> None:
     match step.action:
         case Action.ADD_CASES:
             _lead_to(label, more_cases)
-            if offer := improve.growth_offer(ws, comparison):
+            if offer := growth_offer(ws, comparison):
                 grow = url.view("suites", suite=run.suite_id, grow=offer.cases)
                 url.button("Have a model write them", grow, help=str(offer).replace("$", r"\$"))
         case Action.CONFIRM:

@@ -9,7 +9,9 @@ import sip_bench
 from sip_bench import api
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Metric, Score
+from sip_bench.improve.search.limits import Limits
 from sip_bench.improve.search.optimizer import best_of, optimize
+from sip_bench.improve.search.plan import plan_search
 from sip_bench.improve.search.split import Split, split
 from sip_bench.runs.options import RunOptions
 from sip_bench.suites.domain import Domain
@@ -73,7 +75,7 @@ def test_a_search_that_was_stopped_goes_on_and_pays_for_nothing_twice(db, suite,
     models.answer = answer
     chosen = {"model": "openai/shop", "judge": "exact"}
     chosen["prompt"] = "start.txt"
-    plan = api.improve.plan_search(ws, suite, chosen, api.improve.Limits(max_cost=0.05))
+    plan = plan_search(ws, suite, chosen, Limits(max_cost=0.05))
     with pytest.raises(Stopped):
         api.improve.search(ws, plan.search, leave, lambda *_: None)
     found = sip_bench.improve_prompt(
@@ -199,8 +201,8 @@ def test_with_none_held_out_it_sets_cases_aside_with_their_twins_and_siblings():
 
 
 def test_a_large_suite_is_confirmed_on_as_many_cases_as_half_of_the_limit_pays_for(db, models):
-    suite, limits = create_suite(db, "large", shop_cases(400)), api.improve.Limits(max_calls=240)
-    parts = api.improve.plan_search(workspace(db), suite, {"judge": "exact"}, limits).search.split
+    suite, limits = create_suite(db, "large", shop_cases(400)), Limits(max_calls=240)
+    parts = plan_search(workspace(db), suite, {"judge": "exact"}, limits).search.split
     assert len(parts.unseen) in (49, 50)
     assert {*parts.feedback, *parts.scoring}.isdisjoint(split(Domain(), shop_cases(400)).unseen)
 

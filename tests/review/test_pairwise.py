@@ -4,9 +4,9 @@ import pytest
 
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.errors import Stopped
+from sip_bench.core.records.votes import Vote
 from sip_bench.review import contests, pairwise, standings
 from sip_bench.store import suites, votes
-from sip_bench.store.votes import Vote
 from tests.fakes.coach import finished_run, new_suite
 from tests.fakes.models import text_of
 from tests.workspaces import built_in, workspace

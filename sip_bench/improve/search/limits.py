@@ -15,7 +15,7 @@ from sip_bench.runs.estimate import Estimate, check_cap
 class Amount:
     calls: float = 0
     usd: float = 0
-    """What has no known price counts as nothing."""
+    """Calls with no known price count as nothing here."""
 
     @classmethod
     def of(cls, estimate: Estimate) -> Self:
@@ -31,13 +31,13 @@ class Amount:
         return Amount(self.calls * times, self.usd * times)
 
     def holds(self, other: "Amount") -> float:
-        """How many times the other fits into this."""
+        """Return how many times the other amount fits into this one."""
         pairs = ((self.calls, other.calls), (self.usd, other.usd))
         return round(min((ours / its for ours, its in pairs if its), default=math.inf), 9)
 
 
 class Limits(Record):
-    """For the search, its rewrites and its confirmation together."""
+    """The limits on a search, its rewrites and its confirmation together."""
 
     max_cost: float | None = None
     max_calls: int | None = None
@@ -54,7 +54,7 @@ class Limits(Record):
             raise InputError(f"The limit on calls must be 1 or more, not {self.max_calls}.")
 
     def in_like_terms(self, amount: Amount) -> str:
-        """In dollars, calls or both, as the limits are."""
+        """Word an amount in dollars, calls or both, as the limits are."""
         terms = [
             self.max_cost and dollars(amount.usd),
             self.max_calls and count(math.ceil(amount.calls), "call"),

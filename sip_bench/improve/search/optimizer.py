@@ -13,7 +13,7 @@ from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.results import Results
 
 Texts = dict[str, str]
-"""Prompts, by name."""
+"""The text of each prompt, by name."""
 
 CASES_PER_ROUND = 6
 MOST_ROUNDS = 40
@@ -30,12 +30,12 @@ class OutOfRoom(Exception):
 class Candidate(Record):
     texts: Texts
     mean: float
-    """On the cases that it was chosen by, and so too high."""
+    """Its mean on the cases that it was chosen by, which is therefore too high."""
     blocked_by: list[str] = []
 
 
 class Workbench(Protocol):
-    """What costs money. Either call may raise `OutOfRoom`."""
+    """The steps that cost money. Either call may raise `OutOfRoom`."""
 
     def run(self, texts: Texts, case_ids: list[str]) -> Results: ...
     def rewrite(self, text: str, cases: list[Json], setbacks: list[str]) -> str | None: ...
@@ -44,7 +44,7 @@ class Workbench(Protocol):
 def optimize(
     bench: Workbench, domain: Domain, start: Texts, split: Split, seed: int
 ) -> list[Candidate]:
-    """Those that were scored in full, the start first. The same replies give the same search."""
+    """Return the candidates scored in full, the start first. Equal replies give equal searches."""
     from gepa import api as gepa
 
     adapter = _Adapter(bench, domain, split)
@@ -63,7 +63,7 @@ def optimize(
 
 
 def best_of(candidates: Sequence[Candidate]) -> Candidate | None:
-    """None if nothing beat the start. Of equals, the earliest."""
+    """Return the earliest of the best candidates, or None if nothing beat the start."""
     allowed = [each for each in candidates if not each.blocked_by]
     best = max(allowed, key=lambda each: round(each.mean, 9), default=None)
     return None if best is None or best is candidates[0] else best
@@ -109,7 +109,7 @@ class _Adapter:
         try:
             setbacks = self._setbacks[-_SETBACKS_TOLD:]
             text = self._bench.rewrite(candidate[name], dataset[name], setbacks)
-        except Exception as error:  # gepa would log it, and go on
+        except Exception as error:  # gepa would only log it, and go on.
             self._error = error
             return {}
         if text and (flaw := _flaw(candidate[name], text)):
@@ -118,7 +118,7 @@ class _Adapter:
         return {name: text} if text else {}
 
     def has_ended(self, _state: object) -> bool:
-        """Asked before each round."""
+        """gepa asks this before each round."""
         if self._error:
             raise self._error
         self._rounds += 1
@@ -135,7 +135,7 @@ class _Adapter:
         return results
 
     def _score_in_full(self, texts: Texts) -> bool:
-        """Whether it is blocked, in which case the search is not to build on it."""
+        """Score a candidate. Return whether it is blocked, and so must not be built on."""
         if known := next((each for each in self.candidates if each.texts == texts), None):
             return bool(known.blocked_by)
         results = self._run(texts, self._split.scoring)
@@ -152,7 +152,7 @@ class _Adapter:
         return bool(blocked_by)
 
     def _musts_lost(self, name: str) -> Iterator[str]:
-        """On any case that it has answered, held against the first prompt that answered it."""
+        """Yield the musts that it breaks on a case where the first prompt to answer kept them."""
         first: dict[str, Results] = {}
         for (candidate, case), results in self._latest.items():
             before = first.setdefault(case, results)
@@ -165,7 +165,7 @@ def _first(pair: tuple[float, Json]) -> float:
 
 
 def _merit(results: Results, case_id: str) -> float:
-    """From 0 to 1. No score makes up for a broken must."""
+    """Return the case's score from 0 to 1. No score makes up for a broken must."""
     (low, high), score = results.scale, results.scores[case_id]
     if score is None or _musts_broken(results, case_id):
         return 0.0
@@ -177,7 +177,7 @@ def _musts_broken(results: Results, case_id: str) -> set[str]:
 
 
 def _blocks(start: Results, results: Results) -> list[str]:
-    """The guards, musts and categories for which the verdict's own rules would reject it."""
+    """Return the guards, musts and categories for which the verdict's own rules would reject it."""
     return list(compare(start, results).decision.blocked_by)
 
 

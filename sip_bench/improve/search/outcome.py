@@ -23,18 +23,18 @@ from sip_bench.store import improvements, runs
 class Improvement:
     search: Search
     confirmation: Report | None
-    """None if nothing was worth confirming."""
+    """The winner's report on unseen cases, or None if nothing was worth confirming."""
     calls: int
     cost_usd: float | None
 
     @classmethod
     def of(cls, ws: Workspace, search: Search) -> Self:
-        report, outlays = None, improvements.outlays(ws.db, search.id)
+        report, spent = None, improvements.search_spend(ws.db, search.id)
         if search.confirmation:
             run = runs.find(ws.db, search.confirmation[-1])
             report = Report.of(ws.domain(run), load_results(ws.db, run), baseline_of(ws, run))
-        cost = total_cost(each.cost_usd for each in outlays)
-        return cls(search, report, sum(each.calls for each in outlays), cost)
+        cost = total_cost(each.cost_usd for each in spent)
+        return cls(search, report, sum(each.calls for each in spent), cost)
 
     @property
     def verdict(self) -> str | None:
@@ -53,7 +53,7 @@ class Improvement:
 
     @property
     def prompt(self) -> str:
-        """The first that was changed, or else the main one."""
+        """The first prompt that was changed, or else the main one."""
         return self.prompts[next(iter(self.search.saved), self.search.names[0])]
 
     @property
@@ -63,7 +63,7 @@ class Improvement:
 
     @property
     def test(self) -> str:
-        """What the verdict rests on."""
+        """A clause that says what the verdict rests on."""
         assert self.confirmation
         search, unseen = self.search, count(len(self.search.split.unseen), "case")
         rival = search.rivals[search.confirmation.index(str(self.confirmation.run.baseline_id))]
@@ -81,7 +81,7 @@ class Improvement:
 
     @property
     def account(self) -> list[str]:
-        """How it went."""
+        """The lines that say how the search went."""
         search, tried = self.search, self.search.candidates[1:]
         lines = [
             f"{count(len(search.rewrites), 'rewrite')} tried, {len(tried)} scored in full. "

@@ -29,7 +29,7 @@ from sip_bench.store import improvements, runs, suites
 from sip_bench.verdicts.differences import changes
 
 SLACK = 1.2
-"""What is kept back for the confirmation, over what it is expected to take."""
+"""This many times its expected price is kept back for the confirmation."""
 _SCORINGS_WANTED = 6
 """Under a tight limit, fewer cases are scored, so that this many candidates can be."""
 _NOT_FOR_A_SEARCH = ("goal", "sample", "category", "baseline", "reuse", "stop_early")
@@ -38,13 +38,13 @@ _NOT_FOR_A_SEARCH = ("goal", "sample", "category", "baseline", "reuse", "stop_ea
 class Search(Record):
     id: str = Field(default_factory=new_id)
     key: str
-    """The same for the same request, whatever its limits."""
+    """A hash of the request without its limits, by which a search is taken up again."""
     start: StoredRun
-    """Never stored as a run. Each of the search's runs is this with other prompts."""
+    """Each of the search's runs is this one with other prompts. It is never stored itself."""
     rivals: list[StoredRun]
     """What the winner has to beat: the start, and then the suite's baseline if that is another."""
     names: list[str]
-    """Of the prompts to rewrite, in turn."""
+    """The names of the prompts to rewrite, in turn."""
     writer: str
     seed: int
     split: Split
@@ -52,19 +52,19 @@ class Search(Record):
     rewrites: list[str | None] = []
     """Each reply so far, so that a search that goes on takes the same path."""
     candidates: list[Candidate] = []
-    """Empty until the searching has ended."""
+    """The texts that were scored in full. It is empty until the searching has ended."""
     cut_short: bool = False
-    """By its limits."""
+    """Its limits ended it."""
     saved: dict[str, Prompt] = {}
-    """The winner's prompts, of those that differ from the start's."""
+    """Those of the winner's prompts that differ from the start's."""
     confirmation: list[str] = []
-    """Each rival's run, and then the winner's."""
+    """The ids of the confirmation's runs: each rival's, and then the winner's."""
     finished: bool = False
     won: bool = False
 
     @property
     def texts(self) -> Texts:
-        """Those that it starts from."""
+        """The texts that it starts from."""
         return {name: self.start.variant.prompts[name].text for name in self.names}
 
     def title_of(self, rival: Run) -> str:
@@ -124,19 +124,19 @@ def plan_search(
 
 
 def searches(ws: Workspace, suite_id: str) -> list[Search]:
-    """Newest first."""
+    """Return the suite's searches, newest first."""
     return [Search(**stored) for stored in improvements.searches(ws.db, suite_id)]
 
 
 @dataclass(frozen=True)
 class Prices:
-    """As expected before any call."""
+    """What a search's steps are expected to cost."""
 
     case: Amount
-    """Of trying a candidate on one."""
+    """The price of trying a candidate on one case."""
     rewrite: Amount
     rivals: list[Amount]
-    """Of their sides of the confirmation."""
+    """The price of each rival's side of the confirmation."""
     known: bool
     measured: bool
 
@@ -144,7 +144,7 @@ class Prices:
         return sum(self.rivals, self.case * len(split.unseen)) * SLACK
 
     def round(self, split: Split) -> Amount:
-        """Of one whose rewrite is good enough to be scored in full."""
+        """Return the price of a round whose rewrite is good enough to be scored in full."""
         return self.rewrite + self.case * (2 * CASES_PER_ROUND + len(split.scoring))
 
 
@@ -215,17 +215,16 @@ def _priced(ws: Workspace, suite: Suite, search: Search, *, is_new: bool) -> Sea
         f"At most {limits} in all: about {limits.in_like_terms(prices.confirmation(parts))} kept "
         f"for that, and room for about {count(max(1, int(rounds)), 'full round')}.",
     ]
-    resumed = ["It goes on from where it stopped, and pays for no finished call twice."] * (
-        not is_new
-    )
+    if not is_new:
+        lines.append("It goes on from where it stopped, and pays for no finished call twice.")
     texts = suites.texts(ws.db, search.start, parts.unseen)
     if (attempt := next_attempt(earlier_tries(ws, search.rivals[0], texts))) > 1:
         warnings.append(stricter_test(attempt))
-    return SearchPlan(search, lines + resumed, warnings)
+    return SearchPlan(search, lines, warnings)
 
 
 def _fitted(ws: Workspace, suite: Suite, search: Search, prices: Prices) -> tuple[Search, Prices]:
-    """With as many cases as the limits allow, of which the confirmation may take half."""
+    """Use as many cases as the limits allow. The confirmation may take half of the limits."""
     resplit = partial(split, ws.domain(suite), suites.cases(ws.db, suite))
     limit, whole = search.limits.amount, len(search.split.unseen)
     unseen = whole * limit.holds(prices.confirmation(search.split) * 2)

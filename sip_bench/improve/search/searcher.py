@@ -34,7 +34,7 @@ from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.results import Results
 
 Work = Callable[[list[str]], None]
-"""Works these runs until they have ended."""
+"""A function that works these runs until they have ended."""
 
 
 def carry_out(
@@ -116,7 +116,7 @@ class _Searcher:
         return self.search.rewrites[number]
 
     def confirm(self, texts: Texts) -> bool:
-        """Whether it wins. Once: a second try at the unseen cases would be tuning on them."""
+        """Return whether the texts win. A second try would be tuning on the unseen cases."""
         if not self.search.confirmation:
             self._submit_confirmation(texts)
         db, ids = self._ws.db, self.search.confirmation
@@ -171,7 +171,7 @@ class _Searcher:
         return fingerprint(self.search.id, texts, sorted(case_ids))[:12]
 
     def _as_prompts(self, texts: Texts) -> dict[str, Prompt]:
-        """Those that differ from the start's."""
+        """Return the texts that differ from the start's, as prompts."""
         old = self.search.start.variant.prompts
         changed = {name: text for name, text in texts.items() if text != old[name].text}
         return {
@@ -188,29 +188,31 @@ class _Searcher:
         return run.model_copy(update={"search_id": self.search.id, "job_id": self.search.id})
 
     def _prices(self) -> Prices:
-        """Those expected, until the search has paid some: then the dearest."""
-        outlays, prices = improvements.outlays(self._ws.db, self.search.id), self._expected
-        trying = [o for o in outlays if o.trials and o.run_id not in self.search.confirmation]
+        """Return the expected prices or, once the search has paid some, the highest so far."""
+        spent, prices = improvements.search_spend(self._ws.db, self.search.id), self._expected
+        trying = [
+            part for part in spent if part.trials and part.run_id not in self.search.confirmation
+        ]
         if each := [
-            Amount(o.calls, o.known_cost_usd) * (self.search.start.repeats / o.trials)
-            for o in trying
+            Amount(part.calls, part.known_cost_usd) * (self.search.start.repeats / part.trials)
+            for part in trying
         ]:
             case = Amount(max(one.calls for one in each), max(one.usd for one in each))
             prices = replace(prices, case=case)
             if not prices.measured:
                 side = case * len(self.search.split.unseen)
                 prices = replace(prices, rivals=[side if r.calls else r for r in prices.rivals])
-        for paid in (o for o in outlays if o.run_id is None):
+        for paid in (part for part in spent if part.run_id is None):
             prices = replace(prices, rewrite=Amount(1, paid.known_cost_usd / paid.calls))
         return prices
 
     def _room_for(self, next_step: Amount) -> Amount:
-        """What the limits leave beside the confirmation, if that is enough."""
+        """Return what the limits leave beside the confirmation, or raise `OutOfRoom`."""
         search, spent = self.search, spent_by(self._ws, self.search)
         used = round(100 / search.limits.amount.holds(spent))
         self._job.progress("Per cent of the limit used", min(used, 100), 100)
         room = search.limits.amount - spent
-        if spent.calls:  # until then, the prices may be guesses
+        if spent.calls:  # Until then, the prices may be guesses.
             room -= self._prices().confirmation(search.split)
             if room.holds(next_step) < 1:
                 self._cut_short = True

@@ -21,9 +21,9 @@ _FEWEST_SAMPLED = 20
 
 class Split(Record):
     feedback: list[str]
-    """Their answers and the judge's reasons are shown to the model that rewrites."""
+    """The cases whose answers and scores are shown to the model that rewrites."""
     scoring: list[str]
-    """Candidates are ranked by these."""
+    """The cases by which candidates are ranked."""
     unseen: list[str]
     set_aside: bool
     """The suite holds no case out, so the search chose its own."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from sip_bench.api import improve
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.core.records.jobs import Job, JobKind
+from sip_bench.improve.search.plan import searches
 from sip_bench.ui import url
 
 KINDS = {
@@ -40,7 +40,7 @@ def place_of(ws: Workspace, job: Job, quick_tests: Sequence[Run]) -> url.View | 
             sides = {"left": left, "right": right} if right else {"side_by_side": subject}
             return url.view("review", view="judge", **sides)
         case JobKind.SEARCH if suite:
-            names = (each.names for each in improve.searches(ws, suite) if each.id == subject)
+            names = (each.names for each in searches(ws, suite) if each.id == subject)
             return url.view("prompts", name=next(names, [None])[-1], suite=suite, search=subject)
         case JobKind.EXPLAIN:
             return url.view("runs", run=subject)

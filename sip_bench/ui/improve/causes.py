@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from sip_bench.api import improve
-from sip_bench.api.improve import Failures, explain
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.core.text import count
+from sip_bench.improve import explain
+from sip_bench.improve.asking import chosen_model, usual_model
+from sip_bench.improve.explain import Failures
 from sip_bench.ui import loading, once, tasks, url
 from sip_bench.ui.improve.paying import choose_cap, choose_model, show_price
 from sip_bench.ui.notices import problems_shown
@@ -62,9 +63,9 @@ def _offer_model(ws: Workspace, failures: Failures) -> None:
         if not box.open:
             return
         with st.container(horizontal=True):
-            name = choose_model(ws, "Model", improve.usual_model(ws, run), "explain")
+            name = choose_model(ws, "Model", usual_model(ws, run), "explain")
             cap = choose_cap("explain")
-        model = improve.chosen_model(ws, name, run)
+        model = chosen_model(ws, name, run)
         show_price(explain.estimate(ws, failures, model), cap)
         group = tasks.starter(
             f"explain {failures.key}",

@@ -3,13 +3,16 @@
 import pandas as pd
 import streamlit as st
 
-from sip_bench.api import improve, runs, suites
+from sip_bench.api import runs, suites
 from sip_bench.api.background import Task
-from sip_bench.api.improve import Draft, grow
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Suite
 from sip_bench.core.text import count
+from sip_bench.improve import grow
+from sip_bench.improve.asking import usual_model
+from sip_bench.improve.documents import SUFFIXES
+from sip_bench.improve.grow import Draft
 from sip_bench.ui import once, tasks, typed, url
 from sip_bench.ui.improve.paying import choose_cap, choose_model, show_price
 from sip_bench.ui.notices import problems_shown
@@ -40,13 +43,13 @@ def _offer_writing(ws: Workspace, suite: Suite) -> None:
         "they are added. They stay marked, and a verdict is shown with and without them."
     )
     uploads = keep_files(
-        "Documents to write from (optional)", f"documents of {suite.id}", types=improve.SUFFIXES
+        "Documents to write from (optional)", f"documents of {suite.id}", types=SUFFIXES
     )
     baseline = runs.find(ws, suite.baseline_id) if suite.baseline_id else None
     with st.container(horizontal=True):
         number = url.bound("grow", 0, range(1, 10**9))
         wanted = st.number_input("New cases", 1, width=140, **number)
-        model = choose_model(ws, "Model to write them", improve.usual_model(ws, baseline), "grow")
+        model = choose_model(ws, "Model to write them", usual_model(ws, baseline), "grow")
         cap = choose_cap("grow")
     documents = [suites.File(upload.name, upload.getvalue()) for upload in uploads]
     growth = grow.plan_growth(ws, suite, wanted, model, documents)

@@ -3,8 +3,10 @@
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from sip_bench.api import improve, suites
+from sip_bench.api import suites
 from sip_bench.api.workspace import Workspace
+from sip_bench.improve.logs.cases import read_logs
+from sip_bench.improve.logs.exchanges import USUAL_PATHS
 from sip_bench.ui import typed
 from sip_bench.ui.new_suite import NEW, choose_name, offer_saving
 from sip_bench.ui.preview import show_preview
@@ -30,7 +32,7 @@ def from_logs(ws: Workspace) -> None:
     paths = {}
     if st.toggle("Give paths, for a log of another shape", **typed.kept(f"paths {upload.file_id}")):
         with st.container(horizontal=True):
-            paths = {role: _choose_path(role, upload) for role in improve.USUAL_PATHS}
+            paths = {role: _choose_path(role, upload) for role in USUAL_PATHS}
     read = _read(upload.file_id, {r: path for r, path in paths.items() if path}, sample, upload)
     with st.container(border=True):
         show_preview(read.preview)
@@ -48,4 +50,4 @@ def _choose_path(role: str, upload: UploadedFile) -> str:
 def _read(
     file_id: str, paths: dict[str, str], sample: int | None, _upload: UploadedFile
 ) -> suites.CaseFile:
-    return improve.read_logs(suites.File(_upload.name, _upload.getvalue()), paths, sample)
+    return read_logs(suites.File(_upload.name, _upload.getvalue()), paths, sample)

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from sip_bench.api import improve
 from sip_bench.api.workspace import Workspace
 from sip_bench.improve.asking import cost_is_told
 from sip_bench.improve.search.limits import Limits
+from sip_bench.runs.estimate import Estimate
 from sip_bench.ui import typed
 from sip_bench.ui.model_inputs import model_help
 
@@ -48,6 +48,6 @@ def choose_limits(ws: Workspace, model: str | None, key: str) -> Limits:
     return Limits(max_cost=cap, max_calls=calls or usual)
 
 
-def show_price(estimate: improve.Estimate, cap: float | None) -> None:
+def show_price(estimate: Estimate, cap: float | None) -> None:
     estimate.check_cap(cap)
     st.text(str(estimate))

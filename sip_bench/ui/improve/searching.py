@@ -3,10 +3,12 @@
 import streamlit as st
 
 from sip_bench.api import improve
-from sip_bench.api.improve import Improvement, Search
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Prompt, Run, Suite
 from sip_bench.core.text import count
+from sip_bench.improve.asking import usual_model
+from sip_bench.improve.search.outcome import Improvement
+from sip_bench.improve.search.plan import Search, plan_search, searches
 from sip_bench.ui import diffs, loading, once, tasks, url, verdict
 from sip_bench.ui.improve.paying import choose_limits, choose_model
 from sip_bench.ui.notices import note, problems_shown, warning
@@ -17,7 +19,7 @@ _STARTS = {"baseline": "The baseline's text", "above": "The text above"}
 def offer_search(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> None:
     st.subheader("Have it improved", anchor=False)
     tasks.outcome()
-    earlier = [each for each in improve.searches(ws, suite.id) if draft.name in each.names]
+    earlier = [each for each in searches(ws, suite.id) if draft.name in each.names]
     if by_id := {each.id: each for each in earlier}:
         chosen = earlier[0].id
         if len(by_id) > 1:
@@ -50,13 +52,11 @@ def _offer_start(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> N
         "then tested on cases that the search never saw. It is saved as a version, with no label."
     )
     with st.container(horizontal=True):
-        writer = choose_model(
-            ws, "Model to rewrite it", improve.usual_model(ws, baseline), "rewrite"
-        )
+        writer = choose_model(ws, "Model to rewrite it", usual_model(ws, baseline), "rewrite")
         limits = choose_limits(ws, baseline.variant.model, "search")
     with problems_shown():
         chosen = {"prompts": {draft.name: draft}}
-        plan = improve.plan_search(ws, suite, chosen, limits, writer, named_code_only=True)
+        plan = plan_search(ws, suite, chosen, limits, writer, named_code_only=True)
         st.text("\n".join(plan.lines))
         for message in plan.warnings:
             warning(message)

@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from sip_bench.api import review
 from sip_bench.api.admin import default_model, usable_model
-from sip_bench.api.review import Contest, Ruling, pairwise
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
+from sip_bench.core.records.votes import Ruling
 from sip_bench.core.text import count
-from sip_bench.review.contests import of_all_side_by_sides
+from sip_bench.review import pairwise, standings
+from sip_bench.review.contests import Contest, of_all_side_by_sides
 from sip_bench.ui import notices, once, tasks, typed, url
 from sip_bench.ui.improve.paying import choose_cap, show_price
 from sip_bench.ui.model_inputs import model_help
@@ -25,7 +25,7 @@ def show_judging(ws: Workspace, contest: Contest) -> None:
         )
     with notices.problems_shown():
         _offer_judge(ws, contest)
-    rulings = review.rulings(ws, contest.pool)
+    rulings = standings.rulings_in(ws.db, contest)
     if judges := list(dict.fromkeys(ruling.judge for ruling in rulings)):
         st.subheader("Whom the judge prefers", anchor=False)
         if (judge := url.read("judge", judges[0])) not in judges:
@@ -80,16 +80,16 @@ def _show_rulings(ws: Workspace, contest: Contest, rulings: list[Ruling]) -> Non
     where = "of these two runs" if contest.between_runs else "from all side-by-sides"
     st.text(
         f"{judge} judged {count(total, 'pair')} {where}. "
-        f"Cost: {dollars(review.judging_cost(ws, contest.pool, judge))}."
+        f"Cost: {dollars(standings.judging_cost(ws.db, contest, judge))}."
     )
     notices.note(
         f"It changed its mind when the order changed on {torn:,} of {count(total, 'pair')} "
         f"({torn / total:.0%}). Those count as ties."
     )
-    if ranking := review.ranking(rulings, contest):
+    if ranking := standings.ranking(rulings, contest):
         show_ranking(ranking)
     st.subheader("Does it agree with people?", anchor=False)
-    if agreement := review.judge_against_people(rulings, review.votes(ws, contest.pool)):
+    if agreement := standings.judge_against_people(rulings, standings.votes_in(ws.db, contest)):
         show_agreement(agreement, "pair")
     else:
         notices.note("Nobody has voted on a pair that it judged. Vote on some to find out.")

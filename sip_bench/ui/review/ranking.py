@@ -5,25 +5,20 @@ import plotly.graph_objects as go
 import streamlit as st
 from scipy.special import expit
 
-from sip_bench.api import review
 from sip_bench.api.figures import BASELINE, CANDIDATE, figure, label
 from sip_bench.api.reports import DASH, number
-from sip_bench.api.review import (
-    FEW_CASES,
-    FEWEST_CLUSTERS,
-    Agreement,
-    Contest,
-    Ranking,
-    Standing,
-    ranking,
-)
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
+from sip_bench.review import standings
+from sip_bench.review.contests import Contest
+from sip_bench.review.standings import VoteRanking, ranking
+from sip_bench.stats.agreement import FEW_CASES, Agreement
+from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Standing
 from sip_bench.ui import figures, notices
 
 
 def show_peoples_ranking(ws: Workspace, contest: Contest | None = None) -> None:
-    cast = review.votes(ws, contest.pool if contest else None)
+    cast = standings.votes_in(ws.db, contest)
     found = ranking(cast, contest)
     if found is None:
         notices.note("There are no votes yet. Vote on some pairs, and the ranking appears here.")
@@ -35,7 +30,7 @@ def show_peoples_ranking(ws: Workspace, contest: Contest | None = None) -> None:
     show_ranking(found)
 
 
-def show_ranking(found: Ranking) -> None:
+def show_ranking(found: VoteRanking) -> None:
     (notices.success if found.decided else notices.warning)(found.headline)
     for place, group in enumerate(found.groups):
         st.dataframe(

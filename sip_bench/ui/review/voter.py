@@ -4,18 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import review
 from sip_bench.core.text import count, fingerprint, one_line
+from sip_bench.review import ballots
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import browser, once
 
 
 def ask_voter(ws: Workspace) -> str:
     """A name takes over no votes by itself, since a colleague may have cast them."""
-    if _ask_name() and (nameless := review.votes_by(ws, _nameless())):
+    if _ask_name() and (nameless := ballots.count_votes(ws.db, _nameless())):
         once.button(
             f"Count this browser's {count(nameless, 'nameless vote')} as mine",
-            partial(review.rename_voter, ws, _nameless(), voter()),
+            partial(ballots.claim_votes, ws.db, _nameless(), voter()),
             key="claim votes",
             type="tertiary",
         )

@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import review
-from sip_bench.api.review import Ballot, Choice, Contest, Vote
 from sip_bench.api.workspace import Workspace
+from sip_bench.core.records.votes import Vote
 from sip_bench.core.text import count
-from sip_bench.review.ballots import next_message
+from sip_bench.review import ballots
+from sip_bench.review.ballots import Ballot, Choice, next_message
+from sip_bench.review.contests import Contest
 from sip_bench.ui import browser, notices, once, url
 from sip_bench.ui.review.ranking import show_peoples_ranking
 
@@ -22,8 +23,8 @@ _CHOICES: dict[Choice, tuple[str, str]] = {
 
 
 def show_voting(ws: Workspace, contest: Contest, voter: str) -> None:
-    cast = review.cast_by(ws, contest, voter)
-    ballot = review.next_ballot(contest, voter, cast, seed=browser.identity())
+    cast = ballots.cast_by(ws.db, contest, voter)
+    ballot = ballots.next_ballot(contest, voter, cast, seed=browser.identity())
     if ballot is None:
         notices.success(_tally(contest, cast))
         with st.container(horizontal=True):
@@ -57,12 +58,12 @@ def show_voting(ws: Workspace, contest: Contest, voter: str) -> None:
 def _offer_choices(ws: Workspace, ballot: Ballot) -> None:
     for choice, (label, shortcut) in _CHOICES.items():
         # The key is the ballot's own, so that a late click cannot land on the next pair.
-        vote = partial(review.vote, ws, [ballot.vote(choice)])
+        vote = partial(ballots.cast, ws.db, ballot, choice)
         once.button(label, vote, key=f"{choice} {ballot.token}", shortcut=shortcut)
 
 
 def _offer_undo(ws: Workspace, contest: Contest, voter: str, cast: list[Vote]) -> None:
-    undo = partial(review.undo_vote, ws, contest.id, voter)
+    undo = partial(ballots.undo, ws.db, contest, voter)
     once.button("Undo", undo, type="tertiary", shortcut="U", disabled=not cast)
 
 

@@ -5,10 +5,10 @@ from string import ascii_uppercase
 
 import streamlit as st
 
-from sip_bench.api import review
 from sip_bench.api.side_by_side import SideBySide
 from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
+from sip_bench.review import ballots, contests
 from sip_bench.ui import notices, once
 from sip_bench.ui.review.voter import ask_voter, voter
 from sip_bench.ui.side_by_side.cards import cards
@@ -19,28 +19,32 @@ def names_hidden(ws: Workspace, found: SideBySide) -> bool:
     """For each voter anew, so that a colleague who is sent the link can choose blind too."""
     if not (found.blind and len(found.good_answers) > 1) or st.session_state.get(_peeked(found)):
         return False
-    return not review.cast_by(ws, review.of_side_by_side(ws, found.id), voter())
+    return not ballots.cast_by(ws.db, contests.of_side_by_side(ws.db, found.id), voter())
 
 
 def ask_for_choice(ws: Workspace, found: SideBySide) -> None:
-    contest = review.of_side_by_side(ws, found.id)
+    contest = contests.of_side_by_side(ws.db, found.id)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Which answer is best?", anchor=False)
         name = ask_voter(ws)
-    answers = review.line_up(contest)
-    acted = {review.contender(answer.model): answer.transcript for answer in found.good_answers}
+    answers = ballots.line_up(contest)
+    acted = {contests.contender(answer.model): answer.transcript for answer in found.good_answers}
     for place, (card, model) in enumerate(zip(cards(len(answers)), answers, strict=True)):
         with card:
             st.markdown(f"**Answer {_letter(place)}**")
             show_tool_calls(acted[model])
             st.text(answers[model])
-            choose = partial(review.choose_best, ws, contest, name, model)
+            choose = partial(ballots.choose_best, ws.db, contest, name, model)
             once.button(f"Choose {_letter(place)}", choose)
     if failed := len(found.answers) - len(answers):
         notices.warning(f"{count(failed, 'model')} gave no answer. You will see why afterwards.")
     with st.container(horizontal=True):
-        once.button("They are equally good", partial(review.call_even, ws, contest, name, "tie"))
-        once.button("They are all bad", partial(review.call_even, ws, contest, name, "both bad"))
+        once.button(
+            "They are equally good", partial(ballots.call_even, ws.db, contest, name, "tie")
+        )
+        once.button(
+            "They are all bad", partial(ballots.call_even, ws.db, contest, name, "both bad")
+        )
         peek = partial(st.session_state.update, {_peeked(found): True})
         st.button("Just show the names", type="tertiary", on_click=peek)
 
@@ -49,12 +53,12 @@ def show_choice(ws: Workspace, found: SideBySide) -> None:
     """Who was behind each letter."""
     if not (found.blind and len(found.good_answers) > 1):
         return
-    contest = review.of_side_by_side(ws, found.id)
-    best = review.favourite(review.cast_by(ws, contest, voter()))
+    contest = contests.of_side_by_side(ws.db, found.id)
+    best = ballots.favourite(ballots.cast_by(ws.db, contest, voter()))
     notices.note(
         "\n".join(
             f"Answer {_letter(place)} was {model}{', your choice' * (model == best)}."
-            for place, model in enumerate(review.line_up(contest))
+            for place, model in enumerate(ballots.line_up(contest))
         )
     )
 
