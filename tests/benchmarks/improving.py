@@ -1,10 +1,14 @@
 """How often a search ends in DEPLOY, with the whole product and a scripted model over HTTP.
 
-python -m tests.benchmarks.improving missing|helpless [SEEDS] [CASES]
+python -m tests.benchmarks.improving missing|helpless|rubric|no_rubric [SEEDS] [CASES]
 
 missing   One rule is missing, which causes 40% of the failures. 5% of the answers slip by chance,
           and a rewrite that is shown the fault mends it half of the time.
 helpless  No prompt can help: each is right on its own random half of the cases.
+rubric    For `align`: the judge lacks a rule that 30% of the answers break. 20% of its grades are a
+          point off, and a rewrite that is shown the fault adds the rule half of the time. CASES
+          have both of their answers labelled.
+no_rubric The same, but no rewrite ever adds the rule.
 """
 
 import json
@@ -21,6 +25,7 @@ from sip_bench.core.records import Prompt
 from sip_bench.runs.options import RunOptions
 from sip_bench.store.database import open_database
 from tests.fakes.models import ModelServer
+from tests.improve.desk import RULE, Desk, labelled_desk
 from tests.improve.shop import CAUSE, START, Shop, kind_of, shop_cases
 from tests.workspaces import create_suite, run_to_end
 
@@ -57,6 +62,19 @@ def helpless(db, models, suite, seed):
     }
 
 
+def rubric(db, models, suite, seed, finds=0.5):
+    models.answer = Desk(seed, slips=0.2, finds=finds)
+    labelled_desk(db, seed, suite.case_count, name := f"desk {seed}")
+    found = sip_bench.align(name, max_calls=15 * suite.case_count)
+    if found.rubric is None:
+        return {"nothing found": 1, "a rewrite was tested": found.after is not None}
+    return {"found the rule" if RULE in found.rubric else "found a useless rubric": 1}
+
+
+def no_rubric(db, models, suite, seed):
+    return rubric(db, models, suite, seed, finds=0)
+
+
 def main(story, seeds=10, cases=200):
     tally = Counter(suites=0)
     with tempfile.TemporaryDirectory() as folder, chdir(folder), ModelServer() as models:
@@ -74,5 +92,5 @@ def main(story, seeds=10, cases=200):
 
 
 if __name__ == "__main__":
-    stories = {story.__name__: story for story in (missing, helpless)}
+    stories = {story.__name__: story for story in (missing, helpless, rubric, no_rubric)}
     main(stories[sys.argv[1]], *map(int, sys.argv[2:]))

@@ -16,9 +16,9 @@ from statistics import fmean
 
 import numpy as np
 
-from sip_bench.stats.prediction_powered import estimate
-from sip_bench.verdicts.comparison import compare
-from tests.fakes.labellers import labelled_runs
+from sip_bench.stats.decision import decide
+from sip_bench.stats.paired import measure
+from sip_bench.stats.prediction_powered import estimate, latest_look
 
 SEED = 1
 CASES = 300
@@ -94,11 +94,26 @@ ROWS = [
 def ships(row, dice):
     people, judged = row.scores(dice, clusters=row.clusters)
     scale = (0, 1) if people.max() <= 1 else (1, 10)
-    label = labelled_runs(people, judged, scale, str(dice.random()), clusters=row.clusters)
+    clusters = {case: case % row.clusters for case in range(CASES)} if row.clusters else None
+    order = dice.permutation(CASES).tolist()
     return any(
-        compare(*label(pairs, skipped=row.skipped)).decision.verdict == "DEPLOY"
+        interval(people, judged, scale, order, pairs, clusters, row.skipped)[0] > 0
         for pairs in row.rounds
     )
+
+
+def interval(people, judged, scale, order, pairs, clusters=None, skipped=0):
+    """The verdict's interval once so many pairs are labelled, without the cost of whole runs."""
+    gains, judged_gains = (dict(enumerate((b - a).tolist())) for a, b in (people, judged))
+    by_error = sorted(order[: pairs + skipped], key=lambda case: judged_gains[case] - gains[case])
+    look = latest_look(order, set(by_error[:pairs]))
+    if len(look.labelled) == len(order):
+        before, after = (dict(enumerate(side.tolist())) for side in people)
+        return decide(measure(before, after, scale, clusters), alpha=look.level).interval
+    labelled = {case: gains[case] for case in look.labelled}
+    span = scale[1] - scale[0]
+    found = estimate(judged_gains, labelled, span, clusters=clusters, skipped=look.skipped)
+    return found.interval(look.level)
 
 
 def simulated(comparisons):
@@ -146,10 +161,9 @@ def llmbar(path, samples):
 def _intervals(people, judged, seed):
     """From 30 labels: the verdict's, which is that of its first look, and a 95% one on all 30."""
     zeros = np.zeros(len(people))
-    label = labelled_runs(np.stack([zeros, people]), np.stack([zeros, judged]), (0, 1), str(seed))
-    chosen = np.random.default_rng(seed).permutation(len(people))[:30].tolist()
-    on_all = estimate(dict(enumerate(judged)), {case: people[case] for case in chosen}, span=1)
-    return compare(*label(30)).corrected.decision.interval, on_all.interval(0.05)
+    order = np.random.default_rng(seed).permutation(len(people)).tolist()
+    on_all = estimate(dict(enumerate(judged.tolist())), {c: float(people[c]) for c in order[:30]}, 1)
+    return interval((zeros, people), (zeros, judged), (0, 1), order, 30), on_all.interval(0.05)
 
 
 def with_labels(comparisons):
@@ -159,5 +173,5 @@ def with_labels(comparisons):
 
 
 if __name__ == "__main__":
-    missed = list(with_labels(int(sys.argv[1]) if sys.argv[1:] else 1000))
+    missed = list(with_labels(int(sys.argv[1]) if sys.argv[1:] else 2000))
     sys.exit(f"Missed: {missed}" if missed else 0)

@@ -11,7 +11,7 @@ import numpy as np
 
 from sip_bench import compare_scores
 from sip_bench.stats.stopping import FINAL_ALPHA, INTERIM_ALPHA, plan_looks, settled
-from tests.benchmarks import stories
+from tests.benchmarks import labels, stories
 
 SEED = 1
 SCALE = (1, 10)
@@ -130,6 +130,7 @@ def main(comparisons=4000):
     missed = list(one_score(comparisons))
     for told in (stories.STORIES, stories.WITH_NO_FLAG):
         missed += team_stories(told, comparisons)
+    missed += labels.with_labels(comparisons // 2)
     sys.exit(f"Missed: {missed}" if missed else 0)
 
 

@@ -23,7 +23,7 @@ from sip_bench.verdicts.samples import Sampling
 _SUITE = Suite(name="simulated", case_count=0)
 
 
-def labelled_runs(people, judged, scale, seed, clusters=0):
+def labelled_runs(people, judged, scale, seed):
     """Each holds both sides' scores by case. Returns a function that labels so many pairs."""
     cases = {
         str(n): CaseSummary(
@@ -31,7 +31,6 @@ def labelled_runs(people, judged, scale, seed, clusters=0):
             text="",
             truth={},
             input_hash=str(n),
-            cluster=str(n % clusters) if clusters else None,
         )
         for n in range(len(people[0]))
     }
@@ -40,16 +39,10 @@ def labelled_runs(people, judged, scale, seed, clusters=0):
     sample = Sample(id=seed, pairs=[pair.id for pair in sampling.pairs.values()], baseline="")
     order = replace(sampling, samples=[sample]).order
 
-    def overstated(case):
-        return (judged[1] - judged[0] - people[1] + people[0])[int(case)]
-
-    def label(pairs, skipped=0):
-        done = order[: pairs + skipped]
-        if skipped:
-            done = sorted(done, key=overstated)[:pairs]
+    def label(pairs):
         marks = [
             Mark(answer=key, person="", label=Label(value=people[side][int(case)], scale=scale))
-            for case in done
+            for case in order[:pairs]
             for side, key in enumerate(sampling.pairs[case].sides)
         ]
         samples = [sample.model_copy(update={"marks": marks})]

@@ -17,10 +17,10 @@ def quality(answer, *, knows_the_rule):
     return 2 if knows_the_rule and _FAULT in answer else int(answer.split()[-1])
 
 
-def labelled_desk(db, seed=0, pairs=40):
+def labelled_desk(db, seed=0, pairs=40, name="desk"):
     """Return a candidate whose sample is labelled. Three answers in ten break the rule."""
     dice = random.Random(seed)
-    suite = new_suite(db, [f"Ticket {seed}-{n}" for n in range(max(pairs, 40))], "desk")
+    suite = new_suite(db, [f"Ticket {seed}-{n}" for n in range(max(pairs, 40))], name)
     fields = {"metrics": [Metric(judge=ModelJudge(name="x/judge", prompt=built_in("case-judge")))]}
     for side in ("Old", "New"):
         answers = [

@@ -20,7 +20,7 @@ from sip_bench.store import labels as stored
 from sip_bench.store import suites
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
-from tests.benchmarks.labels import graded
+from tests.benchmarks.labels import graded, interval
 from tests.fakes.coach import HOSTILE, finished_run, new_suite
 from tests.fakes.labellers import labelled_runs
 from tests.workspaces import workspace
@@ -236,6 +236,8 @@ def test_deleting_the_cases_that_people_disliked_does_not_help_a_candidate():
     people, judged = graded(np.random.default_rng(1), bias=0.6)
     baseline, candidate = labelled_runs(people, judged, (1, 10), "seed")(44)
     whole = compare(baseline, candidate)
+    order = list(map(int, whole.pairing.sampling.order))
+    assert whole.decision.interval == pytest.approx(interval(people, judged, (1, 10), order, 44))
     errors = judged[1] - judged[0] - people[1] + people[0]
     worst = sorted(whole.pairing.sampling.labelled, key=lambda case: errors[int(case)])[-4:]
 
