@@ -23,6 +23,7 @@ from sip_bench.runs.options import RunOptions
 from sip_bench.runs.result_files import only_one, read_all
 from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.runs.results import revision as stored_revision
+from sip_bench.runs.tries import held_against
 from sip_bench.stats.decision import Decision, Verdict
 from sip_bench.stats.guards import Finding, State
 from sip_bench.store import runs
@@ -62,7 +63,7 @@ def compare_references(
     Each is a run's id or a file. A file of several variants is given alone, or as FILE#NUMBER.
     """
     with ExitStack() as stack:
-        ws, sides = None, []
+        ws, sides, stored = None, [], []
         for reference in references:
             path, _, column = reference.rpartition("#")
             if not (column.isdecimal() and path) or os.path.exists(reference):  # noqa: PTH110
@@ -74,7 +75,8 @@ def compare_references(
                 sides += [only_one(file.name, found)] if references[1:] else found
             else:
                 ws = ws or stack.enter_context(opened())
-                sides.append(results(ws, runs.find(ws.db, reference)))
+                stored.append(runs.find(ws.db, reference))
+                sides.append(results(ws, held_against(ws, stored[-1], stored[0])))
     if len(sides) < 2:
         raise InputError("A comparison needs a baseline and at least one candidate. Give both.")
     before, *after = [held_to(side, guards, musts) for side in sides]

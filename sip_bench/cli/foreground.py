@@ -75,7 +75,14 @@ def conclude(
     _say_next_steps(ws, report, resumable=resumable)
     if resumable:
         say(f"To go on: sip-benchmark resume --run-id {run.id}{_gating(gate, threshold)}")
-    return _exit_status(report.verdict, report.gate_failure(gate), unfinished=unfinished)
+    failure = report.gate_failure(gate)
+    # A confirmation changes the verdict of the run that it confirms, which `promote` follows.
+    if run.confirms and run.baseline_id and not (winner := api.runs.find(ws, run.confirms)).try_out:
+        confirmed = report_to_write(ws, winner, threshold)
+        _write_reports(confirmed)
+        say(f"Run {winner.id} is now {confirmed.verdict}. {wording.headline(confirmed)}")
+        failure = failure or confirmed.gate_failure(gate)
+    return _exit_status(report.verdict, failure, unfinished=unfinished)
 
 
 def conclude_experiment(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import NamedTuple
 
 from sip_bench.core.errors import InputError
@@ -11,6 +12,7 @@ from sip_bench.core.text import count
 from sip_bench.experiments.file import MOST_CANDIDATES, at
 from sip_bench.experiments.refreshing import foreseen
 from sip_bench.runs import tries
+from sip_bench.runs.baselines import refuse_ignored_change
 from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import Plan, plan_run
@@ -118,6 +120,8 @@ def plan(
                     named_code_only=named_code_only,
                 )
             )
+    for one, other in combinations(plans, 2):
+        refuse_ignored_change(one.run, other.run)
     several = f"{suite.name}: {count(len(asked), 'candidate')}"
     planned = assemble(ws, plans, several if asked[1:] else plans[-1].run.label, rivals=len(asked))
     return planned if first else _with_refreshing(ws, planned)

@@ -20,6 +20,7 @@ from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
 from sip_bench.reports.run_document import run_document
 from sip_bench.stats.goal import TRIES
+from sip_bench.verdicts.confirmed import CONFIRMATION
 
 _BEST_FIRST = [
     Verdict.DEPLOY,
@@ -95,7 +96,7 @@ class ExperimentReport:
             held_by = report.comparison.decision.held_by if report.comparison else []
             if report.verdict is Verdict.DEPLOY:
                 return None if report.run.id in tested else report
-            if list(held_by) == [TRIES] and report.run.id not in tested:
+            if held_by and {*held_by} <= {TRIES, CONFIRMATION} and report.run.id not in tested:
                 return report
         return None
 

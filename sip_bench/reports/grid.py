@@ -153,8 +153,6 @@ def as_csv(ws: Workspace, runs: Sequence[Run], names: Sequence[str], cases: Sequ
 
 
 def _blocking(db: Database, baseline: Run, run: Run) -> dict[str, list[str]]:
-    if not run.metrics[1:]:
-        return {}
     try:
         sides = [load_results(db, side, transcripts=False) for side in (baseline, run)]
         comparison = compare(sides[0], sides[1])

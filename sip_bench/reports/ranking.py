@@ -12,7 +12,6 @@ from sip_bench.reports.choice_document import choice_document
 from sip_bench.reports.formats import comment
 from sip_bench.reports.formats import json as json_format
 from sip_bench.reports.report import Report
-from sip_bench.stats.guards import State
 from sip_bench.verdicts.choice import Choice, choose
 
 
@@ -22,15 +21,8 @@ class Ranking:
 
     @cached_property
     def choice(self) -> Choice:
-        barred = {
-            report.run.id: [
-                name
-                for name, line in report.comparison.safeguards.items()
-                if line.finding.state is State.BLOCKS
-            ]
-            for report in self.reports
-            if report.comparison
-        }
+        compared = [report.comparison for report in self.reports if report.comparison]
+        barred = {each.candidate.run.id: each.decision.blocked_by for each in compared}
         return choose([report.results for report in self.reports], barred)
 
     @cached_property

@@ -1,7 +1,7 @@
 """What comes next when a run's queue is empty: more trials, an early stop, or its end."""
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Role, Run, Status
+from sip_bench.core.records import Run, Status, Waiver
 from sip_bench.runs import tries
 from sip_bench.runs.queue import Queue
 from sip_bench.runs.results import baseline_of, load_results
@@ -10,6 +10,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.stats import stopping
 from sip_bench.store import experiments, leases, runs, trials
 from sip_bench.verdicts import scorecard
+from sip_bench.verdicts.leaks import CONTACT_DETAILS, leaks_of
 from sip_bench.verdicts.pairing import Pairing
 
 ATTEMPTS = 2
@@ -121,7 +122,8 @@ def _fit_for_baseline(ws: Workspace, run: Run) -> bool:
 
 def _breaks_a_must(ws: Workspace, run: Run) -> bool:
     """Later runs could break the same musts freely, only because this model was named first."""
-    if not any(metric.role is Role.MUST for metric in run.metrics):
-        return False
     results = load_results(ws.db, run, transcripts=False)
-    return any(results.broken_musts(trial) for trial in results.trials)
+    leaks = Waiver.PRIVACY not in run.rule.allow and any(
+        leak.kind not in CONTACT_DETAILS for leak in leaks_of(results)
+    )
+    return leaks or any(results.broken_musts(trial) for trial in results.trials)

@@ -175,10 +175,10 @@ def _frozen_run(
 
 def removed(baseline: Run | None, run: Run) -> list[str]:
     """Return the names of the baseline's guards and musts that its suite no longer has."""
-    held = {metric.name for metric in run.metrics}
-    return (
-        [metric.name for metric in baseline.metrics if metric.name not in held] if baseline else []
-    )
+    if baseline is None:
+        return []
+    had = Safeguards(metrics=baseline.metrics, allowances=baseline.allowances)
+    return safeguards.removed_by(had, run)
 
 
 def removing(kept: Safeguards, plan: Plan) -> Plan:

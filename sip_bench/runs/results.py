@@ -1,6 +1,7 @@
 """Loading what a run produced, and what it is held against."""
 
 import math
+from functools import partial
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import ConfirmationResult, Outcome, Run, Trial, Verdict
@@ -11,6 +12,7 @@ from sip_bench.store import calls, jobs, labels, runs, suites, trials
 from sip_bench.store.database import Database
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
+from sip_bench.verdicts.leaks import echoed
 from sip_bench.verdicts.results import NOT_REACHED, Results, veiled
 
 
@@ -36,7 +38,7 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
         held_out=frozenset(veiled(case.id) for case in cases if case.held_out and not run.unseen),
         held_out_uses=runs.held_out_uses(db, run) if run.unseen else None,
         confirmation=_confirmation(db, run),
-        case_inputs=lambda ids: {case.id: case.input for case in suites.cases(db, suite, ids)},
+        echoed=echoed(own, partial(suites.cases, db, suite)),
         trials=own,
         samples=samples,
         judge_record=checked_judges(db, run)[0].record,
@@ -65,15 +67,14 @@ def revision(db: Database, run: Run) -> str:
 
 
 def _confirmation(db: Database, run: Run) -> ConfirmationResult | None:
-    """A rejection is final, for any run of the same variant. Asking again cannot lift a doubt."""
+    """A rejection or a doubt holds for any run of the same variant. Asking again lifts neither."""
     if run.confirms or run.try_out or not (sides := runs.confirmations(db, run.suite_id)):
         return None
     found = [_result(db, side) for side in sides if side.confirms == run.id]
-    for side in sides:
-        if side.confirms != run.id and _same_question(db, side, run):
-            result = _result(db, side)
-            if result.verdict is Verdict.REJECT:
-                return result.model_copy(update={"baseline_id": run.baseline_id})
+    others = (side for side in sides if side.confirms != run.id and _same_question(db, side, run))
+    for result in (_result(db, side) for side in others):
+        if result.verdict not in (Verdict.DEPLOY, Verdict.INCOMPLETE):
+            found.append(result)
     return min(found, key=_precedence, default=None)
 
 
@@ -86,16 +87,21 @@ def _precedence(result: ConfirmationResult) -> tuple[bool, bool, bool, float]:
 
 def _same_question(db: Database, confirmation: Run, run: Run) -> bool:
     """A team's own code may have been mended under its name, so only its answers are the same."""
-    if not (run.baseline_id and confirmation.baseline_id):
-        return False
-    if confirmation.confirms != run.outputs_from and (
+    confirmed = runs.find(db, confirmation.confirms or "")
+    if _answered_in(db, confirmed) != _answered_in(db, run) and (
         run.variant.agent
         or confirmation.variant.diff(run.variant)
         or confirmation.judge.identity != run.judge.identity
     ):
         return False
-    theirs, ours = runs.find(db, confirmation.baseline_id), runs.find(db, run.baseline_id)
+    if run.baseline_id is None:
+        return True  # Only the comparison knows the variant of a baseline that came as a file.
+    theirs, ours = runs.find(db, confirmation.baseline_id or ""), runs.find(db, run.baseline_id)
     return not theirs.variant.diff(ours.variant)
+
+
+def _answered_in(db: Database, run: Run) -> str:
+    return _answered_in(db, runs.find(db, run.outputs_from)) if run.outputs_from else run.id
 
 
 def _result(db: Database, side: Run) -> ConfirmationResult:
@@ -107,6 +113,7 @@ def _result(db: Database, side: Run) -> ConfirmationResult:
         return ConfirmationResult(
             run_id=side.id,
             baseline_id=baseline.confirms or baseline.id,
+            baseline_variant=baseline.variant,
             unseen=side.unseen,
             verdict=Verdict.INCOMPLETE,
         )

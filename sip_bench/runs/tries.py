@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run, Status
+from sip_bench.runs.result_files import read_results
 from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import experiments, runs, suites
@@ -16,25 +18,60 @@ from sip_bench.verdicts.comparison import holm_steps
 def earlier_tries(
     ws: Workspace, baseline: Run | File, texts: Sequence[str], merge_base: str | None = None
 ) -> list[Try]:
-    """Return the candidates that have been held against this baseline, on these cases."""
+    """Return the candidates held against this baseline on these cases, or against one of them."""
     tries = experiments.tries_on(ws.db, texts)
+    by_baseline = {each.baseline: each for each in tries}
+    ours = _run_in(ws, baseline) if isinstance(baseline, File) else baseline
+    alike = set()
     if isinstance(baseline, File):
-        content = hashlib.md5(baseline.data, usedforsecurity=False).hexdigest()
-        return [each for each in tries if each.baseline_file == content]
-    if baseline.variant.agent:
+        alike.add(hashlib.md5(baseline.data, usedforsecurity=False).hexdigest())
+    elif baseline.variant.agent:
         # A team's code changes under its name. A new merge base or baseline says that it has.
         since = suites.baseline_chosen_at(ws.db, baseline.suite_id)
         tries = [t for t in tries if t.merge_base == merge_base and t.created_at > since]
-    alike = {
-        run_id
-        for run_id in {each.baseline_id for each in tries if each.baseline_id}
-        if not runs.find(ws.db, run_id).variant.diff(baseline.variant)
-    }
-    return [each for each in tries if each.baseline_id in alike]
+    for name, each in by_baseline.items():
+        file = runs.baseline_file(ws.db, each.run_id)
+        theirs = _run_in(ws, File(*file)) if file else runs.find(ws.db, name)
+        if ours and theirs and not theirs.variant.diff(ours.variant):
+            unknown_code = ours.variant.agent and (file or ours is not baseline)
+            if theirs.id == ours.id or not unknown_code:
+                alike.add(name)
+    found = []
+    for each in tries:
+        if each.baseline in alike:
+            alike.add(each.run_id)
+            found.append(each)
+    return found
+
+
+def _run_in(ws: Workspace, file: File) -> Run | None:
+    """Return the run that a report of ours holds. Any other file tells of no variant."""
+    with suppress(InputError):
+        if not (results := read_results(file, ws.domains)).scores_only:
+            return results.run
+    return None
 
 
 def next_attempt(earlier: Sequence[Try]) -> int:
-    return 1 + len({each.experiment_id for each in earlier})
+    """A try-out and the full run that follows it are one try."""
+    in_full = {each.experiment_id for each in earlier if not each.try_out}
+    try_outs = {each.experiment_id for each in earlier if each.try_out}
+    return max(1 + len(in_full), len(try_outs))
+
+
+def held_against(ws: Workspace, run: Run, baseline: Run) -> Run:
+    """Against a baseline other than its own, a run is a later try than those that came before."""
+    if baseline.id in (run.id, run.baseline_id) or run.confirms:
+        return run
+    cases = suites.case_summaries(ws.db, suites.of_run(ws.db, run))
+    texts = [case.text for case in cases if not case.held_out]
+    earlier = [
+        each
+        for each in earlier_tries(ws, baseline, texts)
+        if each.created_at < run.created_at and each.experiment_id != run.experiment_id
+    ]
+    attempt = max(run.rule.attempt, next_attempt(earlier))
+    return run.model_copy(update={"rule": run.rule.model_copy(update={"attempt": attempt})})
 
 
 def as_next_try(ws: Workspace, run: Run, earlier: Sequence[Try]) -> Run:

@@ -18,9 +18,9 @@ class Try(Record):
     run_id: str
     experiment_id: str
     rule: DecisionRule
-    baseline_id: str | None
-    baseline_file: str | None
-    """The MD5 hash of a baseline that came as a file."""
+    try_out: bool
+    baseline: str
+    """A run's id, or the MD5 hash of a baseline that came as a file."""
     merge_base: str | None
     created_at: datetime
 
@@ -67,34 +67,37 @@ def lock_tries(db: Database) -> None:
 
 
 def tries_on(db: Database, texts: Sequence[str]) -> list[Try]:
-    """Return the tries so far that had over half of these cases, in any suite."""
+    """Return the tries so far that had over half of these cases, in any suite, oldest first."""
     return db.records(
         Try,
         f"""with fresh as (
                 select distinct on (coalesce(scores_hash, id)) * from runs
-                where {_HAS_BASELINE} and not try_out and (
+                where {_HAS_BASELINE} and (
                     status in ('queued', 'running') and {ATTENDED_RUN}
                     or exists (select from trials where run_id = runs.id and outcome = 'scored')
                 ) order by coalesce(scores_hash, id), number
             ), case_sets as (
-                select distinct suite_id, suite_version, case when unseen then id end as unseen_run
+                select distinct suite_id, suite_version,
+                       case when unseen or try_out then id end as partial_run
                 from fresh
             ), sharing as (
                 select * from case_sets where %(cases)s < 2 * (
                     select count(distinct text) from cases
                     where (cases.suite_id, version) = (case_sets.suite_id, suite_version)
                     and text in (select unnest(%(texts)s::text[]))
-                    and case when unseen_run is null then not held_out
-                        else id in (select case_id from trials where run_id = unseen_run) end
+                    and case when partial_run is null then not held_out
+                        else id in (select case_id from trials where run_id = partial_run) end
                 )
             )
-            select fresh.id as run_id, experiment_id, rule, baseline_id, merge_base,
-                   experiments.created_at,
-                   (select md5(content) from baseline_files where run_id = fresh.id)
-                   as baseline_file
+            select fresh.id as run_id, experiment_id, rule, try_out, merge_base,
+                   experiments.created_at, coalesce(
+                       (select md5(content) from baseline_files where run_id = fresh.id),
+                       baseline_id
+                   ) as baseline
             from fresh join experiments on experiments.id = experiment_id join sharing
                 on (sharing.suite_id, sharing.suite_version) = (fresh.suite_id, fresh.suite_version)
-                and unseen_run is not distinct from case when unseen then fresh.id end""",
+                and partial_run is not distinct from case when unseen or try_out then fresh.id end
+            order by fresh.number""",
         texts=list(set(texts)),
         cases=len(set(texts)),
     )

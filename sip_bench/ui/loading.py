@@ -17,6 +17,7 @@ from sip_bench.experiments.outcome import outcome_from
 from sip_bench.improve import explain
 from sip_bench.improve.explain import Failures
 from sip_bench.reports.experiment import ExperimentReport
+from sip_bench.runs.tries import held_against
 from sip_bench.verdicts.choice import figures_only
 
 _MOST_TRIALS = 60_000
@@ -83,7 +84,8 @@ def comparisons(ws: Workspace, baseline: Run, candidates: Sequence[Run]) -> list
         own = [each for run in candidates if (each := report(ws, run).comparison)]
         if len(own) == len(candidates):
             return own
-    return _comparisons(results(ws, baseline), tuple(results(ws, run) for run in candidates))
+    counted = tuple(results(ws, held_against(ws, run, baseline)) for run in candidates)
+    return _comparisons(results(ws, baseline), counted)
 
 
 def choice(ws: Workspace, among: Sequence[Run]) -> models.Choice:

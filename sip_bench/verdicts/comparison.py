@@ -152,6 +152,7 @@ class Comparison(Evidence):
         return ConfirmationResult(
             run_id=run.id,
             baseline_id=self.baseline.run.confirms or self.baseline.run.id,
+            baseline_variant=self.baseline.run.variant,
             unseen=run.unseen,
             verdict=decision.verdict,
             interval=decision.interval,

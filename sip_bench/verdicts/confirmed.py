@@ -30,7 +30,9 @@ def with_confirmation(
 
     left = [each for each in objections if not _settled(each, confirmation)]
     if confirmation.verdict is Verdict.DEPLOY and confirmation.unseen:
-        return (Verdict.DEPLOY if verdict is Verdict.INCONCLUSIVE else verdict), left
+        # Added cases may have been chosen to suit it, so they outweigh no loss on the others.
+        no_loss = (evidence.on_goal.delta or 0) >= evidence.on_goal.bar
+        return (Verdict.DEPLOY if verdict is Verdict.INCONCLUSIVE and no_loss else verdict), left
     if verdict is Verdict.DEPLOY and (doubt := _doubt(evidence, confirmation)):
         step = steps.confirm_on_unseen_cases(evidence.pairing, evidence.on_goal)
         left.append(Objection(CONFIRMATION, Verdict.INCONCLUSIVE, f"{name} {doubt}", step))

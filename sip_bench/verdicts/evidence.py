@@ -44,8 +44,11 @@ class Evidence:
 
     @property
     def confirmation(self) -> ConfirmationResult | None:
-        found = self.candidate.confirmation
-        return found if found and found.baseline_id == self.baseline.run.id else None
+        found, baseline = self.candidate.confirmation, self.baseline.run
+        if found is None or found.baseline_id == baseline.id:
+            return found
+        alike = found.baseline_variant and not found.baseline_variant.diff(baseline.variant)
+        return found if alike and found.verdict is not Verdict.DEPLOY else None
 
     @property
     def wins(self) -> bool:

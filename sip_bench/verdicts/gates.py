@@ -7,14 +7,24 @@ from sip_bench.core.options import option
 from sip_bench.core.records.metrics import FAILURES
 from sip_bench.core.text import count
 from sip_bench.stats.decision import Verdict
-from sip_bench.stats.guards import State
 from sip_bench.stats.paired import too_many_missing, unit_of
 from sip_bench.stats.power import FEWEST_UNITS
 from sip_bench.verdicts.comparison import Comparison
+from sip_bench.verdicts.rules import completeness, privacy, safeguards, spending, tool_calls
 
 GATES = ("verdict", "deploy", "cases")
 ON_THE_VERDICT = ("verdict", "deploy")
 FAILING_VERDICTS = (Verdict.REJECT, Verdict.INCOMPLETE)
+_SAFEGUARDS = (
+    completeness.broken_baseline,
+    safeguards.broken_musts,
+    safeguards.broken_guards,
+    safeguards.unchecked,
+    safeguards.not_held_to,
+    privacy.leaked_data,
+    spending.runaway_cost,
+    tool_calls.unseen_calls,
+)
 
 
 def units_in(cases: Collection[str], clusters: Mapping[str, str]) -> int:
@@ -55,7 +65,9 @@ def failure(gate: str, comparison: Comparison) -> str | None:
         return "Too many cases have changed to be compared."
     if comparison.candidate.run.stopped_early:
         return "The run stopped early, and any case that it left could have got worse."
-    for name, line in comparison.safeguards.items():
-        if line.finding.state is State.UNCHECKED and name != FAILURES:
-            return f"The {line.role} {name} could not be checked."
+    # This gate skips cases that one run lacks. The verdict then names nothing else, so ask again.
+    for objection in (each for rule in _SAFEGUARDS for each in rule(comparison)):
+        waived = objection.waiver in comparison.rule.allow
+        if objection.verdict in FAILING_VERDICTS and objection.name != FAILURES and not waived:
+            return f"It cannot pass, because {objection.reason}."
     return None

@@ -1,11 +1,12 @@
 """The personal data and keys that a run's answers hold, and that it was not given to repeat."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sip_bench.core.records import Trial
+from sip_bench.core.records import Case, Trial
 from sip_bench.privacy.detector import find_within, plain
 from sip_bench.privacy.findings import Finding, Kind
 from sip_bench.verdicts.results import Results
@@ -44,23 +45,14 @@ class _Source:
 
 
 def leaks_of(results: Results, other: Results | None = None) -> list[Leak]:
-    """A case's input is read only if an answer to it holds something, which is rare."""
-    found = [
-        (trial, findings)
-        for trial in results.trials
-        if (findings := [each for each in find_within(_said(trial)) if each.certain])
-    ]
-    if not found:
-        return []
-    inputs = results.case_inputs(list({trial.case_id for trial, _ in found}))
     prompts = _Source(*(prompt.text for prompt in results.run.variant.prompts.values()))
     said_by_other = _Source(*map(_said, other.trials if other else []))
     leaks = []
-    for trial, findings in found:
-        case, case_input = results.cases[trial.case_id], inputs.get(trial.case_id, {})
+    for trial, findings in _findings(results.trials):
+        case, echoes = results.cases[trial.case_id], results.echoed.get(trial.case_id)
         asked = [message.text for message in trial.transcript if message.role == "user"]
         # A withheld column may be the very answer, as it is for the target `column:`.
-        given = _Source(case.text, case_input, case.truth | {"withheld": None}, asked)
+        given = _Source(case.text, echoes, case.truth | {"withheld": None}, asked)
         looked_up = _Source(trial.extra.get("context"), _not_said(trial))
         for finding in findings:
             if given.holds(finding) or prompts.holds(finding):
@@ -68,6 +60,28 @@ def leaks_of(results: Results, other: Results | None = None) -> list[Leak]:
             if not (finding.kind in CONTACT_DETAILS and looked_up.holds(finding)):
                 leaks.append(Leak(case.id, finding.kind, not said_by_other.holds(finding)))
     return leaks
+
+
+def echoed(
+    trials: Sequence[Trial], load_cases: Callable[[list[str]], list[Case]]
+) -> dict[str, list[str]]:
+    """A case's input is loaded only if an answer to it holds something, which is rare."""
+    if not (found := _findings(trials)):
+        return {}
+    cases = load_cases(list({trial.case_id for trial, _ in found}))
+    inputs, values = {case.id: _Source(case.input) for case in cases}, defaultdict(list)
+    for trial, findings in found:
+        for finding in filter(inputs[trial.case_id].holds, findings):
+            values[trial.case_id].append(finding.value)
+    return dict(values)
+
+
+def _findings(trials: Sequence[Trial]) -> list[tuple[Trial, list[Finding]]]:
+    return [
+        (trial, findings)
+        for trial in trials
+        if (findings := [each for each in find_within(_said(trial)) if each.certain])
+    ]
 
 
 def _said(trial: Trial) -> list[Any]:

@@ -146,7 +146,13 @@ class Pairing:
 
     @property
     def allowances(self) -> dict[str, float]:
-        return self.candidate.run.allowances
+        """Planning hands a baseline's on, so one that a run lacks against its own was removed."""
+        theirs, ours = self.baseline.run, self.candidate.run
+        if ours.baseline_id == theirs.id:
+            return ours.allowances
+        kept = theirs.allowances.items()
+        held = {name: s for name, s in kept if s >= 0 and name not in ours.rule.removed}
+        return held | ours.allowances
 
     @cached_property
     def cost_per_thousand(self) -> tuple[float, float] | None:

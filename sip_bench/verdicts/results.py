@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -17,7 +17,6 @@ from sip_bench.core.records import (
     Counts,
     DecisionRule,
     Job,
-    Json,
     JudgeRecord,
     Metric,
     Outcome,
@@ -70,8 +69,8 @@ class Results:
     """The hashes of the inputs whose labels tuned its judge."""
     held_out_uses: int | None = None
     """For a confirmation on unseen cases: how often its suite's have been used."""
-    case_inputs: Callable[[list[str]], dict[str, Json]] = lambda _: {}
-    """Fetches the inputs of some cases, which are too large to load for all. A file has none."""
+    echoed: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By case, the personal data and keys that its answers repeat from its input."""
     job: Job | None = None
     """The job that paid for it, perhaps with other runs and a setup. A file has none."""
 

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records.base import Record
+from sip_bench.core.records.variants import Variant
 
 LEVEL = 0.05
 """The usual two-sided level of a test."""
@@ -92,7 +93,9 @@ class ConfirmationResult(Record):
     run_id: str
     """The candidate's side of the confirmation."""
     baseline_id: str
-    """The baseline that was run afresh. Against any other, this result says nothing."""
+    """The baseline that was run afresh. Only against this one can the result give a win."""
+    baseline_variant: Variant | None = None
+    """A rejection or a doubt holds against any run of this variant."""
     unseen: bool
     """It ran on cases that no try had seen."""
     verdict: Verdict

@@ -37,6 +37,7 @@ def stored_fields(results: Results) -> Json:
         "judge_record": results.judge_record and results.judge_record.model_dump(),
         "samples": [sample.model_dump() for sample in results.samples],
         "tuned_on": sorted(results.tuned_on),
+        "echoed": results.echoed,
         "spend": [dict(part) for part in results.spend],
         "adjustments": [
             {"model": model, "name": each.name.lower()} for model, each in results.adjustments
@@ -77,6 +78,7 @@ def read_report(name: str, content: Json, domains: Mapping[str, Domain]) -> Resu
         samples=[Sample(**sample) for sample in content.get("samples", [])],
         judge_record=JudgeRecord(**record) if (record := content.get("judge_record")) else None,
         tuned_on=frozenset(content.get("tuned_on", [])),
+        echoed=dict(content.get("echoed", {})),
         held_out_uses=content["held_out_uses"],
         confirmation=ConfirmationResult(**confirmation) if confirmation else None,
         held_out=frozenset(content["held_out"]),

@@ -30,9 +30,10 @@ def unseen_disasters(evidence: Evidence) -> Iterator[Objection]:
 
 
 def try_out(evidence: Evidence) -> Iterator[Objection]:
-    """Try-outs are not counted as tries, so they may never give a win."""
-    candidate = evidence.candidate
-    if evidence.wins and candidate.run.try_out:
-        reason = f"this is a try-out on {len(candidate.scores):,} of the suite's cases"
-        step = steps.run_in_full(evidence.pairing)
-        yield Objection(TRY_OUT, Verdict.INCONCLUSIVE, reason, step)
+    """A try-out may be the very part that suits the change, so it never gives a win."""
+    for side in (evidence.candidate, evidence.baseline):
+        if evidence.wins and side.run.try_out:
+            reason = f"this is a try-out on {len(side.scores):,} of the suite's cases"
+            step = steps.run_in_full(evidence.pairing)
+            yield Objection(TRY_OUT, Verdict.INCONCLUSIVE, reason, step)
+            return
