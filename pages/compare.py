@@ -1,6 +1,6 @@
 import streamlit as st
 
-from sip_bench.api import reports, runs
+from sip_bench.api import runs
 from sip_bench.ui import loading, names, url
 from sip_bench.ui.choice_view import choose_among
 from sip_bench.ui.compare_view import choose_runs, show_verdicts
@@ -9,6 +9,7 @@ from sip_bench.ui.grid import show_grid
 from sip_bench.ui.notices import note, problem
 from sip_bench.ui.rerunning import offer_rejudging
 from sip_bench.ui.shell import page
+from sip_bench.verdicts.pairing import NeedsJudging
 
 VIEWS = {"verdict": "Verdict", "answers": "Answers", "cost": "Quality and cost"}
 
@@ -42,7 +43,7 @@ with page(
             choose_among(ws, [baseline, *candidates])
         else:
             show_verdicts(ws, loading.comparisons(ws, baseline, candidates))
-    except reports.NeedsJudging as error:
+    except NeedsJudging as error:
         problem(names.reworded(ws, str(error)))
         for odd_one in [run for run in candidates if loading.needs_judging(ws, baseline, run)][:1]:
             offer_rejudging(ws, odd_one, like=baseline)

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from sip_bench.api.prompts import title
+from sip_bench.prompts.versions import title
 from sip_bench.ui import url
 from sip_bench.ui.notices import note
 from sip_bench.ui.prompts import editor, history, trying

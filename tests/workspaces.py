@@ -3,10 +3,10 @@
 import threading
 
 from sip_bench import api
-from sip_bench.api.workspace import DOMAINS, Workspace, load_settings
+from sip_bench.api.workspace import DOMAINS, load_settings
 from sip_bench.experiments import planning, running
 from sip_bench.runs import metrics, variants
-from sip_bench.runs.workspace import catalogue_of
+from sip_bench.runs.workspace import Workspace, catalogue_of
 from sip_bench.suites.versions import Destination, save
 
 CATALOGUE = catalogue_of(DOMAINS)

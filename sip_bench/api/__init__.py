@@ -1,4 +1,4 @@
-"""All that a person can do, as plain calls. The commands and the pages call only these."""
+"""The use cases that the faces share, and their only way to the store."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -2,16 +2,25 @@
 
 from pathlib import Path
 
-from sip_bench.api.workspace import Workspace, on_database
-from sip_bench.llm.providers import PROVIDERS, Model, default_model, embedding_model, usable_model
-from sip_bench.runs.environment import refuse_unnamed_code
 from sip_bench.runs.queue import Queue
+from sip_bench.runs.workspace import Workspace
 from sip_bench.store import backup, leases, runs, workers
 
-contents = on_database(backup.contents)
-back_up = on_database(backup.back_up)
-workers_on_duty = on_database(workers.names)
-workers_by_run = on_database(leases.workers_by_run)
+
+def contents(ws: Workspace) -> dict[str, int]:
+    return backup.contents(ws.db)
+
+
+def back_up(ws: Workspace, path: Path) -> None:
+    backup.back_up(ws.db, path)
+
+
+def workers_on_duty(ws: Workspace) -> list[str]:
+    return workers.names(ws.db)
+
+
+def workers_by_run(ws: Workspace) -> dict[str, int]:
+    return leases.workers_by_run(ws.db)
 
 
 def restore(ws: Workspace, path: Path) -> None:

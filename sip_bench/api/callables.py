@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.errors import InputError
 from sip_bench.core.project import Entry, JudgeEntry, TargetEntry, ToolEntry
 from sip_bench.core.records import Scale
+from sip_bench.runs.workspace import Workspace
 
 Function = Callable[[Any], Any]
 Upstream = str | Mapping[str, str] | None

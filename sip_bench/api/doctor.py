@@ -9,7 +9,7 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, NamedTuple
 
-from sip_bench.api.workspace import DOMAINS, Workspace
+from sip_bench.api.workspace import DOMAINS
 from sip_bench.core.errors import InputError, SipBenchError
 from sip_bench.core.project import FILE, Project
 from sip_bench.core.records import Record
@@ -30,10 +30,10 @@ from sip_bench.privacy.detector import find_within
 from sip_bench.processes.code_hash import load_function
 from sip_bench.prompts import langfuse
 from sip_bench.runs.environment import check_names
-from sip_bench.runs.workspace import catalogue_of
+from sip_bench.runs.workspace import Workspace, catalogue_of
 from sip_bench.side_by_side import context
 from sip_bench.store import stored_texts
-from sip_bench.store.database import Database, open_database
+from sip_bench.store.database import open_database
 from sip_bench.targets.external import check_entry
 from sip_bench.targets.tool_loop import handlers_for
 from sip_bench.youtube.sources.data_api import Page, YouTubeApi

@@ -1,13 +1,10 @@
 """`evaluate`: a run from Python, with any callable as its target or its judge."""
 
 import asyncio
-import inspect
 import os
-import re
 import threading
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,19 +12,21 @@ from typing import Any
 from sip_bench.api import evals, experiments, reports, runs, suites
 from sip_bench.api.callables import Callables, Function, Upstream
 from sip_bench.api.evaluation_result import Evaluation, result_of
-from sip_bench.api.workspace import Workspace, opened
+from sip_bench.api.workspace import opened
 from sip_bench.core.errors import InputError
-from sip_bench.core.project import Entry, JudgeEntry, TargetEntry, ToolEntry
 from sip_bench.core.records import Json, Scale, Suite
 from sip_bench.core.records.model_settings import ModelSettings
-from sip_bench.core.text import fingerprint, one_line
+from sip_bench.core.text import fingerprint
 from sip_bench.experiments import planning, running
 from sip_bench.experiments.confirming import with_confirmation
 from sip_bench.experiments.file import multiplied
 from sip_bench.experiments.outcome import outcome
 from sip_bench.processes.host import encode
 from sip_bench.runs.options import RunOptions
+from sip_bench.runs.workspace import Workspace
+from sip_bench.suites.versions import Destination
 from sip_bench.tables.files import File
+from sip_bench.verdicts.comparison import THRESHOLD
 
 Safeguards = Mapping[str, Function | str] | Sequence[str] | str
 Baseline = Evaluation | Function | Mapping[str, Any] | str | os.PathLike[str]
@@ -156,7 +155,7 @@ def _evaluate(
     gate: str | None = None,
     tool_functions: Mapping[str, Callable[..., Any]] | None = None,
     upstream: Upstream = None,
-    threshold: float = reports.THRESHOLD,
+    threshold: float = THRESHOLD,
     **flags: Any,
 ) -> Evaluation:
     if unknown := flags.keys() - {*RunOptions.model_fields, "param"}:
@@ -247,15 +246,15 @@ def _suite(ws: Workspace, cases: Any, name: str | None) -> Suite:
     if isinstance(cases, str) and not os.path.isfile(cases):  # noqa: PTH113 (a name may be too long)
         return suites.find(ws, cases)
     if isinstance(cases, str | os.PathLike):
-        file = suites.File.read(Path(cases))
+        file = File.read(Path(cases))
     elif hasattr(cases, "convert_dtypes"):
         # Unconverted, a column of whole numbers with a gap would be floats.
         table = cases.convert_dtypes().to_json(
             orient="records", date_format="iso", double_precision=15
         )
-        file = suites.File("cases.json", table.encode(), folder=ws.settings.folder)
+        file = File("cases.json", table.encode(), folder=ws.settings.folder)
     else:
-        file = suites.File("cases.json", encode(list(cases)).encode(), folder=ws.settings.folder)
+        file = File("cases.json", encode(list(cases)).encode(), folder=ws.settings.folder)
     read = suites.read_file(file, {})
     name = name or f"{file.stem} {fingerprint([dict(case) for case in read.cases])[:8]}"
-    return suites.save_file(ws, suites.Destination(name), read)
+    return suites.save_file(ws, Destination(name), read)

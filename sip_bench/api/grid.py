@@ -1,10 +1,21 @@
 """Reading several runs' answers beside each other, case by case."""
 
-from sip_bench.api.workspace import on_database
+from collections.abc import Sequence
+
+from sip_bench.core.records import Run
 from sip_bench.reports import grid as grids
-from sip_bench.reports.grid import Column, Grid, Order, Row, Show, as_csv
+from sip_bench.reports.grid import Grid, Row
+from sip_bench.runs.workspace import Workspace
 from sip_bench.store import grid as stored
 
-of = on_database(Grid.of)
-rows = on_database(grids.rows)
-holding = on_database(stored.holding)
+
+def of(ws: Workspace, runs: Sequence[Run]) -> Grid:
+    return Grid.of(ws.db, runs)
+
+
+def rows(ws: Workspace, runs: Sequence[Run], case_ids: Sequence[str]) -> list[Row]:
+    return grids.rows(ws.db, runs, case_ids)
+
+
+def holding(ws: Workspace, runs: Sequence[Run], words: str) -> set[str]:
+    return stored.holding(ws.db, runs, words)

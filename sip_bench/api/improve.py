@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from sip_bench.api import reports, runs, suites
 from sip_bench.api.evaluation_result import Evaluation
-from sip_bench.api.workspace import Workspace, opened
+from sip_bench.api.workspace import opened
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Progress, Suite
 from sip_bench.experiments.running import work_together
@@ -30,8 +30,11 @@ from sip_bench.improve.search.limits import Limits
 from sip_bench.improve.search.outcome import Improvement
 from sip_bench.improve.search.plan import Search, plan_search
 from sip_bench.reports.report import Report
+from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.decision import Verdict
 from sip_bench.store import jobs
+from sip_bench.suites.versions import Destination
+from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
 
 Result = TypeVar("Result")
@@ -47,9 +50,9 @@ def suite_from_logs(
     holdout: float | None = None,
 ) -> str:
     """Make a suite of a log's requests, or the next version of the one so named. Return its id."""
-    read = read_logs(suites.File.read(Path(path)), columns or {}, sample)
+    read = read_logs(File.read(Path(path)), columns or {}, sample)
     with opened() as ws:
-        return suites.save_file(ws, suites.Destination(name, holdout=holdout), read).id
+        return suites.save_file(ws, Destination(name, holdout=holdout), read).id
 
 
 def explain(

@@ -1,10 +1,10 @@
 """Finding and stopping jobs of any kind."""
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Job
 from sip_bench.runs.lifecycle import cancel_job
 from sip_bench.runs.progress import FEWEST_TRIALS
+from sip_bench.runs.workspace import Workspace
 from sip_bench.store import jobs
 
 

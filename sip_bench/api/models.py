@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from sip_bench.api import reports, runs
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.errors import InputError
 from sip_bench.llm.providers import PROVIDERS, default_model
-from sip_bench.reports import choice as wording
 from sip_bench.reports.ranking import Ranking
+from sip_bench.runs.workspace import Workspace
 from sip_bench.side_by_side.models import obstacles
-from sip_bench.verdicts.choice import Choice, Contender, Standing
+from sip_bench.verdicts.comparison import THRESHOLD
 
 
-def rank(ws: Workspace, run_ids: Sequence[str], threshold: float = reports.THRESHOLD) -> Ranking:
+def rank(ws: Workspace, run_ids: Sequence[str], threshold: float = THRESHOLD) -> Ranking:
     found = {run.id: run for run in (runs.find(ws, each) for each in run_ids)}
     if len(found) < 2:
         raise InputError("Name at least two different runs to rank.")

@@ -6,34 +6,31 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from sip_bench.api.runs import file_named
-from sip_bench.api.workspace import DOMAINS, Workspace, on_database, opened
-from sip_bench.core.document import Table
+from sip_bench.api.workspace import DOMAINS, opened
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Scale
+from sip_bench.core.records import Run, Scale
 from sip_bench.experiments.outcome import run_report
-from sip_bench.reports import answers, scorecard, tables, wording
-from sip_bench.reports.cells import DASH, number
-from sip_bench.reports.formats import FORMATS, format_named
-from sip_bench.reports.formats.json import comparison_fields
-from sip_bench.reports.formats.json import pieces as json_pieces
 from sip_bench.reports.report import Report
 from sip_bench.runs.baselines import check_allowances
 from sip_bench.runs.guards import held_to
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.result_files import only_one, read_all
-from sip_bench.runs.results import baseline_of, load_results
+from sip_bench.runs.results import load_results
 from sip_bench.runs.results import revision as stored_revision
 from sip_bench.runs.tries import held_against
-from sip_bench.stats.decision import Decision, Verdict
-from sip_bench.stats.guards import Finding, State
+from sip_bench.runs.workspace import Workspace
 from sip_bench.store import runs
-from sip_bench.verdicts import differences, gates
-from sip_bench.verdicts.comparison import MOST_SLICES, THRESHOLD, Comparison, compare, compare_all
-from sip_bench.verdicts.pairing import NeedsJudging
+from sip_bench.verdicts import gates
+from sip_bench.verdicts.comparison import THRESHOLD, Comparison, compare_all
 from sip_bench.verdicts.results import Results
 
-results = on_database(load_results)
-revision = on_database(stored_revision)
+
+def results(ws: Workspace, run: Run, *, transcripts: bool = True) -> Results:
+    return load_results(ws.db, run, transcripts=transcripts)
+
+
+def revision(ws: Workspace, run: Run) -> str:
+    return stored_revision(ws.db, run)
 
 
 def report(ws: Workspace, run_id: str, threshold: float = THRESHOLD) -> Report:

@@ -5,33 +5,43 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from sip_bench.api.workspace import Workspace, on_database, refreshed
-from sip_bench.core.records import Run, Suite
+from sip_bench.api.workspace import refreshed
+from sip_bench.core.records import Call, Counts, Run, Suite, Trial
 from sip_bench.experiments import planning
 from sip_bench.experiments.outcome import verdicts
 from sip_bench.experiments.planning import ExperimentPlan
-from sip_bench.llm.providers import default_model
 from sip_bench.runs import baselines, helper, jobs
 from sip_bench.runs import history as histories
 from sip_bench.runs.history import Entry
-from sip_bench.runs.lifecycle import cancel
-from sip_bench.runs.metrics import offered_judges
-from sip_bench.runs.options import MOST_CONCURRENCY, MOST_REPEATS, RunOptions
+from sip_bench.runs.options import RunOptions
 from sip_bench.runs.results import baseline_of
-from sip_bench.runs.variants import offered_targets
+from sip_bench.runs.workspace import Workspace
 from sip_bench.side_by_side.models import read_models
 from sip_bench.store import calls, runs, suites, trials
 from sip_bench.store import jobs as stored_jobs
 from sip_bench.tables.files import File
-from sip_bench.verdicts.comparison import Comparison
-
-newest_first = on_database(runs.newest_first)
-history = on_database(histories.history)
-counts = on_database(trials.counts)
-cost = on_database(calls.cost_of)
-calls_of = on_database(calls.of_trial)
 
 _FILE_ENDINGS = (".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".parquet", ".eval")
+
+
+def newest_first(ws: Workspace, suite_id: str | None = None) -> list[Run]:
+    return runs.newest_first(ws.db, suite_id)
+
+
+def history(ws: Workspace, suite: Suite) -> list[Entry]:
+    return histories.history(ws.db, suite)
+
+
+def counts(ws: Workspace, run_id: str, *, active: bool) -> Counts:
+    return trials.counts(ws.db, run_id, active=active)
+
+
+def cost(ws: Workspace, run_id: str) -> float | None:
+    return calls.cost_of(ws.db, run_id)
+
+
+def calls_of(ws: Workspace, run_id: str, trial: Trial) -> list[Call]:
+    return calls.of_trial(ws.db, run_id, trial)
 
 
 def find(ws: Workspace, reference: str, suite: str | None = None) -> Run:

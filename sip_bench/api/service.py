@@ -5,8 +5,9 @@ import threading
 from contextlib import ExitStack
 
 from sip_bench.api import background, runs
-from sip_bench.api.workspace import Workspace, opened, refreshed
+from sip_bench.api.workspace import opened, refreshed
 from sip_bench.runs.worker import owned_here
+from sip_bench.runs.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

@@ -3,18 +3,31 @@
 import threading
 
 from sip_bench.api import background
-from sip_bench.api.workspace import Workspace, on_database
 from sip_bench.core.records import Progress
-from sip_bench.side_by_side import context, drafts, exports, fan_out, models
+from sip_bench.runs.workspace import Workspace
+from sip_bench.side_by_side import fan_out
 from sip_bench.side_by_side.phone import Phone
 from sip_bench.store import side_by_side as stored
-from sip_bench.store.side_by_side import Answer, SideBySide, SideBySideSummary, UserContext
-from sip_bench.targets.tool_definitions import read_tools
+from sip_bench.store.side_by_side import Answer as Answer
+from sip_bench.store.side_by_side import SideBySide as SideBySide
+from sip_bench.store.side_by_side import SideBySideSummary as SideBySideSummary
+from sip_bench.store.side_by_side import UserContext as UserContext
 
-find = on_database(stored.find)
-newest_first = on_database(stored.newest_first)
-stop = on_database(stored.ask_to_stop)
-delete = on_database(stored.delete)
+
+def find(ws: Workspace, side_by_side_id: str) -> SideBySide:
+    return stored.find(ws.db, side_by_side_id)
+
+
+def newest_first(ws: Workspace) -> list[SideBySideSummary]:
+    return stored.newest_first(ws.db)
+
+
+def stop(ws: Workspace, side_by_side_id: str) -> None:
+    stored.ask_to_stop(ws.db, side_by_side_id)
+
+
+def delete(ws: Workspace, side_by_side_id: str) -> None:
+    stored.delete(ws.db, side_by_side_id)
 
 
 def send(

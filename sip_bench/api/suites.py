@@ -1,36 +1,74 @@
 """Making, editing, reading and deleting suites."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sip_bench.api.workspace import DOMAINS, Workspace, on_database
+from sip_bench.api.workspace import DOMAINS
 from sip_bench.core.money import total_cost
-from sip_bench.core.records import CallRole, Json, Safeguards, Suite
+from sip_bench.core.records import CallRole, Case, CaseSummary, Json, Run, Safeguards, Suite
 from sip_bench.core.text import count, one_line
 from sip_bench.runs import safeguards
 from sip_bench.runs.queue import Queue
+from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls, runs
 from sip_bench.store import suites as stored
-from sip_bench.suites import editing
+from sip_bench.store.database import Database
 from sip_bench.suites import export as exports
 from sip_bench.suites import versions as versioning
 from sip_bench.suites.case_files import CaseFile, CaseOptions, cases_in, read_cases
-from sip_bench.suites.export import Export, file_name
+from sip_bench.suites.export import Export
 from sip_bench.suites.versions import Destination
 from sip_bench.tables.files import File
-from sip_bench.tables.preview import Misread, Preview
 from sip_bench.tables.rows import Row, Table
 
-find = on_database(stored.find)
-newest_first = on_database(stored.newest_first)
-versions = on_database(stored.versions)
-of_run = on_database(stored.of_run)
-cases = on_database(stored.cases)
-case_summaries = on_database(stored.case_summaries)
-categories = on_database(stored.categories)
-search = on_database(stored.search)
-save = on_database(versioning.save)
-export = on_database(exports.export_suite)
+
+def find(ws: Workspace, reference: str) -> Suite:
+    return stored.find(ws.db, reference)
+
+
+def newest_first(ws: Workspace) -> list[Suite]:
+    return stored.newest_first(ws.db)
+
+
+def versions(ws: Workspace, suite_id: str) -> list[Suite]:
+    return stored.versions(ws.db, suite_id)
+
+
+def of_run(ws: Workspace, run: Run) -> Suite:
+    return stored.of_run(ws.db, run)
+
+
+def cases(ws: Workspace, suite: Suite, ids: Sequence[str] | None = None) -> list[Case]:
+    return stored.cases(ws.db, suite, ids)
+
+
+def case_summaries(ws: Workspace, suite: Suite) -> list[CaseSummary]:
+    return stored.case_summaries(ws.db, suite)
+
+
+def categories(ws: Workspace, suite: Suite) -> list[str]:
+    return stored.categories(ws.db, suite)
+
+
+def search(
+    ws: Workspace, suite: Suite, words: str, *, skip: int, most: int, held_out: bool = False
+) -> tuple[list[CaseSummary], int]:
+    return stored.search(ws.db, suite, words, skip=skip, most=most, held_out=held_out)
+
+
+def save(
+    db: Database,
+    /,
+    ws: Workspace,
+    cases: Sequence[Case],
+    call_keys: Sequence[str] = (),
+    **facts: Any,
+) -> Suite:
+    return versioning.save(ws.db, cases, call_keys, **facts)
+
+
+def export(ws: Workspace, suite: Suite) -> str:
+    return exports.export_suite(ws.db, suite)
 
 
 def read_file(

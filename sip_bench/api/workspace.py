@@ -1,22 +1,18 @@
 """Opening the workspace. Only here are the current folder and the environment read."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
 
 from sip_bench.core.secrecy import own_keys
 from sip_bench.core.settings import Settings
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store.database import Database, open_database
+from sip_bench.store.database import open_database
 from sip_bench.suites.domain import Domain
 from sip_bench.youtube.domain import Channels
 
 DOMAINS = {domain.kind: domain for domain in (Channels(), Domain())}
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 def load_settings() -> Settings:
@@ -35,10 +31,3 @@ def refreshed(ws: Workspace) -> Workspace:
     settings = load_settings()
     ws.db.keys = own_keys(settings)
     return Workspace(ws.db, settings, ws.domains)
-
-
-def on_database(
-    query: Callable[Concatenate[Database, Arguments], Result],
-) -> Callable[Concatenate[Workspace, Arguments], Result]:
-    """Offers a call that needs only the store, without handing the store out."""
-    return lambda ws, /, *arguments, **named: query(ws.db, *arguments, **named)

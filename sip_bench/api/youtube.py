@@ -8,40 +8,42 @@ from typing import TypeVar
 
 from sip_bench.api import reports
 from sip_bench.api.evaluation_result import Evaluation
-from sip_bench.api.workspace import Workspace, on_database, opened
+from sip_bench.api.workspace import opened
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import Progress
+from sip_bench.core.records import Progress, Run
 from sip_bench.core.stopping import stoppable
 from sip_bench.llm.providers import default_model
 from sip_bench.reports.writers import write
+from sip_bench.runs.workspace import Workspace
 from sip_bench.tables.files import File
 from sip_bench.tables.reader import SUFFIXES
 from sip_bench.youtube import kept
 from sip_bench.youtube.quick_test import (
-    CASES_PER_TIER,
-    FREE_CASES_PER_TIER,
-    expected_cases,
-    expected_cost,
-    forecast,
     quick_test,
     suggested_size,
 )
 from sip_bench.youtube.rating import formats, rater
-from sip_bench.youtube.rating.plan import MOST_IDEAS, RatingPlan, checked_ideas, plan_rating
-from sip_bench.youtube.rating.records import RatedIdea, Rating
+from sip_bench.youtube.rating.plan import checked_ideas, plan_rating
+from sip_bench.youtube.rating.records import Rating
 from sip_bench.youtube.records import Recipe, Tiers
 from sip_bench.youtube.sources.channel_files import read_channels
-from sip_bench.youtube.sources.sample import sample_channel
 from sip_bench.youtube.sources.videos import Channel
-from sip_bench.youtube.suites.builder import build_suite, estimate_setup, rebuild
 from sip_bench.youtube.suites.gathering import gather_channels
 
 Result = TypeVar("Result")
 Source = str | os.PathLike[str]
 
-kept_channels = on_database(kept.kept_channels)
-kept_rating = on_database(kept.kept_rating)
-quick_tests = on_database(kept.quick_tests)
+
+def kept_channels(ws: Workspace, suite_id: str) -> list[Channel]:
+    return kept.kept_channels(ws.db, suite_id)
+
+
+def kept_rating(ws: Workspace, suite_id: str, rating_id: str) -> Rating | None:
+    return kept.kept_rating(ws.db, suite_id, rating_id)
+
+
+def quick_tests(ws: Workspace) -> list[Run]:
+    return kept.quick_tests(ws.db)
 
 
 def chosen_model(ws: Workspace, name: str | None) -> str | None:

@@ -53,21 +53,26 @@ def quick_test(
     verbose: Verbose = False,
 ) -> None:
     """Test whether a predictor tells a channel's hits from its flops."""
+    from sip_bench.reports import wording
+    from sip_bench.reports.formats import FORMATS
+    from sip_bench.youtube.quick_test import expected_cases, expected_cost, forecast
+    from sip_bench.youtube.quick_test import quick_test as run_quick_test
+
     youtube, sources = api.youtube, channel_sources(channel, chosen_columns(column or []), encoding)
     with api.workspace.opened() as ws:
         recipe = youtube.quick_recipe(
             sources, youtube.chosen_model(ws, model), tiers, cases_per_tier
         )
-        cases = youtube.expected_cases(sources, recipe.cases_per_tier, tiers)
-        say(youtube.forecast(ws.settings, recipe.model, cases))
-        approve(youtube.expected_cost(ws.settings, recipe.model, cases).cost_usd, max_cost)
+        cases = expected_cases(sources, recipe.cases_per_tier, tiers)
+        say(forecast(ws.settings, recipe.model, cases))
+        approve(expected_cost(ws.settings, recipe.model, cases).cost_usd, max_cost)
         with progress_bars(verbose=verbose) as progress, interruptible() as leave:
-            run = youtube.quick_test(ws, sources, recipe, progress, leave, max_cost)
+            run = run_quick_test(ws, sources, recipe, progress, leave, max_cost)
         report = api.reports.report(ws, run.id)
     if as_json:
-        print(api.reports.FORMATS["json"].write(report), end="", flush=True)
+        print(FORMATS["json"].write(report), end="", flush=True)
     found = "\n".join([report.answer, *report.findings]) if report.answer else None
-    (say if as_json else show)(found or api.reports.wording.in_brief(report))
+    (say if as_json else show)(found or wording.in_brief(report))
     if found and (job := report.results.job) and job.calls:
         say(job.bill)
     if report.results.incomplete or not report.results.counts.scored:
@@ -95,15 +100,18 @@ def rate(
     verbose: Verbose = False,
 ) -> None:
     """Rank new ideas for a channel, beside the predictor's track record on it."""
+    from sip_bench.youtube.rating import formats, rater
+    from sip_bench.youtube.rating.plan import checked_ideas, plan_rating
+
     youtube = api.youtube
     ideas, sources = (
-        youtube.checked_ideas(idea),
+        checked_ideas(idea),
         channel_sources(channel, chosen_columns(column or []), encoding),
     )
     with api.workspace.opened() as ws:
         with progress_bars(verbose=verbose) as bars, interruptible() as leave:
             found = youtube.one_channel(ws, sources, stoppable(bars, leave))
-        plan = youtube.plan_rating(
+        plan = plan_rating(
             ws,
             found,
             ideas,
@@ -114,11 +122,11 @@ def rate(
         say(str(plan.estimate))
         approve(plan.estimate.cost_usd, max_cost)
         with progress_bars(verbose=verbose) as bars, interruptible() as leave:
-            rating = youtube.rater.rate(ws, plan, bars, leave, max_cost)
+            rating = rater.rate(ws, plan, bars, leave, max_cost)
     if as_json:
-        show_json(youtube.formats.as_json(rating))
+        show_json(formats.as_json(rating))
     else:
-        show(write(youtube.formats.document(rating), format_))
+        show(write(formats.document(rating), format_))
     if rating.warning and (as_json or format_ == "csv"):
         say(f"Warning: {rating.warning}")
     if errors := [idea.error for idea in rating.ideas if idea.error]:

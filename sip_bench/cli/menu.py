@@ -35,19 +35,22 @@ def menu() -> None:
 
 def _quick_test() -> None:
     from sip_bench.cli.foreground import conclude
+    from sip_bench.llm.providers import default_model
+    from sip_bench.youtube.quick_test import expected_cases, forecast, quick_test
+    from sip_bench.youtube.sources.sample import sample_channel
 
     typed = _ask("A channel's URL, @handle or file (empty for the invented sample)")
-    sources = channel_sources(typed, {}) if typed else [api.youtube.sample_channel()]
+    sources = channel_sources(typed, {}) if typed else [sample_channel()]
     with api.workspace.opened() as ws:
-        model = api.admin.default_model(ws.settings)
+        model = default_model(ws.settings)
         suggested = api.youtube.quick_recipe(sources, model, "relative", None).cases_per_tier
         recipe = api.youtube.quick_recipe(sources, model, "relative", _cases_per_tier(suggested))
-        cases = api.youtube.expected_cases(sources, recipe.cases_per_tier, recipe.tiers)
-        say(api.youtube.forecast(ws.settings, model, cases))
+        cases = expected_cases(sources, recipe.cases_per_tier, recipe.tiers)
+        say(forecast(ws.settings, model, cases))
         if model and not typer.confirm("Go on?", default=True, err=True):
             return
         with progress_bars() as progress, interruptible() as leave:
-            run = api.youtube.quick_test(ws, sources, recipe, progress, leave)
+            run = quick_test(ws, sources, recipe, progress, leave)
         conclude(ws, run, as_json=False)
 
 

@@ -1,6 +1,6 @@
 """Commands that read runs which have ended."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,9 @@ from sip_bench.cli.sources import ColumnChoices, Encoding, chosen_columns
 from sip_bench.cli.terminal import AsJson, InSuite, say, show, show_json, text
 from sip_bench.core.errors import InputError
 from sip_bench.reports.writers import write
+
+if TYPE_CHECKING:
+    from sip_bench.reports.report import Report
 
 commands = typer.Typer()
 _FORMATS = "md, html, summary (md without cases), comment (for a pull request), json, csv or junit."
@@ -65,7 +68,10 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Compare runs, reports, tables of id and score, or Inspect, promptfoo and HazelJS files."""
-    wanted = api.reports.format_named(format_name) if format_name else None
+    from sip_bench.reports.formats import format_named
+    from sip_bench.reports.formats.json import comparison_fields
+
+    wanted = format_named(format_name) if format_name else None
     each = api.reports.compare_references(
         references,
         scale=_scale(scale) if scale else None,
@@ -80,7 +86,7 @@ def compare(
         encoding=encoding,
     )
     if as_json:
-        fields = list(map(api.reports.comparison_fields, each))
+        fields = list(map(comparison_fields, each))
         show_json({"comparisons": fields} if each[1:] else fields[0])
     elif wanted and each[1:]:
         show(_as_one_document(each, str(format_name)))
@@ -93,7 +99,7 @@ def compare(
         raise typer.Exit(1)
 
 
-def _as_one_document(reports: "list[api.reports.Report]", format_name: str) -> str:
+def _as_one_document(reports: "list[Report]", format_name: str) -> str:
     from sip_bench.reports.candidates_document import candidates_document
 
     if format_name not in ("md", "summary", "html", "csv"):
@@ -105,8 +111,9 @@ def _as_one_document(reports: "list[api.reports.Report]", format_name: str) -> s
     return write(document, "md" if is_summary else format_name)
 
 
-def _in_words(result: "api.reports.Report", *, named: bool) -> str:
-    wording = api.reports.wording
+def _in_words(result: "Report", *, named: bool) -> str:
+    from sip_bench.reports import wording
+
     said = "\n- ".join([wording.in_brief(result, cautioned=False), *wording.caveats(result)])
     return f"{result.results.name}\n{said}" if named else said
 

@@ -49,11 +49,12 @@ def run(
 ) -> None:
     """Run a suite, compare it with the baseline, and write the reports."""
     from sip_bench.cli import foreground
+    from sip_bench.runs.options import RunOptions
 
     with api.workspace.opened() as ws:
         suite = api.suites.find(ws, reference)
         file = api.runs.file_named(baseline) if baseline else None
-        options = api.runs.RunOptions(
+        options = RunOptions(
             **chosen,
             sample=sample,
             category=category,
@@ -134,8 +135,9 @@ def rejudge(
     """Judge a run's answers again as a new run, paying for no target call."""
     from sip_bench.cli import foreground
     from sip_bench.experiments.planning import plan_judging_again
+    from sip_bench.runs.options import RunOptions
 
-    options = api.runs.RunOptions(**chosen, baseline=baseline)
+    options = RunOptions(**chosen, baseline=baseline)
     with api.workspace.opened() as ws:
         planned = plan_judging_again(ws, api.runs.find(ws, run_id, suite), options)
         foreground.carry_out(ws, planned, verbose=verbose)
@@ -166,9 +168,11 @@ def confirm(
 @commands.command()
 def cancel(run_id: RunId, suite: InSuite = None, as_json: AsJson = False) -> None:
     """Stop a run and the rest of its experiment. It can be resumed."""
+    from sip_bench.runs import lifecycle
+
     with api.workspace.opened() as ws:
         found = api.runs.find(ws, run_id, suite)
-        api.runs.cancel(ws, found)
+        lifecycle.cancel(ws, found)
     say(f"Cancelled. To go on: sip-benchmark resume --run-id {found.id}")
     if as_json:
         show_json({"run_id": found.id, "status": "cancelled"})

@@ -2,7 +2,7 @@
 
 import os.path
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,7 +20,11 @@ from sip_bench.cli.terminal import (
 )
 from sip_bench.cli.variant_flags import MaxSteps
 from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.records import Prompt
 from sip_bench.reports.writers import write
+
+if TYPE_CHECKING:
+    from sip_bench.runs.workspace import Workspace
 
 commands = typer.Typer()
 
@@ -53,14 +57,20 @@ def side_by_side(
     verbose: Verbose = False,
 ) -> None:
     """Send one message to many models, and compare their answers, speed and cost."""
+    from sip_bench.side_by_side import context, drafts, exports
+    from sip_bench.side_by_side import models as model_lists
+    from sip_bench.side_by_side.phone import Phone
+    from sip_bench.tables.files import File
+    from sip_bench.targets.tool_definitions import read_tools
+
     calls = api.side_by_side
-    number, names = calls.Phone(phone), _models(models)
+    number, names = Phone(phone), _models(models)
     with api.workspace.opened() as ws:
         template = _prompt(ws, prompt)
-        user = calls.context.for_prompt(ws.settings, number, template)
+        user = context.for_prompt(ws.settings, number, template)
         if sample_context:
-            user = calls.context.with_sample(user, api.suites.File.read(sample_context).text())
-        draft = calls.drafts.draft(
+            user = context.with_sample(user, File.read(sample_context).text())
+        draft = drafts.draft(
             ws.settings,
             message=message,
             models=names,
@@ -69,26 +79,22 @@ def side_by_side(
             phone=number,
             temperature=temperature,
             sequential=sequential,
-            tools=calls.read_tools(api.suites.File.read(tools).text(), tools.name) if tools else [],
+            tools=read_tools(File.read(tools).text(), tools.name) if tools else [],
             max_steps=max_steps,
         )
         for note in [
             user.note,
-            *(
-                w
-                for name in names
-                for w in calls.models.overflow(name, draft.messages, ws.settings)
-            ),
+            *(w for name in names for w in model_lists.overflow(name, draft.messages, ws.settings)),
         ]:
             say(note)
-        say(calls.models.price_in_words(names, draft.messages, ws.settings))
-        approve(calls.models.estimate(names, draft.messages, ws.settings).cost_usd, max_cost)
+        say(model_lists.price_in_words(names, draft.messages, ws.settings))
+        approve(model_lists.estimate(names, draft.messages, ws.settings).cost_usd, max_cost)
         with progress_bars(verbose=verbose) as progress, interruptible() as leave:
             answered = calls.send(ws, draft, number, progress, leave, max_cost)
     if as_json:
-        show_json(calls.exports.as_json(answered, with_context=with_context))
+        show_json(exports.as_json(answered, with_context=with_context))
     else:
-        show(write(calls.exports.document(answered, with_context=with_context), format_))
+        show(write(exports.document(answered, with_context=with_context), format_))
     if leave.is_set():
         raise Stopped("Interrupted, with the answers so far stored. Send it again for the rest.")
     if not answered.good_answers:
@@ -96,19 +102,23 @@ def side_by_side(
 
 
 def _models(given: str) -> list[str]:
-    return api.side_by_side.models.read_models(
-        api.suites.File.read(given).text() if _names_a_file(given) else given
-    )
+    from sip_bench.side_by_side.models import read_models
+    from sip_bench.tables.files import File
+
+    return read_models(File.read(given).text() if _names_a_file(given) else given)
 
 
-def _prompt(ws: "api.workspace.Workspace", given: str) -> "api.prompts.Prompt":
-    names = api.prompts.SIDE_BY_SIDE
+def _prompt(ws: "Workspace", given: str) -> Prompt:
+    from sip_bench.prompts.catalogue import SIDE_BY_SIDE
+    from sip_bench.tables.files import File
+
+    names = SIDE_BY_SIDE
     if given in names:
         return ws.prompts.resolve([given])[given]
     if not _names_a_file(given):
         raise InputError(f'--prompt "{given}" is no file, nor one of {", ".join(names)}.')
-    file = api.suites.File.read(given)
-    return api.prompts.Prompt(name=file.name, text=file.text(), source="file")
+    file = File.read(given)
+    return Prompt(name=file.name, text=file.text(), source="file")
 
 
 def _names_a_file(given: str) -> bool:

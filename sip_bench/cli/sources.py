@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from sip_bench import api
 from sip_bench.cli.terminal import say
 from sip_bench.core.errors import InputError
+from sip_bench.youtube.sources.videos import Channel
 
 ColumnChoices = Annotated[
     list[str] | None,
@@ -31,7 +31,7 @@ def chosen_columns(pairs: list[str]) -> dict[str, str]:
 
 def channel_sources(
     listed: str, columns: dict[str, str], encoding: str | None = None
-) -> list[str | api.youtube.Channel]:
+) -> list[str | Channel]:
     from sip_bench.youtube.sources.named import sources_named
 
     # A Studio download is named after its channel, commas and all.

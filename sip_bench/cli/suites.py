@@ -83,6 +83,13 @@ def setup(
     verbose: Verbose = False,
 ) -> None:
     """Create a suite, or its next version, from YouTube channels, a file of cases or a log."""
+    from sip_bench.llm.providers import default_model
+    from sip_bench.suites.case_files import CaseOptions
+    from sip_bench.suites.versions import Destination
+    from sip_bench.tables.files import File
+    from sip_bench.youtube.records import Recipe
+    from sip_bench.youtube.suites.builder import build_suite, estimate_setup
+
     columns = chosen_columns(column or [])
     if [channels, cases, logs].count(None) != 2:
         raise InputError("Give either --channels or --cases, or else --logs.")
@@ -91,21 +98,21 @@ def setup(
     sources = [] if channels is None else channel_sources(channels, columns, encoding)
     with interruptible() as leave, api.workspace.opened() as ws:
         edited = api.suites.find(ws, reference) if reference else api.suites.named(ws, name)
-        to = api.suites.Destination(name, description, edited, holdout)
+        to = Destination(name, description, edited, holdout)
         if cases is not None:
-            options = api.suites.CaseOptions(shown or (), withhold or (), skip_unsupported)
-            read = api.suites.read_file(api.suites.File.read(cases, encoding), columns, options)
+            options = CaseOptions(shown or (), withhold or (), skip_unsupported)
+            read = api.suites.read_file(File.read(cases, encoding), columns, options)
             stop_if_asked(leave)
             suite = api.suites.save_file(ws, to, read)
         elif logs is not None:
             from sip_bench.improve.logs.cases import read_logs
 
-            read = read_logs(api.suites.File.read(logs, encoding), columns, sample)
+            read = read_logs(File.read(logs, encoding), columns, sample)
             stop_if_asked(leave)
             suite = api.suites.save_file(ws, to, read)
         else:
-            model = model or api.admin.default_model(ws.settings)
-            recipe = api.youtube.Recipe(
+            model = model or default_model(ws.settings)
+            recipe = Recipe(
                 cases_per_tier=cases_per_tier,
                 tiers=tiers,
                 seed=seed,
@@ -113,12 +120,12 @@ def setup(
                 model=None if model and model.lower() == "none" else model,
             )
             most_cases = 2 * cases_per_tier * len(sources)
-            expected = api.youtube.estimate_setup(ws.settings, recipe.model, most_cases)
+            expected = estimate_setup(ws.settings, recipe.model, most_cases)
             if expected.calls:
                 say(str(expected))
                 approve(expected.cost_usd, max_cost)
             with progress_bars(verbose=verbose) as progress:
-                suite = api.youtube.build_suite(ws, to, sources, recipe, progress, leave, max_cost)
+                suite = build_suite(ws, to, sources, recipe, progress, leave, max_cost)
 
         calls, cost = api.suites.setup_spend(ws, suite)
         paid = f" Its {count(calls, 'model call')} cost {dollars(cost)}." if calls else ""

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 import streamlit as st
 
 from sip_bench.api import runs, suites
-from sip_bench.api.grid import Column, Row
-from sip_bench.api.prompts import templates
-from sip_bench.api.reports import answers, number
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Call, Message, Outcome, Run, Trial
 from sip_bench.core.text import count
-from sip_bench.reports import traces
+from sip_bench.prompts import templates
+from sip_bench.reports import answers, traces
+from sip_bench.reports.cells import number
+from sip_bench.reports.grid import Column, Row
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import diffs, markup, url
 from sip_bench.ui.markup import Html, Tone, badge, tag
 from sip_bench.ui.trace import show_trace

@@ -2,18 +2,22 @@
 
 import streamlit as st
 
-from sip_bench.api.admin import default_model
 from sip_bench.api.background import Task
-from sip_bench.api.workspace import Workspace
-from sip_bench.api.youtube import Channel, Recipe, build_suite, read_channels, sample_channel
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Suite
 from sip_bench.core.text import fingerprint
+from sip_bench.llm.providers import default_model
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import once, tasks, typed
 from sip_bench.ui.improve.paying import choose_cap
 from sip_bench.ui.model_inputs import model_help
 from sip_bench.ui.new_suite import NEW, choose_name
 from sip_bench.ui.uploads import keep_files, read_upload, refusal_of
+from sip_bench.youtube.records import Recipe
+from sip_bench.youtube.sources.channel_files import read_channels
+from sip_bench.youtube.sources.sample import sample_channel
+from sip_bench.youtube.sources.videos import Channel
+from sip_bench.youtube.suites.builder import build_suite
 
 _TIERS = {"relative": "Views against nearby uploads", "raw": "Plain views (raw)"}
 

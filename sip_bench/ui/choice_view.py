@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from sip_bench.api import models
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.document import Cell, Lead
 from sip_bench.core.records import Run
 from sip_bench.reports import choice as wording
 from sip_bench.reports.choice_document import choice_charts, standings
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, markup, url
 from sip_bench.ui.document import download_buttons, show_blocks
 from sip_bench.verdicts.choice import Choice

@@ -3,15 +3,15 @@
 import streamlit as st
 
 from sip_bench.api import reports, runs
-from sip_bench.api.runs import Comparison
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.reports.charts import comparison_charts
 from sip_bench.reports.run_document import what_changed
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import figures, names, url, verdict
 from sip_bench.ui.document import show_blocks
 from sip_bench.ui.improve.causes import show_causes
 from sip_bench.ui.verdict_picture import show_rivals
+from sip_bench.verdicts.comparison import Comparison
 
 _OF_OTHER_RUNS = dict.fromkeys(["into", "case", "page", "cause"])
 

@@ -7,11 +7,11 @@ from functools import cached_property
 import streamlit as st
 
 from sip_bench.api import grid as grids
-from sip_bench.api.grid import Column, Grid, Order, Row, Show
-from sip_bench.api.reports import answers
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run, Trial
 from sip_bench.core.text import count, trim
+from sip_bench.reports import answers
+from sip_bench.reports.grid import Column, Grid, Order, Row, Show, as_csv
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, markup, names, url
 from sip_bench.ui.cases import score_line, show_case
 from sip_bench.ui.improve.causes import cases_by_cause
@@ -61,7 +61,7 @@ def show_grid(ws: Workspace, columns: Sequence[Run]) -> None:
         st.caption(f"{count(len(cases), 'case')}{of_all}. Click one to read it in full.")
         st.download_button(
             "Download these answers",
-            lambda: grids.as_csv(ws, columns, titles, cases).encode("utf-8-sig"),
+            lambda: as_csv(ws, columns, titles, cases).encode("utf-8-sig"),
             "answers.csv",
             "text/csv",
             on_click="ignore",

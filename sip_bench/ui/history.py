@@ -5,19 +5,20 @@ from collections.abc import Mapping
 import streamlit as st
 
 from sip_bench.api import runs
-from sip_bench.api.reports import DASH, differences, number
-from sip_bench.api.runs import Entry
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.durations import ago
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Run
 from sip_bench.core.text import trim
+from sip_bench.reports.cells import DASH, number
 from sip_bench.reports.picture import TONES, signed
+from sip_bench.runs.history import Entry
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, markup, names, paging, url
 from sip_bench.ui.experiment.progress import watch_run
 from sip_bench.ui.loading import Brief
 from sip_bench.ui.markup import badge, tag
 from sip_bench.ui.trend import show_trend
+from sip_bench.verdicts import differences
 
 _MOST_COMPARED = 7
 _HEADER = ["Run", "Verdict", "Difference", "Mean", "Cost", "What changed", "Started"]

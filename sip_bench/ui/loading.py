@@ -7,18 +7,24 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from sip_bench.api import experiments, models, reports, runs, suites
+from sip_bench.api import experiments, reports, runs, suites
 from sip_bench.api import grid as grids
-from sip_bench.api.reports import Decision, Report, Results, Verdict, baseline_of, compare_all
-from sip_bench.api.runs import Comparison
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Experiment, Run
 from sip_bench.experiments.outcome import outcome_from
 from sip_bench.improve import explain
 from sip_bench.improve.explain import Failures
 from sip_bench.reports.experiment import ExperimentReport
+from sip_bench.reports.grid import Grid
+from sip_bench.reports.ranking import Ranking
+from sip_bench.reports.report import Report
+from sip_bench.runs.results import baseline_of
 from sip_bench.runs.tries import held_against
-from sip_bench.verdicts.choice import figures_only
+from sip_bench.runs.workspace import Workspace
+from sip_bench.stats.decision import Decision, Verdict
+from sip_bench.verdicts.choice import Choice, figures_only
+from sip_bench.verdicts.comparison import Comparison, compare_all
+from sip_bench.verdicts.pairing import NeedsJudging
+from sip_bench.verdicts.results import Results
 
 _MOST_TRIALS = 60_000
 _MOST_KEPT = 20
@@ -88,22 +94,22 @@ def comparisons(ws: Workspace, baseline: Run, candidates: Sequence[Run]) -> list
     return _comparisons(results(ws, baseline), counted)
 
 
-def choice(ws: Workspace, among: Sequence[Run]) -> models.Choice:
+def choice(ws: Workspace, among: Sequence[Run]) -> Choice:
     return _choice(tuple(report(ws, run) for run in among))
 
 
-def figures(ws: Workspace, among: Sequence[Run]) -> models.Choice:
+def figures(ws: Workspace, among: Sequence[Run]) -> Choice:
     return _figures(tuple(results(ws, run) for run in among))
 
 
-def grid(ws: Workspace, columns: Sequence[Run]) -> grids.Grid:
+def grid(ws: Workspace, columns: Sequence[Run]) -> Grid:
     return _grid(ws, columns, [_state(ws, run) for run in columns])
 
 
 def needs_judging(ws: Workspace, baseline: Run, candidate: Run) -> bool:
     try:
         comparisons(ws, baseline, [candidate])
-    except reports.NeedsJudging:
+    except NeedsJudging:
         return True
     return False
 
@@ -138,7 +144,7 @@ def _decision(
 
 
 @st.cache_resource(max_entries=3, show_spinner=False)
-def _grid(_ws: Workspace, _columns: Sequence[Run], states: list[str]) -> grids.Grid:
+def _grid(_ws: Workspace, _columns: Sequence[Run], states: list[str]) -> Grid:
     return grids.of(_ws, _columns)
 
 
@@ -146,4 +152,4 @@ _report = lru_cache(_MOST_KEPT)(Report.of)
 _failures = lru_cache(_MOST_KEPT)(Failures)
 _comparisons = lru_cache(_MOST_KEPT)(compare_all)
 _figures = lru_cache(_MOST_KEPT)(figures_only)
-_choice = lru_cache(_MOST_KEPT)(lambda among: models.Ranking(among).choice)
+_choice = lru_cache(_MOST_KEPT)(lambda among: Ranking(among).choice)

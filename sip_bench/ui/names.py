@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from sip_bench.api import runs, suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import one_line
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui.controls import as_controls
 
 

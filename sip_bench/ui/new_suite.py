@@ -6,10 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from sip_bench.api import suites
-from sip_bench.api.suites import Destination, Export, editing
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Suite
 from sip_bench.core.text import count
+from sip_bench.runs.workspace import Workspace
+from sip_bench.suites import editing
+from sip_bench.suites.export import Export
+from sip_bench.suites.versions import Destination
 from sip_bench.ui import once, typed, url
 from sip_bench.ui.notices import note, warning
 from sip_bench.ui.uploads import keep_file, read_upload

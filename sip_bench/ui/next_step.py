@@ -3,12 +3,12 @@
 from functools import partial
 
 from sip_bench.api import experiments, runs
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Verdict
 from sip_bench.experiments.promotion import promote
 from sip_bench.improve.offers import growth_offer
 from sip_bench.reports.report import Report
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import names, once, url
 from sip_bench.ui.experiment.progress import offer_resuming
 from sip_bench.ui.rerunning import offer_confirming, offer_rejudging, offer_rerun, on_opening

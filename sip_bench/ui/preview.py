@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from sip_bench.api.suites import Preview
 from sip_bench.core.records import Json
 from sip_bench.core.text import trim
+from sip_bench.tables.preview import Preview
 from sip_bench.ui.notices import warning
 
 _CELL_BYTES = 500

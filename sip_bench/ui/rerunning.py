@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from sip_bench.api import experiments, suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.core.text import count
 from sip_bench.experiments.confirming import plan_confirmation
 from sip_bench.experiments.planning import ExperimentPlan, plan, plan_judging_again
 from sip_bench.runs.options import RunOptions
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import once, url
 from sip_bench.ui.experiment.rules import choose_judging
 from sip_bench.ui.experiment.sides import side_of

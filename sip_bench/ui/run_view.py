@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from sip_bench.api import experiments, suites
-from sip_bench.api.reports import Report
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.experiments.promotion import choose_baseline
 from sip_bench.reports.charts import run_charts
+from sip_bench.reports.report import Report
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import figures, loading, names, once, url, verdict
 from sip_bench.ui.experiment.progress import follow_late_calls, watch_run
 from sip_bench.ui.grid import show_grid

@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Role, Safeguards, Suite
 from sip_bench.core.records.decisions import Waiver
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, once
 from sip_bench.ui.markup import badge, tag
 

@@ -4,16 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api.admin import (
-    PROVIDERS,
-    Model,
-    default_model,
-    embedding_model,
-    refuse_unnamed_code,
-)
 from sip_bench.api.doctor import Finding, State
 from sip_bench.core.errors import InputError
 from sip_bench.core.settings import SAVED, Settings
+from sip_bench.llm.providers import PROVIDERS, Model, default_model, embedding_model
+from sip_bench.runs.environment import refuse_unnamed_code
 from sip_bench.ui import notices, once, typed
 from sip_bench.ui.model_inputs import model_help
 

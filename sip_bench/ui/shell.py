@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from sip_bench.api import service
-from sip_bench.api.workspace import Workspace
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import browser, once, tasks, url
 from sip_bench.ui.login import offer_sign_out
 from sip_bench.ui.notices import problems_shown

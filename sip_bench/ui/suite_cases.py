@@ -5,9 +5,9 @@ import math
 import streamlit as st
 
 from sip_bench.api import suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Case, Suite
 from sip_bench.core.text import count, trim
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, url
 from sip_bench.ui.preview import compact
 from sip_bench.ui.transcript import show_images

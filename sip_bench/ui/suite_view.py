@@ -3,13 +3,13 @@
 import streamlit as st
 
 from sip_bench.api import suites
-from sip_bench.api.suites import file_name
-from sip_bench.api.workspace import Workspace
-from sip_bench.api.youtube import rebuild
 from sip_bench.core.durations import ago
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Suite
 from sip_bench.core.text import count, trim
+from sip_bench.runs.workspace import Workspace
+from sip_bench.suites import editing
+from sip_bench.suites.export import file_name
 from sip_bench.ui import markup, names, once, paging, tasks, typed, url
 from sip_bench.ui.improve import growing
 from sip_bench.ui.markup import badge
@@ -17,6 +17,7 @@ from sip_bench.ui.new_suite import edit_of, from_file, from_typing, has_edits
 from sip_bench.ui.notices import note, warning
 from sip_bench.ui.safeguards import offer_removing
 from sip_bench.ui.suite_cases import browse_cases
+from sip_bench.youtube.suites.builder import rebuild
 
 
 def list_suites(ws: Workspace, stored: list[Suite]) -> None:
@@ -104,7 +105,7 @@ def _edit(ws: Workspace, latest: Suite) -> None:
             f"Someone has saved version {latest.version} while you edit version {suite.version}. "
             "Saving adds your changes to theirs."
         )
-    if suite.case_count > suites.editing.MOST_CASES or st.toggle(
+    if suite.case_count > editing.MOST_CASES or st.toggle(
         "Replace the cases with a file's", **url.bound("replace", default=False)
     ):
         from_file(ws, suite)

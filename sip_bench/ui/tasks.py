@@ -7,8 +7,8 @@ import streamlit as st
 
 from sip_bench.api import background, jobs
 from sip_bench.api.background import Task
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import url
 from sip_bench.ui.notices import problem, problems_shown
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 import plotly.graph_objects as go
 import streamlit as st
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.reports.charts import score_axis
 from sip_bench.reports.figures import BAD, BASELINE, CANDIDATE, figure, label
 from sip_bench.runs.history import Entry
 from sip_bench.runs.trends import Point, model_changes, trends
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import figures, url
 
 

@@ -7,9 +7,11 @@ from typing import Any, TypeVar, cast
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from sip_bench.api.suites import CaseOptions, File, Misread, Preview
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import new_id
+from sip_bench.suites.case_files import CaseOptions
+from sip_bench.tables.files import File
+from sip_bench.tables.preview import Misread, Preview
 from sip_bench.ui import browser
 from sip_bench.ui.notices import problem
 from sip_bench.ui.preview import show_preview

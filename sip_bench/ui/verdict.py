@@ -6,10 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from sip_bench.api.reports import FORMATS, Report, Verdict, number, tables, wording
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
+from sip_bench.reports import tables, wording
+from sip_bench.reports.cells import number
+from sip_bench.reports.formats import FORMATS
+from sip_bench.reports.report import Report
 from sip_bench.reports.run_document import run_document
+from sip_bench.runs.workspace import Workspace
+from sip_bench.stats.decision import Verdict
 from sip_bench.ui import document, markup, names, url
 from sip_bench.ui.next_step import offer_next_step, part_of
 from sip_bench.ui.notices import problems_shown, warning

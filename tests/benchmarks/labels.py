@@ -162,7 +162,9 @@ def _intervals(people, judged, seed):
     """From 30 labels: the verdict's, which is that of its first look, and a 95% one on all 30."""
     zeros = np.zeros(len(people))
     order = np.random.default_rng(seed).permutation(len(people)).tolist()
-    on_all = estimate(dict(enumerate(judged.tolist())), {c: float(people[c]) for c in order[:30]}, 1)
+    on_all = estimate(
+        dict(enumerate(judged.tolist())), {c: float(people[c]) for c in order[:30]}, 1
+    )
     return interval((zeros, people), (zeros, judged), (0, 1), order, 30), on_all.interval(0.05)
 
 

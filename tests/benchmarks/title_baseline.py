@@ -16,8 +16,9 @@ from threading import Event
 from sip_bench import api
 from sip_bench.stats.ranking import auc, auc_interval
 from sip_bench.tables.files import File
-from sip_bench.youtube.quick_test import FREE_CASES_PER_TIER
-from sip_bench.youtube.rating.plan import FREE_TRACK_CASES
+from sip_bench.youtube.quick_test import FREE_CASES_PER_TIER, quick_test
+from sip_bench.youtube.rating import rater
+from sip_bench.youtube.rating.plan import FREE_TRACK_CASES, plan_rating
 from sip_bench.youtube.rating.records import TrackRecord
 from sip_bench.youtube.records import IdeaInput, Recipe
 from sip_bench.youtube.sources.channel_files import read_channels
@@ -129,11 +130,11 @@ def compare_times(ws, channel, name):
 
     def test():
         recipe = youtube.quick_recipe([channel], None, "relative", None)
-        run = youtube.quick_test(ws, [channel], recipe, no_progress, Event())
+        run = quick_test(ws, [channel], recipe, no_progress, Event())
         api.reports.report(ws, run.id)
 
     def rate():
-        youtube.rater.rate(ws, youtube.plan_rating(ws, channel, IDEAS, model=None), no_progress)
+        rater.rate(ws, plan_rating(ws, channel, IDEAS, model=None), no_progress)
 
     print(f"{name}: quick test {timed(test)}, five ideas {timed(rate)}", flush=True)
 

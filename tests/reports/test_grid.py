@@ -4,7 +4,7 @@ import io
 import pytest
 
 from sip_bench.api import grid
-from sip_bench.api.grid import Order, Show
+from sip_bench.reports.grid import Order, Show, as_csv
 from sip_bench.ui.diffs import marked
 from tests.fakes.coach import finished_run, new_suite
 from tests.hostile import FORMULA
@@ -47,7 +47,7 @@ def test_cases_are_filtered_and_sorted_by_how_the_runs_differ(db, three):
 
 
 def test_the_sheet_has_every_runs_answer_and_no_formula(db, three):
-    sheet = grid.as_csv(workspace(db), three, ["base", "one", "two"], ["case-3", "case-0"])
+    sheet = as_csv(workspace(db), three, ["base", "one", "two"], ["case-3", "case-0"])
     failed, first = csv.DictReader(io.StringIO(sheet))
     assert [first[f"{run}: answer"] for run in ("base", "one", "two")] == ["a", f"'{FORMULA}", "a"]
     assert (failed["input"], failed["two: answer"], float(failed["two: score"])) == (

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from sip_bench import api, evaluate
+from sip_bench.runs.options import RunOptions
 from sip_bench.runs.rejudging import plan_rejudging
 from tests.runs.test_scorecard import NO_EMAIL, is_good, numbers, says
 from tests.sums import add_sums, by_skill, sum_in
@@ -92,6 +93,6 @@ def test_taking_the_baselines_judge_keeps_a_runs_own_must(db, sums, run):
         api.runs.find(ws, run("gets-10", *flags).json["run_id"])
         for flags in ([], ["--judge", "contains", "--must", NO_EMAIL])
     )
-    again = plan_rejudging(ws, new, api.runs.RunOptions(), metrics=old.metrics).run
+    again = plan_rejudging(ws, new, RunOptions(), metrics=old.metrics).run
     assert [metric.name for metric in again.metrics] == ["score", "no email"]
     assert again.judge.name == "number"

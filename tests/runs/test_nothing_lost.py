@@ -10,10 +10,10 @@ import threading
 import psutil
 import pytest
 
-from sip_bench import api
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.errors import InputError
 from sip_bench.runs.advance import advance
+from sip_bench.runs.lifecycle import cancel
 from sip_bench.runs.options import RunOptions
 from sip_bench.store import leases, runs, suites, workers
 from sip_bench.store.database import open_database
@@ -211,7 +211,7 @@ def test_a_double_click_starts_one_run_and_a_large_one_does_not_starve_a_small_o
         assert click(large, "slow") == slow
         quick = click(small, "quick")
         wait_until(lambda: runs.find(db, quick).status == "complete")
-        api.runs.cancel(workspace(db), runs.find(db, slow))
+        cancel(workspace(db), runs.find(db, slow))
     finally:
         released.set()
     wait_until(lambda: not leases.workers_by_run(db))

@@ -9,7 +9,7 @@ import pytest
 import sip_bench
 from sip_bench import api
 from sip_bench.stats import ranking
-from sip_bench.youtube.quick_test import forecast
+from sip_bench.youtube.quick_test import forecast, quick_test
 from sip_bench.youtube.suites.performance import rank
 from tests.benchmarks.title_baseline import with_views_shuffled
 from tests.fakes.channels import changed, channel, decided, no_progress, video, videos, write
@@ -20,7 +20,7 @@ from tests.workspaces import workspace
 
 def quick_report(db, source, model=None, per_tier=None):
     ws, recipe = workspace(db), api.youtube.quick_recipe([source], model, "relative", per_tier)
-    run = api.youtube.quick_test(ws, [source], recipe, no_progress, Event())
+    run = quick_test(ws, [source], recipe, no_progress, Event())
     return api.reports.report(ws, run.id)
 
 

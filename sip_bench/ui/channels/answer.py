@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from sip_bench.api.reports import Report
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
+from sip_bench.reports.report import Report
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import figures, loading, url, verdict
 from sip_bench.ui.channels.rating import show_rating_form
 from sip_bench.ui.grid import show_grid

@@ -5,19 +5,23 @@ from collections.abc import Callable
 import streamlit as st
 
 from sip_bench.api import youtube
-from sip_bench.api.admin import default_model
 from sip_bench.api.background import Task
-from sip_bench.api.workspace import Workspace
-from sip_bench.api.youtube import Channel, Tiers
 from sip_bench.core.durations import ago
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run
 from sip_bench.core.text import fingerprint
+from sip_bench.llm.providers import default_model
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, names, once, paging, tasks, typed, url
 from sip_bench.ui.improve.paying import choose_cap
 from sip_bench.ui.model_inputs import model_help
 from sip_bench.ui.notices import note
 from sip_bench.ui.uploads import keep_file, read_upload, refusal_of
+from sip_bench.youtube.quick_test import expected_cases, forecast, quick_test, suggested_size
+from sip_bench.youtube.records import Tiers
+from sip_bench.youtube.sources.channel_files import read_channels
+from sip_bench.youtube.sources.sample import sample_channel
+from sip_bench.youtube.sources.videos import Channel
 
 _FORM = "quick test"
 _MOST_PER_TIER = 500
@@ -31,13 +35,13 @@ def show_form(ws: Workspace) -> None:
         upload = keep_file(label, f"file of {form}")
     with address:
         pasted = "" if upload else _paste(ws, form)
-    read = read_upload(upload, youtube.read_channels) if upload else None
+    read = read_upload(upload, read_channels) if upload else None
     refusal = refusal_of(upload) if upload and not read else None
     channels = read.channels if read else []
     own: list[str | Channel] = [*filter(None, [pasted]), *channels]
     tiers = _tiers(channels)
     model = choose_model(ws, "quick test", default_model(ws.settings), paid_at_first=True)
-    suggested = youtube.suggested_size(own, model, tiers)
+    suggested = suggested_size(own, model, tiers)
     row = st.container(horizontal=True)
     per_tier = row.number_input(
         "Cases per tier",
@@ -51,11 +55,7 @@ def show_form(ws: Workspace) -> None:
     )
     with row:
         cap = choose_cap(_FORM) if model else None
-    st.text(
-        youtube.forecast(
-            ws.settings, model, youtube.expected_cases(own, per_tier or suggested, tiers)
-        )
-    )
+    st.text(forecast(ws.settings, model, expected_cases(own, per_tier or suggested, tiers)))
 
     def start(
         sources: Callable[[], list[str | Channel]], tiers: Tiers, *which: object
@@ -63,7 +63,7 @@ def show_form(ws: Workspace) -> None:
         def work(task: Task) -> Run:
             chosen = sources()
             recipe = youtube.quick_recipe(chosen, model, tiers, per_tier)
-            run = youtube.quick_test(ws, chosen, recipe, task.progress, task.leave, cap)
+            run = quick_test(ws, chosen, recipe, task.progress, task.leave, cap)
             clear()
             return run
 
@@ -85,7 +85,7 @@ def show_form(ws: Workspace) -> None:
         )
         once.button(
             "Try the invented sample channel",
-            start(lambda: [youtube.sample_channel()], "relative"),
+            start(lambda: [sample_channel()], "relative"),
             icon=":material/science:",
         )
 

@@ -3,19 +3,23 @@
 import streamlit as st
 
 from sip_bench.api import youtube
-from sip_bench.api.admin import default_model
 from sip_bench.api.background import Task
-from sip_bench.api.reports import Report, number
-from sip_bench.api.workspace import Workspace
-from sip_bench.api.youtube import Channel, RatedIdea, Rating, formats
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Suite
 from sip_bench.core.text import fingerprint
+from sip_bench.llm.providers import default_model
+from sip_bench.reports.cells import number
+from sip_bench.reports.report import Report
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import once, tasks, typed, url
 from sip_bench.ui.channels.form import choose_model
 from sip_bench.ui.document import download_buttons
 from sip_bench.ui.improve.paying import choose_cap
 from sip_bench.ui.notices import note, problem, warning
+from sip_bench.youtube.rating import formats, rater
+from sip_bench.youtube.rating.plan import MOST_IDEAS, RatingPlan, plan_rating
+from sip_bench.youtube.rating.records import RatedIdea, Rating
+from sip_bench.youtube.sources.videos import Channel
 
 _VERDICTS = {
     "go": ":green[:material/thumb_up: Go]",
@@ -40,7 +44,7 @@ def show_rating_form(ws: Workspace, report: Report) -> None:
             st.selectbox("Channel", places, format_func=lambda n: channels[n].title, **bound)
         ]
     ideas = st.text_area(
-        f"Working titles, one to a line, up to {youtube.MOST_IDEAS}",
+        f"Working titles, one to a line, up to {MOST_IDEAS}",
         height=140,
         **typed.kept(f"ideas {suite.id}"),
     ).splitlines()
@@ -57,25 +61,25 @@ def show_rating_form(ws: Workspace, report: Report) -> None:
 def _offer(
     ws: Workspace, suite: Suite, channel: Channel, ideas: list[str], model: str | None
 ) -> None:
-    def plan(ideas: list[str]) -> youtube.RatingPlan:
-        return youtube.plan_rating(ws, channel, ideas, model=model, tiers=suite.recipe["tiers"])
+    def plan(ideas: list[str]) -> RatingPlan:
+        return plan_rating(ws, channel, ideas, model=model, tiers=suite.recipe["tiers"])
 
     cap = choose_cap(f"rate for {suite.id}") if model else None
 
     def work(task: Task) -> Rating:
-        return youtube.rater.rate(
+        return rater.rate(
             ws, plan(ideas), task.progress, task.leave, max_cost=cap, suite_id=suite.id
         )
 
     if model:
         # For the most ideas, since the button can be pressed straight after typing.
         try:
-            largest = plan([str(n) for n in range(youtube.MOST_IDEAS)])
+            largest = plan([str(n) for n in range(MOST_IDEAS)])
         except InputError as error:
             problem(str(error))
         else:
             st.text(
-                f"{largest.estimate} That is for {youtube.MOST_IDEAS} ideas and a track record of "
+                f"{largest.estimate} That is for {MOST_IDEAS} ideas and a track record of "
                 f"{len(largest.track)} videos. Later ratings reuse that record's calls."
             )
     key = fingerprint("rating", suite.id, channel.title, ideas, model)

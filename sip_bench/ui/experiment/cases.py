@@ -4,9 +4,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from sip_bench.api import suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Suite
 from sip_bench.core.text import count
+from sip_bench.runs.workspace import Workspace
 from sip_bench.suites.case_files import CaseFile
 from sip_bench.suites.export import Export
 from sip_bench.suites.merging import contents

@@ -6,12 +6,12 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Prompt
 from sip_bench.core.records.model_settings import ModelSettings
 from sip_bench.core.text import one_line, trim
 from sip_bench.core.validation import range_of
 from sip_bench.runs.variants import options_taken
+from sip_bench.runs.workspace import Workspace
 from sip_bench.targets.prompt import NAME
 from sip_bench.targets.protocol import Target
 from sip_bench.ui import diffs, markup, typed

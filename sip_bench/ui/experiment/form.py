@@ -3,10 +3,10 @@
 import streamlit as st
 
 from sip_bench.api import experiments, suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import fingerprint
 from sip_bench.experiments.planning import ExperimentPlan
 from sip_bench.llm.providers import default_model
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import names, once, typed, url
 from sip_bench.ui.experiment.cases import choose_cases
 from sip_bench.ui.experiment.download import offer_download

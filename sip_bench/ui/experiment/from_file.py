@@ -5,10 +5,10 @@ import threading
 import streamlit as st
 
 from sip_bench.api import evals, experiments
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.project import FILE
 from sip_bench.core.records import Safeguards
 from sip_bench.experiments.planning import ExperimentPlan
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import diffs, markup, once, url
 from sip_bench.ui.plans import show_plan
 from sip_bench.ui.safeguards import show_in_force

@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import experiments, jobs, runs
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Experiment, Run, Status, now
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import once, typed
 from sip_bench.ui.notices import note, problems_shown
 from sip_bench.ui.plans import cap_of

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Json, Prompt, Suite
 from sip_bench.experiments import planning
 from sip_bench.experiments.planning import MOST_MODELS, Asked, ExperimentPlan
 from sip_bench.runs.options import RunOptions
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui.experiment.sides import Side
 from sip_bench.ui.experiment.variants import Variants
 

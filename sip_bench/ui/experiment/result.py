@@ -3,12 +3,12 @@
 import streamlit as st
 
 from sip_bench.api import experiments, runs
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Experiment, Run
 from sip_bench.reports import wording
 from sip_bench.reports.experiment import ExperimentReport
 from sip_bench.reports.picture import factors_picture, rivals_picture, verdict_badge
 from sip_bench.reports.report import Report
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import document, loading, markup, names, url, verdict
 from sip_bench.ui.choice_view import choose_among, show_choice, show_figures
 from sip_bench.ui.compare_view import show_differences, show_scores

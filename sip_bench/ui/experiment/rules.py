@@ -5,13 +5,13 @@ from typing import Any
 import streamlit as st
 
 from sip_bench.api import runs, suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Json, Suite
 from sip_bench.core.records.decisions import Waiver
 from sip_bench.judges.fitting import fitting_check
 from sip_bench.llm.providers import default_model
 from sip_bench.runs.metrics import offered_judges
 from sip_bench.runs.options import MOST_CONCURRENCY, MOST_REPEATS
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import typed
 from sip_bench.ui.model_inputs import model_help
 from sip_bench.ui.safeguards import show_in_force

@@ -4,10 +4,10 @@ import streamlit as st
 
 from sip_bench.api import experiments, suites
 from sip_bench.api import grid as grids
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.text import fingerprint, one_line, trim
 from sip_bench.experiments.planning import ExperimentPlan
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, once, url
 from sip_bench.ui.cases import show_case
 from sip_bench.ui.experiment.progress import watch

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import streamlit as st
 
 from sip_bench.api import models, runs, suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Json, Run, Suite, Variant, new_id
 from sip_bench.core.records.model_settings import DEFAULT_TEMPERATURE
 from sip_bench.core.records.targets import COLUMN_PREFIX
 from sip_bench.llm.providers import default_model
 from sip_bench.runs.variants import offered_targets
+from sip_bench.runs.workspace import Workspace
 from sip_bench.suites.domain import Domain
 from sip_bench.targets import column
 from sip_bench.ui import markup, names, typed, url

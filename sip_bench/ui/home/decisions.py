@@ -3,12 +3,12 @@
 import streamlit as st
 
 from sip_bench.api import experiments
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.document import Badge
 from sip_bench.core.durations import ago
 from sip_bench.core.records import Experiment, Status
 from sip_bench.core.text import one_line, trim
 from sip_bench.reports.picture import verdict_badge
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, markup, names, url
 from sip_bench.ui.markup import tag
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from sip_bench.api.workspace import Workspace
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import once, tasks, url
 from sip_bench.ui.home import samples
 

@@ -6,13 +6,13 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import jobs, youtube
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.document import Tone
 from sip_bench.core.durations import ago
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Status
 from sip_bench.core.records.jobs import Job
 from sip_bench.core.text import one_line, trim
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, names, once, paging, url
 from sip_bench.ui.home.places import KINDS, place_of
 from sip_bench.ui.markup import badge, tag

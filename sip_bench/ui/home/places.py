@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.core.records.jobs import Job, JobKind
 from sip_bench.improve.search.plan import searches
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import url
 
 KINDS = {

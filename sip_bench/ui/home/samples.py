@@ -2,13 +2,15 @@
 
 from sip_bench.api import experiments, suites, youtube
 from sip_bench.api.background import Task
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.experiments.planning import plan
 from sip_bench.runs.options import RunOptions
+from sip_bench.runs.workspace import Workspace
 from sip_bench.suites.versions import Destination
 from sip_bench.tables.files import File
 from sip_bench.ui import browser, url
+from sip_bench.youtube.quick_test import quick_test
+from sip_bench.youtube.sources.sample import sample_channel
 
 _NAME = "Sample: a shop's support"
 _ABOUT = "Invented questions, with the stored answers of two invented prompts."
@@ -26,6 +28,6 @@ def compare_answers(ws: Workspace) -> url.View:
 
 def test_channel(ws: Workspace, task: Task) -> Run:
     """Test the free title baseline against chance, on the invented channel."""
-    channels = [youtube.sample_channel()]
+    channels = [sample_channel()]
     recipe = youtube.quick_recipe(channels, None, "relative", None)
-    return youtube.quick_test(ws, channels, recipe, task.progress, task.leave)
+    return quick_test(ws, channels, recipe, task.progress, task.leave)

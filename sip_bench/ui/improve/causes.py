@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Run
 from sip_bench.core.text import count
 from sip_bench.improve import explain
 from sip_bench.improve.asking import chosen_model, usual_model
 from sip_bench.improve.explain import Failures
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, once, tasks, url
 from sip_bench.ui.improve.paying import choose_cap, choose_model, show_price
 from sip_bench.ui.notices import problems_shown

@@ -3,9 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from sip_bench.api import runs, suites
+from sip_bench.api import runs
 from sip_bench.api.background import Task
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Suite
 from sip_bench.core.text import count
@@ -13,6 +12,8 @@ from sip_bench.improve import grow
 from sip_bench.improve.asking import usual_model
 from sip_bench.improve.documents import SUFFIXES
 from sip_bench.improve.grow import Draft
+from sip_bench.runs.workspace import Workspace
+from sip_bench.tables.files import File
 from sip_bench.ui import once, tasks, typed, url
 from sip_bench.ui.improve.paying import choose_cap, choose_model, show_price
 from sip_bench.ui.notices import problems_shown
@@ -51,7 +52,7 @@ def _offer_writing(ws: Workspace, suite: Suite) -> None:
         wanted = st.number_input("New cases", 1, width=140, **number)
         model = choose_model(ws, "Model to write them", usual_model(ws, baseline), "grow")
         cap = choose_cap("grow")
-    documents = [suites.File(upload.name, upload.getvalue()) for upload in uploads]
+    documents = [File(upload.name, upload.getvalue()) for upload in uploads]
     growth = grow.plan_growth(ws, suite, wanted, model, documents)
     show_price(growth.estimate, cap)
 

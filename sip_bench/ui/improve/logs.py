@@ -4,9 +4,11 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from sip_bench.api import suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.improve.logs.cases import read_logs
 from sip_bench.improve.logs.exchanges import USUAL_PATHS
+from sip_bench.runs.workspace import Workspace
+from sip_bench.suites.case_files import CaseFile
+from sip_bench.tables.files import File
 from sip_bench.ui import typed
 from sip_bench.ui.new_suite import NEW, choose_name, offer_saving
 from sip_bench.ui.preview import show_preview
@@ -49,5 +51,5 @@ def _choose_path(role: str, upload: UploadedFile) -> str:
 @st.cache_resource(max_entries=4, ttl="15m", show_spinner="Reading the log…")
 def _read(
     file_id: str, paths: dict[str, str], sample: int | None, _upload: UploadedFile
-) -> suites.CaseFile:
-    return read_logs(suites.File(_upload.name, _upload.getvalue()), paths, sample)
+) -> CaseFile:
+    return read_logs(File(_upload.name, _upload.getvalue()), paths, sample)

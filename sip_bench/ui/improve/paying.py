@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.improve.asking import cost_is_told
 from sip_bench.improve.search.limits import Limits
 from sip_bench.runs.estimate import Estimate
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import typed
 from sip_bench.ui.model_inputs import model_help
 

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from sip_bench.api import improve
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Prompt, Run, Suite
 from sip_bench.core.text import count
 from sip_bench.improve.asking import usual_model
 from sip_bench.improve.search.outcome import Improvement
 from sip_bench.improve.search.plan import Search, plan_search, searches
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import diffs, loading, once, tasks, url, verdict
 from sip_bench.ui.improve.paying import choose_limits, choose_model
 from sip_bench.ui.notices import note, problems_shown, warning

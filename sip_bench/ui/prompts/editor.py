@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import prompts
-from sip_bench.api.prompts import PRODUCTION, Version, templates, title, uses_langfuse
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Prompt
 from sip_bench.core.text import fingerprint
+from sip_bench.prompts import library, templates
+from sip_bench.prompts.versions import PRODUCTION, Version, title, uses_langfuse
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import once, typed
 from sip_bench.ui.notices import problems_shown
 
@@ -27,7 +27,7 @@ def edit(ws: Workspace, stored: Sequence[Version], start: Version) -> Prompt:
     """The text in the box, as a stored version if it is one."""
     box = _box(start)
     text = st.text_area("Text", start.text, height=340, **typed.kept(box))
-    draft = prompts.draft(start.name, text, [start, *stored])
+    draft = library.draft(start.name, text, [start, *stored])
 
     # None is disabled: the page learns of an edit only with the click that leaves the box.
     with st.container(horizontal=True):

@@ -5,10 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api.prompts import Version, remove_label, title
-from sip_bench.api.workspace import Workspace
+from sip_bench.api.prompts import remove_label
 from sip_bench.core.records import Prompt
 from sip_bench.core.text import one_line, trim
+from sip_bench.prompts.versions import Version, title
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import diffs, markup, once, url
 
 

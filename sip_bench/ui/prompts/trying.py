@@ -3,9 +3,9 @@
 import streamlit as st
 
 from sip_bench.api import runs, suites
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records import Prompt, Run, Suite
 from sip_bench.core.text import count
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import names, url
 from sip_bench.ui.experiment.variants import propose
 from sip_bench.ui.improve.searching import offer_search

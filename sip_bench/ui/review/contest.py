@@ -2,9 +2,9 @@
 
 from streamlit.delta_generator import DeltaGenerator
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
 from sip_bench.review.contests import Contest
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import notices, url
 from sip_bench.ui.review.judging import show_judging
 from sip_bench.ui.review.ranking import show_peoples_ranking

@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from sip_bench.api.admin import default_model, usable_model
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.money import dollars
 from sip_bench.core.records.votes import Ruling
 from sip_bench.core.text import count
+from sip_bench.llm.providers import default_model, usable_model
 from sip_bench.review import pairwise, standings
 from sip_bench.review.contests import Contest, of_all_side_by_sides
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import notices, once, tasks, typed, url
 from sip_bench.ui.improve.paying import choose_cap, show_price
 from sip_bench.ui.model_inputs import model_help

@@ -5,13 +5,13 @@ import plotly.graph_objects as go
 import streamlit as st
 from scipy.special import expit
 
-from sip_bench.api.figures import BASELINE, CANDIDATE, figure, label
-from sip_bench.api.reports import DASH, number
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
+from sip_bench.reports.cells import DASH, number
+from sip_bench.reports.figures import BASELINE, CANDIDATE, figure, label
 from sip_bench.review import standings
 from sip_bench.review.contests import Contest
 from sip_bench.review.standings import VoteRanking, ranking
+from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.agreement import FEW_CASES, Agreement
 from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Standing
 from sip_bench.ui import figures, notices

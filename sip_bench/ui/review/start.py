@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import runs, side_by_side
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.errors import InputError
 from sip_bench.core.text import count
 from sip_bench.review.ballots import cast_by, next_message
 from sip_bench.review.contests import of_all_side_by_sides, of_side_by_side
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import names, notices, url
 from sip_bench.ui.review.ranking import show_peoples_ranking
 from sip_bench.ui.review.voter import voter

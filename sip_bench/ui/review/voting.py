@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.records.votes import Vote
 from sip_bench.core.text import count
 from sip_bench.review import ballots
 from sip_bench.review.ballots import Ballot, Choice, next_message
 from sip_bench.review.contests import Contest
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import browser, notices, once, url
 from sip_bench.ui.review.ranking import show_peoples_ranking
 

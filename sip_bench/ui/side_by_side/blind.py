@@ -6,9 +6,9 @@ from string import ascii_uppercase
 import streamlit as st
 
 from sip_bench.api.side_by_side import SideBySide
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.text import count
 from sip_bench.review import ballots, contests
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import notices, once
 from sip_bench.ui.review.voter import ask_voter, voter
 from sip_bench.ui.side_by_side.cards import cards

@@ -4,15 +4,20 @@ import json
 
 import streamlit as st
 
-from sip_bench.api import prompts, side_by_side
-from sip_bench.api.prompts import templates
-from sip_bench.api.side_by_side import Phone, UserContext, context, drafts
-from sip_bench.api.side_by_side import models as model_names
-from sip_bench.api.workspace import Workspace
+from sip_bench.api import side_by_side
+from sip_bench.api.side_by_side import UserContext
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Message, Prompt
 from sip_bench.core.records.model_settings import DEFAULT_TEMPERATURE, ModelSettings
 from sip_bench.core.validation import range_of
+from sip_bench.prompts import templates
+from sip_bench.prompts.catalogue import SIDE_BY_SIDE
+from sip_bench.prompts.versions import title
+from sip_bench.runs.workspace import Workspace
+from sip_bench.side_by_side import context, drafts
+from sip_bench.side_by_side import models as model_names
+from sip_bench.side_by_side.phone import Phone
+from sip_bench.targets.tool_definitions import read_tools
 from sip_bench.ui import notices, once, typed, url
 from sip_bench.ui.model_inputs import choose_tools, model_help
 from sip_bench.ui.side_by_side.picker import MODELS, offer_catalogue
@@ -40,7 +45,7 @@ def compose(ws: Workspace) -> None:
     controls = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with st.container(border=True):
         with st.container(horizontal=True):
-            offered = [PLAIN.name, *prompts.SIDE_BY_SIDE]
+            offered = [PLAIN.name, *SIDE_BY_SIDE]
             name = st.selectbox("Prompt", offered, width=240, **typed.kept("prompt"))
             phone = _phone(about)
             low, high = map(float, range_of(ModelSettings.model_fields["temperature"]))
@@ -73,7 +78,7 @@ def compose(ws: Workspace) -> None:
             temperature=round(temperature, 2),
             sequential=sequential,
             blind=blind,
-            tools=side_by_side.read_tools(tools, "Tools") if tools else [],
+            tools=read_tools(tools, "Tools") if tools else [],
         )
         side_by_side.send_in_background(ws, draft, phone)
         if phone.typed:
@@ -100,7 +105,7 @@ def _preview(ws: Workspace, prompt: Prompt, messages: list[Message], listed: str
     if prompt is not PLAIN:
         with st.expander("The prompt as it will be sent", icon=":material/visibility:"):
             if prompt.name != "custom":
-                st.text(f"This is {prompts.title(prompt)}. Change it on the Prompts page.")
+                st.text(f"This is {title(prompt)}. Change it on the Prompts page.")
             st.code(templates.transcript(messages), language=None, wrap_lines=True)
     models = model_names.read_models(listed)
     if models:

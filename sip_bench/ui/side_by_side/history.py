@@ -6,9 +6,9 @@ import streamlit as st
 
 from sip_bench.api import side_by_side, suites
 from sip_bench.api.side_by_side import SideBySideSummary
-from sip_bench.api.workspace import Workspace
 from sip_bench.core.durations import ago
 from sip_bench.core.text import count, one_line, trim
+from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, once, paging, typed, url
 
 _MOST_LISTED = 10

@@ -6,9 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from sip_bench.api.figures import CANDIDATE, figure, label
-from sip_bench.api.reports import DASH
 from sip_bench.api.side_by_side import Answer, SideBySide
+from sip_bench.reports.cells import DASH
+from sip_bench.reports.figures import CANDIDATE, figure, label
 from sip_bench.ui import figures
 
 _SHAPES = [

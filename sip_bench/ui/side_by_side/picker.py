@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from sip_bench.api.side_by_side import models
 from sip_bench.core.settings import Settings
+from sip_bench.side_by_side import models
 from sip_bench.ui import typed
 from sip_bench.ui.notices import problems_shown
 

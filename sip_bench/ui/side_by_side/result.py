@@ -5,11 +5,12 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import side_by_side
-from sip_bench.api.prompts import templates
-from sip_bench.api.side_by_side import Answer, SideBySide, exports
-from sip_bench.api.workspace import Workspace
+from sip_bench.api.side_by_side import Answer, SideBySide
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
+from sip_bench.prompts import templates
+from sip_bench.runs.workspace import Workspace
+from sip_bench.side_by_side import exports
 from sip_bench.side_by_side.context import is_used_by
 from sip_bench.ui import markup, notices, once, url
 from sip_bench.ui.document import download_buttons
