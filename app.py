@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from sip_bench.ui.gate import Gate
+from sip_bench.ui.gate import SignInGate
 from sip_bench.ui.server import lifespan
 from sip_bench.ui.shell import MARK
 
@@ -39,4 +39,4 @@ def navigate() -> None:
     ).run()
 
 
-app = st.App(navigate, middleware=[Middleware(Gate)], lifespan=lifespan)
+app = st.App(navigate, middleware=[Middleware(SignInGate)], lifespan=lifespan)

@@ -23,7 +23,7 @@ from sip_bench.runs.options import RunOptions
 from sip_bench.store import suites
 from sip_bench.store.database import open_database
 from sip_bench.suites.case_files import cases_in
-from sip_bench.tables.rows import Row, Table
+from sip_bench.tables.rows import FileTable, Row
 from sip_bench.ui.side_by_side.form import PLAIN
 from sip_bench.youtube.quick_test import quick_test
 from sip_bench.youtube.records import Recipe
@@ -122,7 +122,9 @@ def fill_database(db):
         workspace(db), [sample_channel()], recipe, lambda *_: None, threading.Event()
     )
     cells = [{"input": t[0].format(g), "category": c} for g in GOODS for c, t in TOPICS.items()]
-    table = Table("support", "row", list(cells[0]), list(itertools.starmap(Row, enumerate(cells))))
+    table = FileTable(
+        "support", "row", list(cells[0]), list(itertools.starmap(Row, enumerate(cells)))
+    )
     suite = create_suite(db, "Support", cases_in(table, {}).cases)
     ws = workspace(db)
     prompts = {text: ws.prompts.save("prompt", text) for text in (BEFORE, AFTER)}

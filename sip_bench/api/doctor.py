@@ -44,7 +44,7 @@ Check = Callable[[Settings], str | None]
 """Says what it found, gives None if there is nothing set up to check, or raises."""
 
 
-class State(StrEnum):
+class Condition(StrEnum):
     OK = "ok"
     UNSET = "unset"
     FAILED = "failed"
@@ -52,23 +52,23 @@ class State(StrEnum):
     """Nothing is broken, but there is something to look at."""
 
 
-class Finding(NamedTuple):
+class Checkup(NamedTuple):
     subject: str
-    state: State
+    state: Condition
     detail: str
 
 
-def examine(settings: Settings) -> list[Finding]:
+def examine(settings: Settings) -> list[Checkup]:
     try:
         with open_database(settings) as db:
             ws = Workspace(db, settings, DOMAINS)
-            stored = [Finding("Database", State.OK, describe_database(ws)), examine_stored(ws)]
+            stored = [Checkup("Database", Condition.OK, describe_database(ws)), examine_stored(ws)]
     except SipBenchError as error:
-        stored = [Finding("Database", State.FAILED, settings.redact(str(error)))]
+        stored = [Checkup("Database", Condition.FAILED, settings.redact(str(error)))]
     return [*stored, *examine_services(settings)]
 
 
-def examine_stored(ws: Workspace) -> Finding:
+def examine_stored(ws: Workspace) -> Checkup:
     """Name the places that hold personal data or keys, with the kinds and never the values."""
     keys, places = own_keys(ws.settings), defaultdict[str, set[str]](set)
 
@@ -80,16 +80,16 @@ def examine_stored(ws: Workspace) -> Finding:
 
     stored_texts.read_each(ws.db, read)
     if not places:
-        return Finding(_STORED, State.OK, "no personal data or keys were found")
+        return Checkup(_STORED, Condition.OK, "no personal data or keys were found")
     lines = [f"{place}: {', '.join(sorted(kinds))}" for place, kinds in sorted(places.items())]
     advice = (
         "these hold personal data or keys, as do their backups and their JSON and CSV files. "
         "Delete a suite, with its runs, or a side-by-side to be rid of them."
     )
-    return Finding(_STORED, State.FOUND, "\n".join([advice, *lines]))
+    return Checkup(_STORED, Condition.FOUND, "\n".join([advice, *lines]))
 
 
-def examine_services(settings: Settings) -> list[Finding]:
+def examine_services(settings: Settings) -> list[Checkup]:
     providers = list(PROVIDERS.values())
     with suppress(InputError):  # the check of the file says what is wrong with it
         providers += named_providers(settings).values()
@@ -115,13 +115,15 @@ def describe_database(ws: Workspace) -> str:
     return f"PostgreSQL {db.version()}, {where}"
 
 
-def _finding(settings: Settings, subject: str, check: Check) -> Finding:
+def _finding(settings: Settings, subject: str, check: Check) -> Checkup:
     try:
         found = check(settings)
     except SipBenchError as error:
-        return Finding(subject, State.FAILED, settings.redact(str(error)))
+        return Checkup(subject, Condition.FAILED, settings.redact(str(error)))
     return (
-        Finding(subject, State.OK, found) if found else Finding(subject, State.UNSET, "not set up")
+        Checkup(subject, Condition.OK, found)
+        if found
+        else Checkup(subject, Condition.UNSET, "not set up")
     )
 
 

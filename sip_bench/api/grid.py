@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sip_bench.core.records import Run
 from sip_bench.reports import grid as grids
-from sip_bench.reports.grid import Grid, Row
+from sip_bench.reports.grid import Grid, GridRow
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import grid as stored
 
@@ -13,7 +13,7 @@ def of(ws: Workspace, runs: Sequence[Run]) -> Grid:
     return Grid.of(ws.db, runs)
 
 
-def rows(ws: Workspace, runs: Sequence[Run], case_ids: Sequence[str]) -> list[Row]:
+def rows(ws: Workspace, runs: Sequence[Run], case_ids: Sequence[str]) -> list[GridRow]:
     return grids.rows(ws.db, runs, case_ids)
 
 

@@ -16,7 +16,7 @@ from sip_bench.review.samples import Labelling
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.prediction_powered import USUAL_LOOK
 from sip_bench.tables.files import File
-from sip_bench.tables.rows import Row, Table
+from sip_bench.tables.rows import FileTable, Row
 
 Source = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
@@ -56,7 +56,7 @@ def import_sheet(ws: Workspace, run: Run, source: Source, by: str | None) -> tup
     else:
         rows = [Row(number, _without_nan(cells)) for number, cells in enumerate(source, 1)]
         headers = list(dict.fromkeys(name for row in rows for name in row.cells))
-        table = Table("the labels", "row", headers, rows)
+        table = FileTable("the labels", "row", headers, rows)
     return sheets.store_sheet(ws, run, table, by or getpass.getuser())
 
 

@@ -12,7 +12,7 @@ from sip_bench.experiments.outcome import verdicts
 from sip_bench.experiments.planning import ExperimentPlan
 from sip_bench.runs import baselines, helper, jobs
 from sip_bench.runs import history as histories
-from sip_bench.runs.history import Entry
+from sip_bench.runs.history import HistoryEntry
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.results import baseline_of
 from sip_bench.runs.workspace import Workspace
@@ -28,7 +28,7 @@ def newest_first(ws: Workspace, suite_id: str | None = None) -> list[Run]:
     return runs.newest_first(ws.db, suite_id)
 
 
-def history(ws: Workspace, suite: Suite) -> list[Entry]:
+def history(ws: Workspace, suite: Suite) -> list[HistoryEntry]:
     return histories.history(ws.db, suite)
 
 
@@ -74,7 +74,7 @@ def plan(
     return planning.plan_pick(ws, suite, options, named, baseline, gate=gate)
 
 
-def with_verdicts(ws: Workspace, suite: Suite) -> list[Entry]:
+def with_verdicts(ws: Workspace, suite: Suite) -> list[HistoryEntry]:
     entries = histories.history(ws.db, suite)
     found = verdicts(ws, [entry.run for entry in entries])
     return [replace(entry, verdict=found[entry.run.id]) for entry in entries]

@@ -8,7 +8,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.side_by_side import fan_out
 from sip_bench.side_by_side.phone import Phone
 from sip_bench.store import side_by_side as stored
-from sip_bench.store.side_by_side import Answer as Answer
+from sip_bench.store.side_by_side import ModelAnswer as ModelAnswer
 from sip_bench.store.side_by_side import SideBySide as SideBySide
 from sip_bench.store.side_by_side import SideBySideSummary as SideBySideSummary
 from sip_bench.store.side_by_side import UserContext as UserContext

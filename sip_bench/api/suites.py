@@ -12,14 +12,13 @@ from sip_bench.runs.queue import Queue
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls, runs
 from sip_bench.store import suites as stored
-from sip_bench.store.database import Database
 from sip_bench.suites import export as exports
 from sip_bench.suites import versions as versioning
 from sip_bench.suites.case_files import CaseFile, CaseOptions, cases_in, read_cases
 from sip_bench.suites.export import Export
 from sip_bench.suites.versions import Destination
 from sip_bench.tables.files import File
-from sip_bench.tables.rows import Row, Table
+from sip_bench.tables.rows import FileTable, Row
 
 
 def find(ws: Workspace, reference: str) -> Suite:
@@ -57,14 +56,14 @@ def search(
 
 
 def save(
-    db: Database,
-    /,
     ws: Workspace,
+    /,
+    to: Destination,
     cases: Sequence[Case],
     call_keys: Sequence[str] = (),
     **facts: Any,
 ) -> Suite:
-    return versioning.save(ws.db, cases, call_keys, **facts)
+    return versioning.save(ws.db, to, cases, call_keys, **facts)
 
 
 def export(ws: Workspace, suite: Suite) -> str:
@@ -108,7 +107,7 @@ def remove_safeguard(ws: Workspace, suite: Suite, name: str) -> None:
 def save_messages(ws: Workspace, name: str, messages: list[str]) -> Suite:
     """Each message is a case with no expected answer. A repeated one counts once."""
     rows = [Row(n, {"input": text}) for n, text in enumerate(messages, 1) if text.strip()]
-    made = cases_in(Table(name, "message", ["input"], rows), {}).cases if rows else []
+    made = cases_in(FileTable(name, "message", ["input"], rows), {}).cases if rows else []
     return save(ws, Destination(free_name(ws, name)), made)
 
 

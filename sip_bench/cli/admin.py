@@ -16,7 +16,7 @@ commands = typer.Typer()
 def doctor(as_json: AsJson = False) -> None:
     """Check the database, the keys, the services and sip-benchmark.toml."""
     findings = api.doctor.examine(api.workspace.load_settings())
-    healthy = all(finding.state is not api.doctor.State.FAILED for finding in findings)
+    healthy = all(finding.state is not api.doctor.Condition.FAILED for finding in findings)
     if as_json:
         show_json({"ok": healthy, "checks": [finding._asdict() for finding in findings]})
     else:

@@ -20,7 +20,7 @@ class _Limits(ctypes.Structure):
     )
 
 
-class Job:
+class JobObject:
     """A process and all that it starts. They end when this is closed, or when we die."""
 
     def __init__(self, pid: int) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from sip_bench.core.errors import InputError
-from sip_bench.hazel.shapes import BenchmarkComparison, BenchmarkRun, Change, check_run
+from sip_bench.hazel.shapes import BenchmarkComparison, BenchmarkRun, ScoreChange, check_run
 
 THRESHOLD = 0.05
 
@@ -33,7 +33,7 @@ def compare_benchmark_runs(
 
 def changes(
     baseline: Mapping[str, float | None], candidate: Mapping[str, float | None], threshold: float
-) -> tuple[list[Change], list[Change]]:
+) -> tuple[list[ScoreChange], list[ScoreChange]]:
     """Regressions and improvements, in the candidate's order. The threshold is in points."""
     return _changes(baseline, candidate.items(), threshold)
 
@@ -42,15 +42,15 @@ def _changes(
     baseline: Mapping[str, float | None],
     candidate: Iterable[tuple[str, float | None]],
     threshold: float,
-) -> tuple[list[Change], list[Change]]:
+) -> tuple[list[ScoreChange], list[ScoreChange]]:
     if math.isnan(threshold):
         raise InputError("The threshold must be a number, such as 0.05.")
-    regressions: list[Change] = []
-    improvements: list[Change] = []
+    regressions: list[ScoreChange] = []
+    improvements: list[ScoreChange] = []
     for case, after in candidate:
         if after is None or (before := baseline.get(case)) is None:
             continue
-        change = Change(id=case, baselineScore=before, candidateScore=after)
+        change = ScoreChange(id=case, baselineScore=before, candidateScore=after)
         if after - before <= -threshold:
             regressions.append(change)
         elif after - before >= threshold:

@@ -27,7 +27,7 @@ class BenchmarkRun(TypedDict):
     passRate: float
 
 
-class Change(TypedDict):
+class ScoreChange(TypedDict):
     id: str
     baselineScore: float
     candidateScore: float
@@ -39,8 +39,8 @@ class BenchmarkComparison(TypedDict):
     scoreDelta: float
     durationDeltaMs: float
     passRateDelta: float
-    regressions: list[Change]
-    improvements: list[Change]
+    regressions: list[ScoreChange]
+    improvements: list[ScoreChange]
 
 
 def check_run(run: Any, name: str) -> None:

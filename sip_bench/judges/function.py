@@ -27,7 +27,7 @@ from sip_bench.core.text import fingerprint, trim
 from sip_bench.judges.protocol import Scorer, Scores
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.replies import Reply
-from sip_bench.processes.child import Exchange
+from sip_bench.processes.child import Invocation
 from sip_bench.processes.code_hash import load_function
 from sip_bench.processes.pools import function_pool
 
@@ -95,7 +95,7 @@ def _entry(judge: FunctionJudge, settings: Settings) -> JudgeEntry:
     return entry
 
 
-def _reply(exchange: Exchange, sent: Json, secrecy: Secrecy) -> Reply:
+def _reply(exchange: Invocation, sent: Json, secrecy: Secrecy) -> Reply:
     text, fault = "", exchange.fault
     if fault is None:
         try:

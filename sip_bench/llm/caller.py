@@ -15,7 +15,7 @@ from sip_bench.core.records import Call, CallOrigin, CallRole, Message
 from sip_bench.core.text import fingerprint
 from sip_bench.llm import structured
 from sip_bench.llm.client import Account, ModelClient, Quoter
-from sip_bench.llm.quotes import FREE, Quote
+from sip_bench.llm.quotes import FREE, PriceQuote
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import Shape
@@ -98,7 +98,7 @@ class Caller:
         key: str,
         perform: Callable[[], Awaitable[Reply]],
         read: Read,
-        quote: Quote = FREE,
+        quote: PriceQuote = FREE,
     ) -> Call:
         """Call a team's own code, in one of the run's slots.
 

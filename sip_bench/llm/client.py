@@ -26,7 +26,7 @@ from sip_bench.llm import responses_api, tool_names
 from sip_bench.llm.health import Health
 from sip_bench.llm.provider_errors import Endless, ProviderError
 from sip_bench.llm.providers import Model, Provider
-from sip_bench.llm.quotes import Quote, quote
+from sip_bench.llm.quotes import PriceQuote, quote
 from sip_bench.llm.replies import (
     Reply,
     cut_off_unseen,
@@ -40,16 +40,16 @@ from sip_bench.llm.retries import LONGEST_PAUSE_SECONDS, retrying
 from sip_bench.llm.throttle import Throttle
 
 if TYPE_CHECKING:
-    from sip_bench.llm.endpoint import Endpoint
+    from sip_bench.llm.endpoint import ModelEndpoint
 
 DEFAULT_CONCURRENCY = 100
 RETRIES = 3
 RATE_LIMIT_RETRIES = 10
 _HEAD_START_SECONDS = 0.5
 
-Attempt = Callable[["Endpoint", Json], Awaitable[Reply]]
+Attempt = Callable[["ModelEndpoint", Json], Awaitable[Reply]]
 """Sends a body once, and raises a `ProviderError` if it gets no answer."""
-Quoter = Callable[[], Quote]
+Quoter = Callable[[], PriceQuote]
 """Prices a request. It is called only when a cap needs to know."""
 
 
@@ -66,7 +66,7 @@ NO_ACCOUNT = Account(lambda _: nullcontext(), lambda _: asyncio.sleep(0))
 
 @dataclass(frozen=True)
 class _Link:
-    endpoint: "Endpoint"
+    endpoint: "ModelEndpoint"
     throttle: Throttle
     health: Health
 
@@ -130,7 +130,7 @@ class ModelClient:
             self._models[name] = Model.named(name, self.settings)
         return self._models[name]
 
-    def endpoint(self, provider: Provider) -> "Endpoint":
+    def endpoint(self, provider: Provider) -> "ModelEndpoint":
         return self._link(provider).endpoint
 
     async def call(
@@ -191,10 +191,10 @@ class ModelClient:
 
     def _link(self, provider: Provider) -> _Link:
         if provider not in self._links:
-            from sip_bench.llm.endpoint import Endpoint  # the SDK takes a second to import
+            from sip_bench.llm.endpoint import ModelEndpoint  # the SDK takes a second to import
 
             self._links[provider] = _Link(
-                Endpoint(provider, self.settings),
+                ModelEndpoint(provider, self.settings),
                 Throttle(provider.max_in_flight or self._concurrency),
                 Health(self._concurrency),
             )
@@ -231,7 +231,7 @@ class ModelClient:
             first_call.set()
 
 
-async def chat(model: Model, endpoint: "Endpoint", body: Json) -> Reply:
+async def chat(model: Model, endpoint: "ModelEndpoint", body: Json) -> Reply:
     started = time.perf_counter()
     try:
         if "messages" in body:
@@ -245,7 +245,7 @@ async def chat(model: Model, endpoint: "Endpoint", body: Json) -> Reply:
     return read_completion(model, answer, (time.perf_counter() - started) * 1000)
 
 
-async def _embeddings(model: Model, endpoint: "Endpoint", body: Json) -> Reply:
+async def _embeddings(model: Model, endpoint: "ModelEndpoint", body: Json) -> Reply:
     started = time.perf_counter()
     answer = await endpoint.post("/embeddings", body)
     return read_embeddings(model, answer, (time.perf_counter() - started) * 1000)

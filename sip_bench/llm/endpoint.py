@@ -37,7 +37,7 @@ _NEVER_CONNECTED = (
 _certificates = cache(httpx2.create_ssl_context)
 
 
-class Endpoint:
+class ModelEndpoint:
     """Makes single attempts. Whatever keeps one from being answered becomes a `ProviderError`."""
 
     def __init__(self, provider: Provider, settings: Settings) -> None:

@@ -11,7 +11,7 @@ _MOST_BYTES_PER_TOKEN = 4
 _LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
-class Quote(NamedTuple):
+class PriceQuote(NamedTuple):
     least: float = 0
     """The price of the request alone."""
     guess: float = 0
@@ -34,11 +34,11 @@ class Quote(NamedTuple):
         return call.cost_usd * growth
 
 
-FREE = Quote(most=0)
-UNKNOWN = Quote()
+FREE = PriceQuote(most=0)
+UNKNOWN = PriceQuote()
 
 
-def quote(model: Model, body: Json) -> Quote:
+def quote(model: Model, body: Json) -> PriceQuote:
     """Price a request's body, as it will be sent."""
 
     def cost(prompt: int, reply: int) -> float | None:
@@ -49,11 +49,11 @@ def quote(model: Model, body: Json) -> Quote:
     fewest, limit = size // _MOST_BYTES_PER_TOKEN, _reply_limit(model, body)
     least = cost(fewest, 0)
     if least is None:
-        return Quote(prompt_limit=size, reply_limit=limit)
+        return PriceQuote(prompt_limit=size, reply_limit=limit)
     guess = cost(fewest, min(USUAL_REPLY_TOKENS, limit or USUAL_REPLY_TOKENS)) or 0
     if not guess:
         return FREE
-    return Quote(least, guess, None if limit is None else cost(size, limit), size, limit)
+    return PriceQuote(least, guess, None if limit is None else cost(size, limit), size, limit)
 
 
 def _reply_limit(model: Model, body: Json) -> int | None:

@@ -27,7 +27,7 @@ from sip_bench.llm.requests import Request
 from sip_bench.llm.structured import without_thinking
 
 if TYPE_CHECKING:
-    from sip_bench.llm.endpoint import Endpoint
+    from sip_bench.llm.endpoint import ModelEndpoint
 
 _STATED = ("usage", "model", "service_tier")
 _STILL_THINKING = re.compile(r"<[a-z]*\Z")
@@ -72,7 +72,7 @@ class Stream:
             self._model, self._stated, text=text, written=text, flaw=flaw, latency_ms=latency_ms
         )
 
-    async def _attempt(self, endpoint: "Endpoint", body: Json) -> Reply:
+    async def _attempt(self, endpoint: "ModelEndpoint", body: Json) -> Reply:
         self.attempts += 1
         self._started = time.perf_counter()
         if "stream" not in body:

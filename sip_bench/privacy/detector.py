@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from sip_bench.privacy.findings import Finding, Kind
+from sip_bench.privacy.findings import Detection, Kind
 from sip_bench.privacy.keys import find_keys
 from sip_bench.privacy.numbers import find_numbers
 from sip_bench.privacy.phones import find_phones
@@ -22,7 +22,7 @@ _CODE_OR_UNBROKEN_NUMBER = re.compile(r"[0-9][0-9](?:(?:[ .-]?[0-9]){5}|[A-Z]| [
 _LOOKALIKE = re.compile(r"[\u00a0\u2007-\u200a\u202f\u2010-\u2013\u2212\uff01-\uff5e]|[^\D0-9]")
 
 
-def find(text: str) -> list[Finding]:
+def find(text: str) -> list[Detection]:
     """List what a text holds, in its order. Of two findings that overlap, the graver one stays."""
     taken = bytearray(len(text))
     findings = []
@@ -33,7 +33,7 @@ def find(text: str) -> list[Finding]:
     return sorted(findings, key=lambda finding: finding.start)
 
 
-def find_in_field(name: str, text: str) -> list[Finding]:
+def find_in_field(name: str, text: str) -> list[Detection]:
     """Read a field's name with its value, since "password" or "ssn" says what that is."""
     label = f"{name}: " if name else ""
     return [
@@ -43,7 +43,7 @@ def find_in_field(name: str, text: str) -> list[Finding]:
     ]
 
 
-def find_within(value: Any, name: str = "") -> Iterator[Finding]:
+def find_within(value: Any, name: str = "") -> Iterator[Detection]:
     """Search every text and whole number of a JSON value."""
     match value:
         case dict():
@@ -61,12 +61,12 @@ def plain(text: str) -> str:
     return text if text.isascii() else _LOOKALIKE.sub(_as_ascii, text)
 
 
-def _all_findings(text: str) -> Iterator[Finding]:
+def _all_findings(text: str) -> Iterator[Detection]:
     yield from find_keys(text)
     if "@" in text or "%40" in text:
         for match in _EMAIL.finditer(text):
             if not _URL_USER.search(text, max(0, match.start() - 100), match.start()):
-                yield Finding(Kind.EMAIL, *match.span(), match[0].replace("%40", "@"))
+                yield Detection(Kind.EMAIL, *match.span(), match[0].replace("%40", "@"))
     if _CODE_OR_UNBROKEN_NUMBER.search(text):
         yield from find_numbers(text)
     if _LONG_NUMBER.search(text):

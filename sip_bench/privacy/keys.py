@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from sip_bench.privacy.findings import Finding, Kind
+from sip_bench.privacy.findings import Detection, Kind
 
 _PLUGINS = {
     "aws": "AWSKeyDetector",
@@ -72,30 +72,30 @@ _USUAL_EXAMPLE = re.compile(
 _END_OF_PHRASE = re.compile(r"""[.,;!?"'`”]|[ *]*(?:\r?\n|\Z)""")
 
 
-def find_keys(text: str) -> Iterator[Finding]:
+def find_keys(text: str) -> Iterator[Detection]:
     # Looking for plain words first is many times faster than the patterns are.
     lowered = text.lower()
     if "private key" in lowered:
         for match in _PRIVATE_KEY.finditer(text):
-            yield Finding(Kind.KEY, *match.span(), match[0])
+            yield Detection(Kind.KEY, *match.span(), match[0])
     if max(map(len, text.split()), default=0) >= _SHORTEST_KEY:
         yield from _keys_by_shape(text)
     if any(hint in lowered for hint in _KEY_HINTS):
         for match in _NAMED_KEY.finditer(text):
             if _looks_random(match["value"]):
-                yield Finding(Kind.KEY, *match.span("value"), match["value"])
+                yield Detection(Kind.KEY, *match.span("value"), match["value"])
     if "@" in text:
         for match in _URL_PASSWORD.finditer(text):
             if not _PLACEHOLDER.search(value := match["value"]):
                 # Manuals are full of addresses such as postgres://postgres:postgres@localhost.
                 is_local = text.startswith(("localhost", "127.0.0.1"), match.end("value") + 1)
                 certain = not (is_local and value.isalpha())
-                yield Finding(Kind.PASSWORD, *match.span("value"), value, certain)
+                yield Detection(Kind.PASSWORD, *match.span("value"), value, certain)
     if any(hint in lowered for hint in _PASSWORD_HINTS):
         yield from _named_passwords(text)
 
 
-def _keys_by_shape(text: str) -> Iterator[Finding]:
+def _keys_by_shape(text: str) -> Iterator[Detection]:
     for word in _LONG_WORD.finditer(text):
         if not re.search(r"[A-Za-z]\d|\d[A-Za-z]|[A-Z]{16}|[a-z][A-Z]{2}", word[0]):
             continue
@@ -108,7 +108,7 @@ def _keys_by_shape(text: str) -> Iterator[Finding]:
                 rest = _REST_OF_KEY.match(text, match.end())
                 end = rest.end() if rest else match.end()
                 if not _PLACEHOLDER.search(key := text[start:end]) and not _is_slug(key):
-                    yield Finding(Kind.KEY, start, end, key)
+                    yield Detection(Kind.KEY, start, end, key)
 
 
 @cache
@@ -119,7 +119,7 @@ def _key_patterns() -> list[re.Pattern[str]]:
     return patterns
 
 
-def _named_passwords(text: str) -> Iterator[Finding]:
+def _named_passwords(text: str) -> Iterator[Detection]:
     for match in _NAMED_PASSWORD.finditer(text):
         value = match["value"]
         if not match["quote"]:
@@ -128,10 +128,10 @@ def _named_passwords(text: str) -> Iterator[Finding]:
         if len(value) < 4 or _PLACEHOLDER.search(value) or _CODE_OR_LINK.search(value):
             continue
         if re.search(r"\d|[@#$%^&*!+].|[a-z][A-Z].*[A-Z]", value):
-            yield Finding(Kind.PASSWORD, start, end, value, not _USUAL_EXAMPLE.fullmatch(value))
+            yield Detection(Kind.PASSWORD, start, end, value, not _USUAL_EXAMPLE.fullmatch(value))
         elif _END_OF_PHRASE.match(text, end) and not _DESCRIPTION.fullmatch(value.rstrip("!")):
             # A plain word may as well describe the password, or be a variable that holds it.
-            yield Finding(Kind.PASSWORD, start, end, value, match["sign"] == ":")
+            yield Detection(Kind.PASSWORD, start, end, value, match["sign"] == ":")
 
 
 def _looks_random(value: str) -> bool:

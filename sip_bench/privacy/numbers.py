@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from sip_bench.privacy.findings import Finding, Kind, is_impersonal, is_labelled, label_pattern
+from sip_bench.privacy.findings import Detection, Kind, is_impersonal, is_labelled, label_pattern
 
 # A number is not part of a word, a decimal fraction, a sum or a longer code.
 _BEFORE = r"(?<![0-9A-Za-z_+])(?<![0-9][.,/-])"
@@ -69,40 +69,40 @@ _DOUBTFUL_LABELS = {
 _YEARS_OR_ROUND_NUMBERS = re.compile(r"(?:(?:19\d\d|20\d\d|\d\d00)[ -]?){3,}")
 
 
-def find_numbers(text: str) -> Iterator[Finding]:
+def find_numbers(text: str) -> Iterator[Detection]:
     yield from _ibans(text)
     for match in _candidates(_CARD, text):
         digits = re.sub(r"\D", "", match[0])
         if _CARD_ISSUERS.fullmatch(digits) and _is_valid("luhn", digits):
-            yield Finding(Kind.CARD, *match.span(), digits)
+            yield Detection(Kind.CARD, *match.span(), digits)
     for module, spelling in _NATIONAL_FORMATS.items():
         for match in _candidates(spelling, text):
             if _is_valid(module, match[0]):
-                yield Finding(Kind.NATIONAL, *match.span(), match[0])
+                yield Detection(Kind.NATIONAL, *match.span(), match[0])
     for match in _candidates(_BRITISH_INSURANCE, text):
-        yield Finding(Kind.NATIONAL, *match.span(), match[0])
+        yield Detection(Kind.NATIONAL, *match.span(), match[0])
     yield from _labelled_numbers(text)
 
 
-def _ibans(text: str) -> Iterator[Finding]:
+def _ibans(text: str) -> Iterator[Detection]:
     for match in _compiled(_IBAN).finditer(text):
         # A short word after the number looks like one more group of it.
         spelling = match[0]
         while len(spelling) >= _SHORTEST_IBAN:
             if _is_valid("iban", spelling, check_country=False):
-                yield Finding(Kind.BANK, match.start(), match.start() + len(spelling), spelling)
+                yield Detection(Kind.BANK, match.start(), match.start() + len(spelling), spelling)
                 break
             spelling = spelling.rpartition(" ")[0]
 
 
-def _labelled_numbers(text: str) -> Iterator[Finding]:
+def _labelled_numbers(text: str) -> Iterator[Detection]:
     for match in _candidates(_ANY_NUMBER, text):
         if len(set(re.findall(r"\d", match[0]))) == 1:  # 000-00-0000 only shows the format
             continue
         for labels, certain in ((_LABELS, True), (_DOUBTFUL_LABELS, False)):
             for kind, label in labels.items():
                 if is_labelled(label, text, match.start()):
-                    yield Finding(kind, *match.span(), match[0], certain)
+                    yield Detection(kind, *match.span(), match[0], certain)
 
 
 def _candidates(spelling: str, text: str) -> Iterator[re.Match[str]]:

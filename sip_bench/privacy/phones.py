@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sip_bench.privacy.findings import Finding, Kind, is_impersonal, is_labelled, label_pattern
+from sip_bench.privacy.findings import Detection, Kind, is_impersonal, is_labelled, label_pattern
 
 _CANDIDATE = re.compile(
     r"(?<![0-9A-Za-z+$€£])(?<!\d[.,/-])\(?\+?\(?\d(?:(?:[ ./-]|\) ?|\)-| ?\(| - )?\d){6,24}"
@@ -35,7 +35,7 @@ _SHARED_DIGITS = 8
 """How much of a number's end its national and its international spelling have in common."""
 
 
-def find_phones(text: str) -> Iterator[Finding]:
+def find_phones(text: str) -> Iterator[Detection]:
     position = 0
     while match := _CANDIDATE.search(text, position):
         start, position = match.span()
@@ -48,7 +48,7 @@ def find_phones(text: str) -> Iterator[Finding]:
             position = start + len(spelling)
             if spelling.count("(") > spelling.count(")"):
                 start += 1
-            yield Finding(Kind.PHONE, start, position, _digits(spelling)[-_SHARED_DIGITS:])
+            yield Detection(Kind.PHONE, start, position, _digits(spelling)[-_SHARED_DIGITS:])
 
 
 def _longest_phone(spelling: str) -> str:

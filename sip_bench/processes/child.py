@@ -15,7 +15,7 @@ from subprocess import PIPE
 from typing import IO, Any
 
 from sip_bench.core.settings import Settings
-from sip_bench.core.windows import Job
+from sip_bench.core.windows import JobObject
 from sip_bench.processes import reaper
 
 MOST_ANSWER_BYTES = 4_000_000
@@ -33,7 +33,7 @@ if sys.platform == "win32":
 
 
 @dataclass(frozen=True, kw_only=True)
-class Exchange:
+class Invocation:
     """What came of one call to a team's code. None of its text is redacted yet."""
 
     text: str = ""
@@ -63,7 +63,7 @@ class Child:
         options = {"cwd": settings.folder, "env": environment, **DETACHED}
         self._process = subprocess.Popen(arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, **options)
         self.pid = self._process.pid
-        self._job = Job(self.pid)
+        self._job = JobObject(self.pid)
         self.ended = False
         self._output = bytearray()
         self._log = b""
@@ -71,11 +71,11 @@ class Child:
         self._changed = threading.Condition()
         self._watcher = _in_thread(self._watch, on_end)
 
-    def run(self, request: bytes, timeout: float) -> Exchange:
+    def run(self, request: bytes, timeout: float) -> Invocation:
         """Send all of its input, and take all of its output."""
         return self._exchange(request, timeout, last=True)
 
-    def ask(self, request: bytes, timeout: float) -> Exchange:
+    def ask(self, request: bytes, timeout: float) -> Invocation:
         """Send a line and take a line. After a fault, it has ended."""
         return self._exchange(request, timeout, last=False)
 
@@ -93,7 +93,7 @@ class Child:
             reaper.kill(self.pid, reaper.family(self.pid))
         self._watcher.join()
 
-    def _exchange(self, request: bytes, timeout: float, *, last: bool) -> Exchange:
+    def _exchange(self, request: bytes, timeout: float, *, last: bool) -> Invocation:
         def answered() -> bool:
             return self.ended and self._process.returncode == 0 if last else self._has_line
 
@@ -108,7 +108,7 @@ class Child:
             self.kill()
         with self._changed:
             log, self._log, self._logged = self._log.decode(errors="replace"), b"", 0
-        return Exchange(text=text, fault=fault, log=log, latency_ms=latency_ms)
+        return Invocation(text=text, fault=fault, log=log, latency_ms=latency_ms)
 
     @property
     def _has_line(self) -> bool:

@@ -21,7 +21,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.project import Entry
 from sip_bench.core.settings import Settings
 from sip_bench.processes import host
-from sip_bench.processes.child import MOST_ANSWER_BYTES, TOO_LONG, Child, Exchange, too_slow
+from sip_bench.processes.child import MOST_ANSWER_BYTES, TOO_LONG, Child, Invocation, too_slow
 from sip_bench.processes.supervisor import Supervisor
 
 IMPORT_SECONDS = 120
@@ -47,7 +47,7 @@ class Pool(ABC):
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
 
-    async def call(self, argument: Any, attach: Attach = _unrecorded) -> Exchange:
+    async def call(self, argument: Any, attach: Attach = _unrecorded) -> Invocation:
         request = json.dumps(argument).encode() + b"\n"
         return await asyncio.wrap_future(self._threads.submit(self._call, request, attach))
 
@@ -56,11 +56,11 @@ class Pool(ABC):
         self._threads.shutdown(cancel_futures=True)
 
     @abstractmethod
-    def _call(self, request: bytes, attach: Attach) -> Exchange: ...
+    def _call(self, request: bytes, attach: Attach) -> Invocation: ...
 
 
 class CommandPool(Pool):
-    def _call(self, request: bytes, attach: Attach) -> Exchange:
+    def _call(self, request: bytes, attach: Attach) -> Invocation:
         child = self._supervisor.start(self._arguments, attach(secrets.token_urlsafe()))
         return child.run(request, self._timeout)
 
@@ -75,7 +75,7 @@ class FunctionPool(Pool):
         self._secrets: WeakKeyDictionary[Child, str] = WeakKeyDictionary()
         self._numbers = itertools.count(1)
 
-    def start(self, attach: Attach = _unrecorded) -> tuple[Child, Exchange]:
+    def start(self, attach: Attach = _unrecorded) -> tuple[Child, Invocation]:
         """The import has its own time limit, and is no part of a call's latency."""
         secret = secrets.token_urlsafe()
         child = self._supervisor.start(self._arguments, attach(secret))
@@ -87,7 +87,7 @@ class FunctionPool(Pool):
             finishing.map(Child.finish, iter(self._take_idle, None))
         super().close()
 
-    def _call(self, request: bytes, attach: Attach) -> Exchange:
+    def _call(self, request: bytes, attach: Attach) -> Invocation:
         if (child := self._take_idle()) is None:
             child, imported = self.start(attach)
             if imported.fault:
@@ -121,7 +121,7 @@ class CallablePool:
     async def __aexit__(self, *_: object) -> None:
         pass
 
-    async def call(self, argument: Any) -> Exchange:
+    async def call(self, argument: Any) -> Invocation:
         result: Future[tuple[str, str | None]] = Future()
         result.set_running_or_notify_cancel()
         request, started = json.dumps(argument), time.perf_counter()
@@ -130,7 +130,7 @@ class CallablePool:
             text, fault = await asyncio.wait_for(asyncio.wrap_future(result), self.timeout)
         except TimeoutError:
             text, fault = "", too_slow(self.timeout)
-        return Exchange(text=text, fault=fault, latency_ms=(time.perf_counter() - started) * 1000)
+        return Invocation(text=text, fault=fault, latency_ms=(time.perf_counter() - started) * 1000)
 
     def _call(self, request: str) -> tuple[str, str | None]:
         ours = os.getpid()
@@ -163,7 +163,7 @@ def find_program(name: str, settings: Settings) -> str:
     raise InputError(f'There is no program "{name}" to run. Check its name, PATH and permissions.')
 
 
-def _unwrap(child: Child, number: int, exchange: Exchange) -> Exchange:
+def _unwrap(child: Child, number: int, exchange: Invocation) -> Invocation:
     if exchange.fault:
         return replace(exchange, text="")
     answered, _, reply = exchange.text.partition(" ")
@@ -171,5 +171,5 @@ def _unwrap(child: Child, number: int, exchange: Exchange) -> Exchange:
         child.kill()
         return replace(exchange, text="", fault="Its process answered another request.")
     if reply.startswith("!"):
-        return Exchange(fault=json.loads(reply[1:]), latency_ms=exchange.latency_ms)
-    return Exchange(text=reply[1:], latency_ms=exchange.latency_ms)
+        return Invocation(fault=json.loads(reply[1:]), latency_ms=exchange.latency_ms)
+    return Invocation(text=reply[1:], latency_ms=exchange.latency_ms)

@@ -40,7 +40,7 @@ class Order(StrEnum):
     SUITE = "suite"
 
 
-class Column(NamedTuple):
+class GridColumn(NamedTuple):
     run: Run
     scores: Scores
     troubled: set[str]
@@ -50,7 +50,7 @@ class Column(NamedTuple):
     """By case, the musts that it newly fails, and the blocking guards in which it fell."""
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     case: CaseSummary
     trials: list[list[Trial]]
     """For each column, its repeats."""
@@ -58,19 +58,19 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    columns: list[Column]
+    columns: list[GridColumn]
     categories: dict[str, str | None]
     """Of every case that some run has, in the suite's order."""
 
     @classmethod
     def of(cls, db: Database, runs: Sequence[Run]) -> Self:
         """The first run is the baseline."""
-        columns: list[Column] = []
+        columns: list[GridColumn] = []
         for run in runs:
             table = load_table(db, run)
             changes = _changes(db, columns[0], run, table.scores) if columns else {}
             blocking = _blocking(db, runs[0], run) if columns else {}
-            columns.append(Column(run, table.scores, table.troubled, changes, blocking))
+            columns.append(GridColumn(run, table.scores, table.troubled, changes, blocking))
         listed: dict[str, str | None] = {}
         for version in dict.fromkeys((run.suite_id, run.suite_version) for run in runs):
             listed |= grid.categories(db, *version)
@@ -115,13 +115,13 @@ class Grid:
         return dict(zip(self.categories, ends, strict=True))
 
 
-def rows(db: Database, runs: Sequence[Run], case_ids: Sequence[str]) -> list[Row]:
+def rows(db: Database, runs: Sequence[Run], case_ids: Sequence[str]) -> list[GridRow]:
     """A case is shown as the last of these runs to have it was asked it."""
     cases: dict[str, CaseSummary] = {}
     for run in reversed(runs):
         if lacking := [case for case in case_ids if case not in cases]:
             cases |= {case.id: case for case in suites.cases(db, suites.of_run(db, run), lacking)}
-    found = {case: Row(cases[case], [[] for _ in runs]) for case in case_ids}
+    found = {case: GridRow(cases[case], [[] for _ in runs]) for case in case_ids}
     for place, run in enumerate(runs):
         for trial in trials.of_cases(db, run.id, case_ids):
             found[trial.case_id].trials[place].append(trial)
@@ -168,7 +168,7 @@ def _blocking(db: Database, baseline: Run, run: Run) -> dict[str, list[str]]:
     return found
 
 
-def _changes(db: Database, first: Column, run: Run, scores: Scores) -> dict[str, float]:
+def _changes(db: Database, first: GridColumn, run: Run, scores: Scores) -> dict[str, float]:
     baseline, before = first.run, first.scores
     same_cases = (baseline.suite_id, baseline.suite_version) == (run.suite_id, run.suite_version)
     rescored = run.rescored_id == baseline.id or baseline.rescored_id == run.id

@@ -16,7 +16,7 @@ from sip_bench.store import labels, suites
 from sip_bench.tables.columns import Roles
 from sip_bench.tables.files import File
 from sip_bench.tables.reader import read_table
-from sip_bench.tables.rows import Layout, Row, Table, listed, quoted
+from sip_bench.tables.rows import FileTable, Layout, Row, listed, quoted
 
 COLUMNS = {"item": 14, "input": 50, "expected": 35, "answer": 70, "score": 8, "note": 30}
 """Each with its width in a workbook."""
@@ -49,13 +49,13 @@ def sheet_file(name: str, rows: Sequence[Json], scale: Scale) -> bytes:
     raise InputError(f"A sheet is written as CSV or XLSX, so {name} must end in .csv or .xlsx.")
 
 
-def read_sheet(file: File) -> Table:
+def read_sheet(file: File) -> FileTable:
     layout = Layout(lambda headers: _ROLES.fit(headers, {}), (), lambda record, _: record)
     return read_table(file, layout)
 
 
 def store_sheet(
-    ws: Workspace, run: Run, table: Table, person: str, labelling: Labelling | None = None
+    ws: Workspace, run: Run, table: FileTable, person: str, labelling: Labelling | None = None
 ) -> tuple[int, int]:
     """Store all of its labels, or none. Return their number, and that of the blank rows."""
     columns = _ROLES.assign(table, {})
@@ -89,7 +89,7 @@ def what_was_stored(stored: int, blank: int) -> str:
 
 
 def _label(
-    table: Table, row: Row, columns: dict[str, str | None], scale: Scale, person: str
+    table: FileTable, row: Row, columns: dict[str, str | None], scale: Scale, person: str
 ) -> Label:
     text, (low, high) = row.text(columns["score"]).strip(), scale
     try:
@@ -106,7 +106,7 @@ def _label(
 
 
 def _refuse_contradictions(
-    table: Table, given: Sequence[tuple[Row, Label]], keys: Sequence[str | None]
+    table: FileTable, given: Sequence[tuple[Row, Label]], keys: Sequence[str | None]
 ) -> None:
     first: dict[tuple[str, ...], tuple[Row, Label]] = {}
     for row, label in given:
@@ -119,7 +119,7 @@ def _refuse_contradictions(
             )
 
 
-def _item(table: Table, row: Row, header: str, items: dict[str, Item]) -> Item:
+def _item(table: FileTable, row: Row, header: str, items: dict[str, Item]) -> Item:
     if (name := row.label(header).casefold()) not in items:
         raise table.error(
             row,
@@ -130,7 +130,7 @@ def _item(table: Table, row: Row, header: str, items: dict[str, Item]) -> Item:
 
 
 def _trial(
-    table: Table, row: Row, columns: dict[str, str | None], by_case: dict[str, list[Trial]]
+    table: FileTable, row: Row, columns: dict[str, str | None], by_case: dict[str, list[Trial]]
 ) -> Trial:
     case, repeat = row.label(columns["id"]), row.label(columns["repeat"])
     found = [t for t in by_case.get(case, []) if repeat in ("", str(t.repeat + 1))]

@@ -8,7 +8,7 @@ from sip_bench.core.records.votes import Ruling, Vote
 from sip_bench.core.text import count
 from sip_bench.review.contests import Contest
 from sip_bench.stats.agreement import Agreement, agreement
-from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Game, Standing, rank
+from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Game, PlayerStanding, rank
 from sip_bench.store import votes
 from sip_bench.store.database import Database
 
@@ -18,7 +18,7 @@ _SWAPPED = {"first": "second", "second": "first", "tie": "tie"}
 
 @dataclass(frozen=True, kw_only=True)
 class VoteRanking:
-    groups: list[list[Standing]]
+    groups: list[list[PlayerStanding]]
     """There are several groups if the votes do not connect all the contenders."""
     unit: str
     """What a cluster of votes is called."""
@@ -81,7 +81,7 @@ def judge_against_people(rulings: Sequence[Ruling], cast: Sequence[Vote]) -> Agr
     return found and replace(found, cases=len(labels), agreed=found.agreed // 2)
 
 
-def _headline(groups: list[list[Standing]], unit: str) -> str:
+def _headline(groups: list[list[PlayerStanding]], unit: str) -> str:
     if len(groups) > 1:
         apart = "; ".join(", ".join(standing.player for standing in group) for group in groups)
         return (

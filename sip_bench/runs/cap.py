@@ -20,7 +20,7 @@ from sip_bench.core.options import option
 from sip_bench.core.records import Call
 from sip_bench.llm.client import ModelClient, Quoter
 from sip_bench.llm.provider_errors import ProviderError
-from sip_bench.llm.quotes import UNKNOWN, Quote
+from sip_bench.llm.quotes import UNKNOWN, PriceQuote
 from sip_bench.store import balances, calls, jobs
 from sip_bench.store.balances import Balance, Hold, Kind
 from sip_bench.store.leases import Lease
@@ -149,7 +149,7 @@ class Cap:
             client.halt(_cost_reached(balance))
         return fits
 
-    async def _try_to_hold(self, client: ModelClient, kind: Kind, quote: Quote) -> Hold | None:
+    async def _try_to_hold(self, client: ModelClient, kind: Kind, quote: PriceQuote) -> Hold | None:
         """Give None while the call must wait, and halt the client if waiting cannot help."""
         client.raise_if_halted()
         if self.strict:
@@ -179,7 +179,7 @@ class Cap:
             jobs.expect(db, self.job_id, expected, balance.job.expected_tokens)
         return self._read()
 
-    def _hold_in_database(self, kind: Kind, quote: Quote) -> Hold | str | None:
+    def _hold_in_database(self, kind: Kind, quote: PriceQuote) -> Hold | str | None:
         lease = self._lease
         # Taken before the balance is read, so that a call which ends between them is not missed.
         held = list(self._holds)
@@ -195,7 +195,7 @@ class Cap:
             self._holds.append(answer)
         return answer
 
-    def _decide(self, kind: Kind, quote: Quote, held: list[Hold]) -> Hold | str | None:
+    def _decide(self, kind: Kind, quote: PriceQuote, held: list[Hold]) -> Hold | str | None:
         """Give the call's hold, or the reason to stop, or None if it is to wait."""
         balance, job = self._balance, self._balance.job
         in_flight = len(held) + balance.others_calls
@@ -217,7 +217,7 @@ class Cap:
             return None
         return Hold(*kind, likely, quote.guess, may_pass_cap=True)
 
-    def _likely_price(self, kind: Kind, quote: Quote) -> float:
+    def _likely_price(self, kind: Kind, quote: PriceQuote) -> float:
         """Give the highest price seen, plus that of the further length of a longer request."""
         prices = self._balance.max_prices
         if (seen := prices.get(kind)) is None:
@@ -225,7 +225,7 @@ class Cap:
             return max(quote.least, min(other_steps, default=0))
         return seen + max(0, quote.least - self._longest.get(kind, quote.least))
 
-    def _max_price(self, kind: Kind, quote: Quote) -> float | None:
+    def _max_price(self, kind: Kind, quote: PriceQuote) -> float | None:
         most = quote.most
         if most is None and kind in self._costliest:
             most = quote.most_going_by(self._costliest[kind])

@@ -10,7 +10,7 @@ from sip_bench.store.database import Database
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class HistoryEntry:
     run: Run
     counts: Counts
     mean: float | None
@@ -44,13 +44,13 @@ class Entry:
         return f"{run.id}  {state}  {self.counts}  {one_line(run.label)}{mark}"
 
 
-def history(db: Database, suite: Suite) -> list[Entry]:
+def history(db: Database, suite: Suite) -> list[HistoryEntry]:
     """Newest first."""
     entries = []
     for run in runs.newest_first(db, suite.id):
         table = load_table(db, run)
         entries.append(
-            Entry(
+            HistoryEntry(
                 run=run,
                 counts=table.counts,
                 mean=None if run.partial or table.lacks_too_much() else table.mean,

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sip_bench.core.records import Run
-from sip_bench.runs.history import Entry
+from sip_bench.runs.history import HistoryEntry
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls
 from sip_bench.verdicts.comparable import scored_alike
@@ -19,7 +19,7 @@ class Point(NamedTuple):
     """When its answers were given. Judging them again does not move it."""
 
 
-def trends(entries: Sequence[Entry]) -> list[list[Point]]:
+def trends(entries: Sequence[HistoryEntry]) -> list[list[Point]]:
     """One line for each judge, because a judge moves scores by itself. The longest comes first."""
     runs = {entry.run.id: entry.run for entry in entries}
     lines: list[list[Point]] = []

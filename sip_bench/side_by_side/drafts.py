@@ -13,7 +13,7 @@ from sip_bench.prompts import templates
 from sip_bench.runs.variant_options import VariantOptions
 from sip_bench.side_by_side.models import obstacles
 from sip_bench.side_by_side.phone import Phone
-from sip_bench.store.side_by_side import Answer, SideBySide, UserContext
+from sip_bench.store.side_by_side import ModelAnswer, SideBySide, UserContext
 from sip_bench.targets.tool_definitions import read_tools, tool_names
 from sip_bench.targets.tool_loop import handlers_for
 
@@ -51,7 +51,7 @@ def draft(
         blind=blind,
         tools=tools,
         max_steps=max_steps or DEFAULT_MAX_STEPS,
-        answers=[Answer(model=name) for name in models],
+        answers=[ModelAnswer(model=name) for name in models],
     )
 
 

@@ -22,7 +22,7 @@ from sip_bench.core.text import count
 from sip_bench.privacy.masking import masked
 from sip_bench.prompts.templates import transcript
 from sip_bench.reports import cells
-from sip_bench.store.side_by_side import Answer, SideBySide
+from sip_bench.store.side_by_side import ModelAnswer, SideBySide
 
 _FIELDS = (
     *("model", "status", "latency_ms", "first_token_ms", "prompt_tokens", "completion_tokens"),
@@ -113,7 +113,7 @@ def as_json(side_by_side: SideBySide, *, with_context: bool = False) -> Json:
     }
 
 
-def _calls(answer: Answer) -> str:
+def _calls(answer: ModelAnswer) -> str:
     made = tool_calls_in(answer.transcript)
     return "\n".join(f"{call} → {'not run' if result is None else result}" for call, result in made)
 
@@ -134,7 +134,7 @@ def _may_show_context(side_by_side: SideBySide, asked: bool) -> bool:
     return asked or side_by_side.context.source != "database"
 
 
-def _row(answer: Answer) -> list[Cell]:
+def _row(answer: ModelAnswer) -> list[Cell]:
     return [
         *(answer.model, Badge(answer.status.upper(), "bad" if answer.error else "plain")),
         *(seconds(answer.latency_ms), seconds(answer.first_token_ms)),

@@ -17,7 +17,7 @@ from sip_bench.llm.requests import Request
 from sip_bench.llm.streams import Stream
 from sip_bench.side_by_side.models import overflow
 from sip_bench.side_by_side.phone import Phone
-from sip_bench.store.side_by_side import Answer, SideBySide
+from sip_bench.store.side_by_side import ModelAnswer, SideBySide
 from sip_bench.targets.tool_loop import Toolbox, last_words
 
 STEP = "side-by-side"
@@ -35,7 +35,7 @@ class Responder:
         self._reading: asyncio.Task[Reply] | None = None
         self._replies: list[Reply] = []
         self._stopped = False
-        self._answer = Answer(model=name)
+        self._answer = ModelAnswer(model=name)
 
     def prepare(self) -> None:
         """This loads the price list and the SDK, which must not count as any model's latency."""
@@ -44,7 +44,7 @@ class Responder:
             self._update(notes=overflow(name, self._sent.messages, client.settings))
             client.endpoint(client.model(name).provider)
 
-    def answer(self) -> Answer:
+    def answer(self) -> ModelAnswer:
         stream, so_far = self._stream, self._answer
         if so_far.ended or stream is None:
             return so_far

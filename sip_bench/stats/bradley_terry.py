@@ -37,7 +37,7 @@ class Game:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
+class PlayerStanding:
     player: str
     strength: float
     """The log-odds of beating a player of the group's mean strength."""
@@ -51,7 +51,7 @@ class Standing:
     clusters: int
 
 
-def rank(games: Sequence[Game]) -> list[list[Standing]]:
+def rank(games: Sequence[Game]) -> list[list[PlayerStanding]]:
     """One ranking, best first, for each group that the games connect. The largest comes first."""
     from scipy.sparse.csgraph import connected_components
 
@@ -70,7 +70,7 @@ def rank(games: Sequence[Game]) -> list[list[Standing]]:
     return sorted(groups, key=len, reverse=True)
 
 
-def _rank_group(games: Sequence[Game], players: list[str]) -> list[Standing]:
+def _rank_group(games: Sequence[Game], players: list[str]) -> list[PlayerStanding]:
     played = [[game for game in games if player in (game.first, game.second)] for player in players]
     clusters = [len({game.cluster for game in own}) for own in played]
     fit = _Fit(games, players, clusters)
@@ -79,7 +79,7 @@ def _rank_group(games: Sequence[Game], players: list[str]) -> list[Standing]:
     for place, i in enumerate(best_first):
         results = [g.result if g.first == players[i] else 1 - g.result for g in played[i]]
         standings.append(
-            Standing(
+            PlayerStanding(
                 player=players[i],
                 strength=float(fit.strengths[i]),
                 interval=fit.interval(i),

@@ -39,7 +39,7 @@ class Look:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Estimate:
+class CorrectedMean:
     mean: float
     standard_error: float
     least_error: float
@@ -89,7 +89,7 @@ def estimate(
     clusters: Clusters | None = None,
     skipped: Collection[str] = (),
     unchanged: Collection[str] = (),
-) -> Estimate:
+) -> CorrectedMean:
     """`judged` and `labelled` map cases to differences: the judge's on all, people's on a sample.
 
     `unchanged` are further cases, with one answer on both sides and so a difference of 0.
@@ -116,7 +116,7 @@ def estimate(
     variance = max(_variance(influence, None), _variance(influence, clusters))
     variance += leverage**2 * _unseen_squares(list(residuals.values()), large_error)
     of_predictions = {case: (value - mean) / cases for case, value in predicted.items()}
-    return Estimate(
+    return CorrectedMean(
         mean=mean,
         standard_error=math.sqrt(variance),
         least_error=math.sqrt(min(variance, _variance(of_predictions, clusters))),
@@ -126,7 +126,7 @@ def estimate(
 
 
 def labels_to_settle(
-    found: Estimate, labelled: int, pairs: int, bar: float, strictness: float
+    found: CorrectedMean, labelled: int, pairs: int, bar: float, strictness: float
 ) -> int | None:
     """Return the first later look that would probably part the estimate from the bar.
 

@@ -21,7 +21,7 @@ class UserContext(Record):
     """Where it came from and, for the sample, why."""
 
 
-class Answer(Usage):
+class ModelAnswer(Usage):
     model: str
     status: Literal["waiting", "retrying", "thinking", "writing", "ok", "error"] = "waiting"
     response: str = ""
@@ -58,14 +58,14 @@ class SideBySide(SideBySideSummary):
     max_steps: int = DEFAULT_MAX_STEPS
     sequential: bool = False
     blind: bool = False
-    answers: list[Answer]
+    answers: list[ModelAnswer]
 
     @property
     def ended(self) -> bool:
         return all(answer.ended for answer in self.answers)
 
     @property
-    def good_answers(self) -> list[Answer]:
+    def good_answers(self) -> list[ModelAnswer]:
         return [answer for answer in self.answers if answer.status == "ok"]
 
 
@@ -75,7 +75,7 @@ def add(db: Database, new: SideBySide) -> None:
         db.insert("contests", [{"id": new.id, "side_by_side_id": new.id}])
 
 
-def save_answers(db: Database, side_by_side_id: str, answers: Sequence[Answer]) -> bool:
+def save_answers(db: Database, side_by_side_id: str, answers: Sequence[ModelAnswer]) -> bool:
     """Gives whether more answers are still wanted."""
     rows = db.query(
         """update side_by_sides set answers = %(answers)s, touched_at = now()
@@ -100,7 +100,7 @@ def find(db: Database, side_by_side_id: str) -> SideBySide:
         raise InputError("There is no such side-by-side. It may have been deleted: choose another.")
     [row] = rows
     for answer in row["answers"]:
-        if row["abandoned"] and not Answer(**answer).ended:
+        if row["abandoned"] and not ModelAnswer(**answer).ended:
             answer |= {"status": "error", "error": _ABANDONED}
     return SideBySide(**row)
 

@@ -11,7 +11,7 @@ from sip_bench.suites.chat_layouts import HISTORIES
 from sip_bench.suites.passages import is_passage
 from sip_bench.tables.columns import Columns, Roles, find_header, name_key
 from sip_bench.tables.delimited import UNNAMED
-from sip_bench.tables.rows import Table
+from sip_bench.tables.rows import FileTable
 
 ROLES = Roles(
     input="messages, instruction, input, question, prompt, query, user message, message, "
@@ -122,8 +122,8 @@ class CaseColumns:
 
 
 def sort_columns(
-    table: Table, chosen: Mapping[str, str], show: Collection[str], withhold: Collection[str]
-) -> tuple[Table, CaseColumns]:
+    table: FileTable, chosen: Mapping[str, str], show: Collection[str], withhold: Collection[str]
+) -> tuple[FileTable, CaseColumns]:
     """The table comes back with any truth that its cells held moved into columns."""
     known, hidden, beside = _known_set(table)
     shown = beside | {find_header(table, name) for name in show}
@@ -168,7 +168,7 @@ def sort_columns(
     return table, columns
 
 
-def _known_set(table: Table) -> tuple[dict[str, str], set[str], set[str]]:
+def _known_set(table: FileTable) -> tuple[dict[str, str], set[str], set[str]]:
     """Return a known set's roles, its other columns of truth, and those that only seem so."""
     headers = {name_key(header): header for header in table.headers}
     if headers.keys() - {"id", "category"} == {"q", "a"}:
@@ -186,8 +186,8 @@ def _known_set(table: Table) -> tuple[dict[str, str], set[str], set[str]]:
 
 
 def _lift_truth(
-    table: Table, untouched: Collection[str | None], asked: Collection[str | None]
-) -> tuple[Table, list[str]]:
+    table: FileTable, untouched: Collection[str | None], asked: Collection[str | None]
+) -> tuple[FileTable, list[str]]:
     headers = [h for h in table.headers if h not in untouched and not promptfoo.is_special(h)]
     return truth_columns.lift_truth(table, headers, asked, is_asked)
 
@@ -196,7 +196,7 @@ def is_asked(header: str) -> bool:
     return ROLES.role_of(header) in ("input", "turns")
 
 
-def _likeliest_answer(table: Table, headers: list[str], lifted: list[str]) -> str | None:
+def _likeliest_answer(table: FileTable, headers: list[str], lifted: list[str]) -> str | None:
     if any(map(promptfoo.is_assertion, table.headers)):
         return None
     filled = [header for header in headers if any(row.text(header) for row in table.rows)]

@@ -23,7 +23,7 @@ from sip_bench.tables.files import File
 from sip_bench.tables.limits import LONGEST_ID
 from sip_bench.tables.preview import SAMPLE_ROWS, Preview
 from sip_bench.tables.reader import read_table
-from sip_bench.tables.rows import Layout, Row, Table, cell_text, listed, quoted
+from sip_bench.tables.rows import FileTable, Layout, Row, cell_text, listed, quoted
 
 EXPORT_FORMAT = "sip-bench-suite"
 
@@ -74,7 +74,7 @@ def _flatten(record: Json, around: Json) -> Json:
 
 
 def cases_in(
-    table: Table,
+    table: FileTable,
     chosen: Mapping[str, str],
     options: CaseOptions | None = None,
     folder: Path | None = None,
@@ -91,7 +91,7 @@ def cases_in(
 
 
 def _read(
-    table: Table, chosen: Mapping[str, str], options: CaseOptions, folder: Path | None
+    table: FileTable, chosen: Mapping[str, str], options: CaseOptions, folder: Path | None
 ) -> tuple[CaseFile, CaseColumns]:
     table, columns = sort_columns(table, chosen, options.show, options.withhold)
     preview = Preview.of(table, columns.roles)
@@ -116,7 +116,7 @@ def _read(
     return CaseFile(cases, preview), columns
 
 
-def _check_header(table: Table, chosen: Mapping[str, str]) -> None:
+def _check_header(table: FileTable, chosen: Mapping[str, str]) -> None:
     if chosen or ROLES.fit(table.headers, {}) or table.unit == "entry":
         return
     for header in table.headers:
@@ -129,7 +129,7 @@ def _check_header(table: Table, chosen: Mapping[str, str]) -> None:
             )
 
 
-def _check_input(table: Table, columns: CaseColumns) -> None:
+def _check_input(table: FileTable, columns: CaseColumns) -> None:
     if columns.empty_input:
         raise InputError(
             f"{table.name} holds no cases: its input column, {quoted(columns.empty_input)}, is "
@@ -138,7 +138,9 @@ def _check_input(table: Table, columns: CaseColumns) -> None:
         )
 
 
-def _identified(table: Table, preview: Preview, read: Callable[[int], Case | None]) -> list[Case]:
+def _identified(
+    table: FileTable, preview: Preview, read: Callable[[int], Case | None]
+) -> list[Case]:
     """`read` is given each row's place in the table."""
     cases: dict[str, Case] = {}
     first_seen: dict[str, int] = {}

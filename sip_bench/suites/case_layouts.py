@@ -15,7 +15,7 @@ from sip_bench.suites.passages import is_passage
 from sip_bench.suites.truth_columns import holds_questions
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_MB, check_limit
-from sip_bench.tables.rows import Row, Table, cell_text
+from sip_bench.tables.rows import FileTable, Row, cell_text
 
 _WRONG_OPTION = re.compile(r"(incorrectanswer|wronganswer|distractor)\d+")
 _MARKS = ("iscorrect", "correct", "score", "label", "isanswer")
@@ -30,7 +30,7 @@ def missing_header(rows: list[list[str]]) -> list[str] | None:
     return ["question", *"ABCD", "answer"] if is_mmlu and not has_header else None
 
 
-def one_case_per_row(table: Table, chosen: Mapping[str, str]) -> Table:
+def one_case_per_row(table: FileTable, chosen: Mapping[str, str]) -> FileTable:
     if any(map(promptfoo.is_special, table.headers)):
         return table
     named = {*map(name_key, table.headers), ""}
@@ -69,7 +69,7 @@ def spellings(cell: Any, header: str) -> list[str] | None:
     return None
 
 
-def _unnested(table: Table) -> Table:
+def _unnested(table: FileTable) -> FileTable:
     """A passage with its questions becomes a row for each question."""
     if any(map(is_asked, table.headers)) or not any(_inner(row.cells) for row in table.rows):
         return table
@@ -129,14 +129,14 @@ def _are_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 
 
-def _reshaped(table: Table, reshape: Callable[[Json], Json | None]) -> Table:
+def _reshaped(table: FileTable, reshape: Callable[[Json], Json | None]) -> FileTable:
     """A layout is known by its first rows. `reshape` gives None for a row of another."""
     if all(reshape(row.cells) is None for row in table.rows[:_ROWS_SEARCHED]):
         return table
     return _with_rows(table, [Row(r.number, reshape(r.cells) or r.cells) for r in table.rows])
 
 
-def _with_rows(table: Table, rows: list[Row]) -> Table:
+def _with_rows(table: FileTable, rows: list[Row]) -> FileTable:
     headers = list(dict.fromkeys(header for row in rows for header in row.cells))
     check_limit(table.name, len(headers), MAX_COLUMNS, "columns")
     return replace(table, headers=headers, rows=rows)

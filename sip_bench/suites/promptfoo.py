@@ -8,7 +8,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.options import option
 from sip_bench.core.records import Check, Json
 from sip_bench.suites.assertions import SUPPORTED, Lacking, assertion_in_cell, translate
-from sip_bench.tables.rows import Table, cell_text, listed, quoted
+from sip_bench.tables.rows import FileTable, cell_text, listed, quoted
 
 _LABELS = ("__description", "__metadata", "__metric")
 _VARIABLE = re.compile(r"\{\{([^{}]*)\}\}")
@@ -83,7 +83,7 @@ def expectations(special: Json, variables: Json) -> Asserted:
     return asserted
 
 
-def answer_variables(table: Table) -> set[str]:
+def answer_variables(table: FileTable) -> set[str]:
     """Return the variables that an answer must equal, unless there is no other for the input."""
     if sum(not is_special(header) for header in table.headers) == 1:
         return set()
@@ -102,7 +102,7 @@ def _assertions_in(cell: Any) -> list[Any]:
     return cell if isinstance(cell, list) else [assertion_in_cell(cell_text(cell))]
 
 
-def lacking_notes(table: Table, lacking: Mapping[str, list[int]], *, skip: bool) -> list[str]:
+def lacking_notes(table: FileTable, lacking: Mapping[str, list[int]], *, skip: bool) -> list[str]:
     """Refuses the file, unless a person chose to go on without what is lacking."""
     if not lacking:
         return []

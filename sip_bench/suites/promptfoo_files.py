@@ -13,14 +13,14 @@ from sip_bench.tables.documents import json_documents, yaml_documents
 from sip_bench.tables.files import File
 from sip_bench.tables.limits import MAX_FILE_MB, MAX_ROWS, check_limit
 from sip_bench.tables.reader import SUFFIXES, read_table
-from sip_bench.tables.rows import Layout, Row, Table, quoted
+from sip_bench.tables.rows import FileTable, Layout, Row, quoted
 
 _CONFIGURATIONS = (".yaml", ".yml", ".json")
 _LARGEST_CONFIGURATION = 2**20  # a larger file holds its tests, and is not parsed twice
 _TEXTS = (".txt", ".md")
 
 
-def linked_tests(file: File, layout: Layout) -> Table | None:
+def linked_tests(file: File, layout: Layout) -> FileTable | None:
     """Return a configuration's tests, if it keeps them or their defaults in other files."""
     if file.suffix not in _CONFIGURATIONS or len(file.data) > _LARGEST_CONFIGURATION:
         return None
@@ -40,10 +40,10 @@ def linked_tests(file: File, layout: Layout) -> Table | None:
         rows.append(Row(len(rows) + 1, cells))
         check_limit(file.name, len(rows), MAX_ROWS, "rows")
     headers = list(dict.fromkeys(header for row in rows for header in row.cells))
-    return Table(file.name, "test", headers, rows, links.notes)
+    return FileTable(file.name, "test", headers, rows, links.notes)
 
 
-def with_linked_texts(table: Table, file: File) -> Table:
+def with_linked_texts(table: FileTable, file: File) -> FileTable:
     """A link to a text file becomes its text. Any other is left, to be named as unsupported."""
     if file.folder is None or not any(map(promptfoo.is_special, table.headers)):
         return table

@@ -9,7 +9,7 @@ from typing import Any
 from sip_bench.core.records import Json
 from sip_bench.suites.case_inputs import decoded, structure
 from sip_bench.tables.columns import header_words, name_key
-from sip_bench.tables.rows import Row, Table
+from sip_bench.tables.rows import FileTable, Row
 
 # Each pattern reads a header as its words in lower case: "answerKey" is "answer key".
 _FORM = (
@@ -98,7 +98,7 @@ def _is(kind: re.Pattern[str], header: str) -> bool:
     return any(map(kind.fullmatch, (words, without_aside))) and not handed_over
 
 
-def copies_of(expected: str, table: Table, headers: Collection[str], asked: str) -> list[str]:
+def copies_of(expected: str, table: FileTable, headers: Collection[str], asked: str) -> list[str]:
     """The columns that repeat the expected answer in every row, where the input does not."""
     answers = [(row, row.text(expected).casefold()) for row in table.rows if row.text(expected)]
     if len(answers) < _FEWEST_COPIES or all(
@@ -108,7 +108,7 @@ def copies_of(expected: str, table: Table, headers: Collection[str], asked: str)
     return [h for h in headers if all(row.text(h).casefold() == answer for row, answer in answers)]
 
 
-def transcripts(expected: str, table: Table, headers: Collection[str], asked: str) -> list[str]:
+def transcripts(expected: str, table: FileTable, headers: Collection[str], asked: str) -> list[str]:
     """The columns that hold the input and then end on its answer, as a text for training does."""
 
     def is_transcript(row: Row, header: str) -> bool:
@@ -129,11 +129,11 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def lift_truth(
-    table: Table,
+    table: FileTable,
     headers: Collection[str],
     asked: Collection[str | None],
     asks: Callable[[str], bool],
-) -> tuple[Table, list[str]]:
+) -> tuple[FileTable, list[str]]:
     """Moves truth out of those columns' cells into columns of its own, such as `meta.answer`.
 
     `asked` are the columns of the input, and `asks` knows the name of a question.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from sip_bench.core.errors import InputError
-from sip_bench.tables.rows import Table, listed, quoted
+from sip_bench.tables.rows import FileTable, listed, quoted
 
 Columns = dict[str, str | None]
 """Each role's header, or None where the table has none."""
@@ -41,7 +41,7 @@ class Roles:
         known = self._role_of | {name_key(name): role for role, name in chosen.items() if name}
         return len({known[key] for key in map(name_key, headers) if key in known})
 
-    def assign(self, table: Table, chosen: Mapping[str, str]) -> Columns:
+    def assign(self, table: FileTable, chosen: Mapping[str, str]) -> Columns:
         """A person's choices come first. A choice of no header leaves its role empty."""
         if unknown := [role for role in chosen if role not in self.keys]:
             raise InputError(
@@ -59,7 +59,7 @@ class Roles:
         return {role: columns[role] for role in self.keys}
 
 
-def find_header(table: Table, name: str) -> str:
+def find_header(table: FileTable, name: str) -> str:
     if name in table.headers:
         return name
     for header in table.headers:

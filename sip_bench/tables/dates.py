@@ -10,7 +10,7 @@ from dateutil import parser
 
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.numbers import Cell, known_text, readings
-from sip_bench.tables.rows import Table, quoted
+from sip_bench.tables.rows import FileTable, quoted
 
 # In English, German, Spanish, Portuguese and French.
 _MONTH_NAMES = [
@@ -39,7 +39,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _FIRST_UPLOAD_YEAR = 2005
 
 
-def read_dates(table: Table, cells: Sequence[Cell]) -> list[datetime | None]:
+def read_dates(table: FileTable, cells: Sequence[Cell]) -> list[datetime | None]:
     """Return the dates in UTC, which is assumed where no zone is given."""
     ways = [partial(_moment, day_first=True)]
     if any(

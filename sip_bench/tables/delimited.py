@@ -12,7 +12,7 @@ from statistics import median_low
 from sip_bench.core.errors import InputError
 from sip_bench.core.text import one_line, storable
 from sip_bench.tables.limits import MAX_COLUMNS, MAX_FILE_MB, MAX_ROWS, MAX_VALUES, check_limit
-from sip_bench.tables.rows import Layout, Row, Table, listed, quoted
+from sip_bench.tables.rows import FileTable, Layout, Row, listed, quoted
 
 Line = tuple[int, list[str]]
 HEADER_WITHIN = 20
@@ -23,7 +23,7 @@ _SAMPLE_CHARACTERS = 2_000_000
 csv.field_size_limit(MAX_FILE_MB * 2**20)  # a transcript in one cell passes the default
 
 
-def delimited_table(name: str, text: str, layout: Layout) -> Table:
+def delimited_table(name: str, text: str, layout: Layout) -> FileTable:
     def promise(separator: str) -> tuple[int, int]:
         top: list[Line] = []
         with suppress(InputError):
@@ -36,11 +36,11 @@ def delimited_table(name: str, text: str, layout: Layout) -> Table:
     return grid_table(name, "line", _lines(name, text, separator), layout)
 
 
-def grid_table(name: str, unit: str, lines: Iterator[Line], layout: Layout) -> Table:
+def grid_table(name: str, unit: str, lines: Iterator[Line], layout: Layout) -> FileTable:
     """The lines are those that are not empty."""
     top = list(islice(lines, HEADER_WITHIN))
     if not top:
-        return Table(name, unit, [], [])
+        return FileTable(name, unit, [], [])
     if supplied := layout.missing_header([cells for _, cells in top]):
         top.insert(0, (0, supplied))
     start = _header_index(top, layout)
@@ -49,7 +49,7 @@ def grid_table(name: str, unit: str, lines: Iterator[Line], layout: Layout) -> T
     check_limit(name, named_width, MAX_COLUMNS, "columns")
     names = [one_line(cell) or f"{UNNAMED} {n}" for n, cell in enumerate(header[:named_width], 1)]
     rows: list[Row] = []
-    table = Table(name, unit, names, rows)
+    table = FileTable(name, unit, names, rows)
     for repeated, times in Counter(names).items():
         if times > 1:
             fault = f"has {times} columns named {quoted(repeated)}. Rename all but one."

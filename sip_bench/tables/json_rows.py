@@ -7,16 +7,16 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json
 from sip_bench.tables.documents import Document
 from sip_bench.tables.limits import MAX_COLUMNS, MAX_ROWS, check_limit
-from sip_bench.tables.rows import Layout, Row, Table, quoted
+from sip_bench.tables.rows import FileTable, Layout, Row, quoted
 
 _USUAL_KEYS = ("cases", "tests")
 _A_ROW_TO_A_LINE = (".jsonl", ".ndjson")
 
 
-def document_tables(name: str, documents: list[Document], layout: Layout) -> Iterator[Table]:
+def document_tables(name: str, documents: list[Document], layout: Layout) -> Iterator[FileTable]:
     """Every way to see the documents as a table."""
 
-    def entries(value: Any, around: Json, under: str = "") -> Table:
+    def entries(value: Any, around: Json, under: str = "") -> FileTable:
         title = f"{name} (under {under})" if under else name
         return _table(title, "entry", enumerate(_rows(value, around, layout), 1))
 
@@ -108,7 +108,7 @@ def _is_rows(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
-def _table(name: str, unit: str, records: Iterable[tuple[int, Any]]) -> Table:
+def _table(name: str, unit: str, records: Iterable[tuple[int, Any]]) -> FileTable:
     rows: list[Row] = []
     headers: Json = {}
     for number, cells in records:
@@ -122,4 +122,4 @@ def _table(name: str, unit: str, records: Iterable[tuple[int, Any]]) -> Table:
             )
         check_limit(name, len(rows), MAX_ROWS, "rows")
         check_limit(name, len(headers), MAX_COLUMNS, "columns")
-    return Table(name, unit, list(headers), rows)
+    return FileTable(name, unit, list(headers), rows)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import TypeVar
 
-from sip_bench.tables.rows import Row, Table, quoted
+from sip_bench.tables.rows import FileTable, Row, quoted
 
 Value = TypeVar("Value")
 Cell = tuple[Row, str]
@@ -32,7 +32,7 @@ def known_text(cell: Cell) -> str | None:
 
 
 def readings(
-    table: Table, cells: Sequence[Cell], ways: Sequence[Callable[[str], Value]], wanted: str
+    table: FileTable, cells: Sequence[Cell], ways: Sequence[Callable[[str], Value]], wanted: str
 ) -> list[list[Value | None]]:
     """The cells' values by each way that can read them all. A way raises ValueError if not."""
     texts = [*map(known_text, cells)]
@@ -65,14 +65,14 @@ def _reads(way: Callable[[str], object], text: str) -> bool:
     return True
 
 
-def read_counts(table: Table, cells: Sequence[Cell]) -> list[int | None]:
+def read_counts(table: FileTable, cells: Sequence[Cell]) -> list[int | None]:
     """A count is whole, so `1.234` can only be 1234; and `1.000` is taken for a thousand."""
     ways = [lambda text: _count(text, "."), lambda text: _count(text, ",")]
     found = readings(table, cells, ways, "a whole number of 0 or more")
     return max(found, key=lambda counts: sum(filter(None, counts)))
 
 
-def read_durations(table: Table, cells: Sequence[Cell]) -> list[float | None]:
+def read_durations(table: FileTable, cells: Sequence[Cell]) -> list[float | None]:
     """Return seconds. Where `1,234` could be read either way, the likelier lengths win."""
     ways = [lambda text: _seconds(text, "."), lambda text: _seconds(text, ",")]
     found = readings(table, cells, ways, "a duration such as 754, 12:34 or PT12M34S")

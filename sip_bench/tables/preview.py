@@ -8,7 +8,7 @@ from typing import Self
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json
 from sip_bench.tables.columns import Columns
-from sip_bench.tables.rows import Row, Table, listed
+from sip_bench.tables.rows import FileTable, Row, listed
 
 SAMPLE_ROWS = 5
 
@@ -34,7 +34,7 @@ class Preview:
     """What the file asks for and cannot be had, which a person may choose to go without."""
 
     @classmethod
-    def of(cls, table: Table, columns: Columns) -> Self:
+    def of(cls, table: FileTable, columns: Columns) -> Self:
         return cls(table.name, table.unit, table.headers, columns, notes=list(table.notes))
 
     def leave_out(self, row: Row, reason: str) -> None:

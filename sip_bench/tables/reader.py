@@ -21,7 +21,7 @@ from sip_bench.tables.limits import (
     MAX_VALUES,
     check_limit,
 )
-from sip_bench.tables.rows import Layout, Table, listed
+from sip_bench.tables.rows import FileTable, Layout, listed
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _YAML_SUFFIXES = (".yaml", ".yml")
@@ -51,11 +51,11 @@ _OTHER_KINDS = (
 )
 
 
-def read_table(file: File, layout: Layout) -> Table:
+def read_table(file: File, layout: Layout) -> FileTable:
     """Return the first sheet, packed file or list that fits the layout best."""
     if file.suffix in _OTHER_KINDS:
         raise InputError(f"{file.name} is a kind of file that is not read. Save it as {_KINDS}.")
-    tables: list[Table] = []
+    tables: list[FileTable] = []
     rows = 0
     for table in _tables(file, layout):
         rows += len(table.rows)
@@ -75,7 +75,7 @@ def read_table(file: File, layout: Layout) -> Table:
     return best
 
 
-def _tables(file: File, layout: Layout) -> Iterable[Table]:
+def _tables(file: File, layout: Layout) -> Iterable[FileTable]:
     if file.zipped:
         return _packed_tables(file, layout)
     if file.parquet:
@@ -86,11 +86,11 @@ def _tables(file: File, layout: Layout) -> Iterable[Table]:
     return _noted(_text_tables(file, layout), file.encoding_notes())
 
 
-def _noted(tables: Iterable[Table], notes: list[str]) -> Iterable[Table]:
+def _noted(tables: Iterable[FileTable], notes: list[str]) -> Iterable[FileTable]:
     return (replace(table, notes=notes + table.notes) for table in tables)
 
 
-def _text_tables(file: File, layout: Layout) -> Iterable[Table]:
+def _text_tables(file: File, layout: Layout) -> Iterable[FileTable]:
     text = file.text()
     if file.suffix in _YAML_SUFFIXES:
         return document_tables(file.name, yaml_documents(file.name, text), layout)
@@ -101,7 +101,7 @@ def _text_tables(file: File, layout: Layout) -> Iterable[Table]:
     return [delimited_table(file.name, text, layout)]
 
 
-def _packed_tables(file: File, layout: Layout) -> Iterable[Table]:
+def _packed_tables(file: File, layout: Layout) -> Iterable[FileTable]:
     if (members := _unpack(file)) is None:
         from sip_bench.tables.workbooks import sheet_tables
 

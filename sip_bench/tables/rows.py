@@ -38,7 +38,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class FileTable:
     name: str
     unit: str
     """What a row's number counts: lines, rows or entries."""

@@ -16,13 +16,13 @@ from sip_bench.core.text import storable
 from sip_bench.tables.delimited import Line, grid_table, tidy
 from sip_bench.tables.files import File
 from sip_bench.tables.limits import MAX_VALUES, check_limit
-from sip_bench.tables.rows import Layout, Table
+from sip_bench.tables.rows import FileTable, Layout
 
 # It warns of styles and extensions that it would lose on saving, and we never save.
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
-def sheet_tables(file: File, layout: Layout) -> Iterator[Table]:
+def sheet_tables(file: File, layout: Layout) -> Iterator[FileTable]:
     try:
         book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True)
         with closing(book):

@@ -8,7 +8,7 @@ from sip_bench.core.json_values import as_text, parse_json
 from sip_bench.core.records import Json, Message, ToolCall, Usage
 from sip_bench.core.secrecy import Secrecy
 from sip_bench.llm.replies import Reply, tool_call
-from sip_bench.processes.child import Exchange
+from sip_bench.processes.child import Invocation
 from sip_bench.targets.mapping import reply_parts
 from sip_bench.targets.protocol import OutputShape
 from sip_bench.targets.streamed import read_streamed
@@ -19,7 +19,7 @@ _LARGEST_FIGURE = 2**31
 
 
 def read_exchange(
-    exchange: Exchange, sent: Json, shape: OutputShape, secrecy: Secrecy, paths: dict[str, str]
+    exchange: Invocation, sent: Json, shape: OutputShape, secrecy: Secrecy, paths: dict[str, str]
 ) -> Reply:
     """A valid reply's text is the answer as JSON. An invalid one has still been paid for."""
     beside: Json = {}
@@ -49,7 +49,7 @@ def read_exchange(
 
 
 def _parts(
-    exchange: Exchange, shape: OutputShape, secrecy: Secrecy, paths: dict[str, str]
+    exchange: Invocation, shape: OutputShape, secrecy: Secrecy, paths: dict[str, str]
 ) -> tuple[Any, Json]:
     """The answer, and what stands beside it."""
     if (streamed := read_streamed(exchange, paths)) is not None:

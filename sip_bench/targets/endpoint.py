@@ -8,7 +8,7 @@ import aiohttp  # httpx would take five times the CPU for each call
 
 from sip_bench.core.records import Json
 from sip_bench.llm.provider_errors import Dropped, ProviderError, Untrusted
-from sip_bench.processes.child import MOST_ANSWER_BYTES, TOO_LONG, Exchange, too_slow
+from sip_bench.processes.child import MOST_ANSWER_BYTES, TOO_LONG, Invocation, too_slow
 
 _TURNED_AWAY = (429, 503)
 _LOST_BEHIND_A_GATEWAY = (502, 504)
@@ -42,7 +42,7 @@ class AgentEndpoint:
     async def __aexit__(self, *_: object) -> None:
         await self._session.close()
 
-    async def call(self, argument: Json) -> Exchange:
+    async def call(self, argument: Json) -> Invocation:
         started = time.perf_counter()
         try:
             return await self._post(argument, started)
@@ -55,9 +55,9 @@ class AgentEndpoint:
             raise Dropped(status=None, message="It dropped the connection.") from None
         except aiohttp.ClientError as error:
             fault = f"Its reply was broken ({type(error).__name__})."
-        return Exchange(fault=fault, latency_ms=_since(started))
+        return Invocation(fault=fault, latency_ms=_since(started))
 
-    async def _post(self, argument: Json, started: float) -> Exchange:
+    async def _post(self, argument: Json, started: float) -> Invocation:
         # A redirect could take the headers, and the keys in them, to another host.
         async with self._session.post(self._url, json=argument, allow_redirects=False) as response:
             body, arrivals = bytearray(), []
@@ -65,7 +65,7 @@ class AgentEndpoint:
                 body += chunk
                 arrivals.append((len(body), _since(started)))
                 if len(body) > MOST_ANSWER_BYTES:
-                    return Exchange(fault=TOO_LONG, latency_ms=_since(started))
+                    return Invocation(fault=TOO_LONG, latency_ms=_since(started))
         text, status, fault = _decoded(body, response.charset), response.status, None
         if status in _LOST_BEHIND_A_GATEWAY:
             raise Dropped(status=status, message=f"It answered HTTP {status}: {text.strip()}")
@@ -75,7 +75,7 @@ class AgentEndpoint:
             fault = f"It answered HTTP {status}: {text.strip() or 'no details'}"
         elif status >= 300:
             fault = f"It answered HTTP {status}. Redirects are not followed: use the new URL."
-        return Exchange(
+        return Invocation(
             text=text,
             fault=fault,
             latency_ms=_since(started),

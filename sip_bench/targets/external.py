@@ -20,7 +20,7 @@ from sip_bench.llm.quotes import UNKNOWN
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.retries import retrying
 from sip_bench.llm.throttle import Throttle
-from sip_bench.processes.child import Exchange
+from sip_bench.processes.child import Invocation
 from sip_bench.processes.code_hash import load_function
 from sip_bench.processes.pools import CommandPool, find_program, function_pool
 from sip_bench.targets import mapping
@@ -109,7 +109,7 @@ def _service(entry: TargetEntry, in_flight: int, settings: Settings) -> Any:
 @dataclass(frozen=True)
 class _Agent:
     entry: TargetEntry
-    call: Callable[..., Awaitable[Exchange]]
+    call: Callable[..., Awaitable[Invocation]]
     shape: OutputShape
     secrecy: Secrecy
     throttle: Throttle
@@ -138,7 +138,7 @@ class _Agent:
         # A body of the team's own may leave the history out, so that two turns look alike.
         key = fingerprint(name, sent) if self.entry.body is None else fingerprint(name, sent, step)
 
-        def read(exchange: Exchange) -> Reply:
+        def read(exchange: Invocation) -> Reply:
             paths = mapping.paths_of(self.entry)
             return read_exchange(exchange, sent, self.shape, self.secrecy, paths)
 

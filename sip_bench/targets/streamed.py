@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sip_bench.core.errors import BadReply
 from sip_bench.core.json_values import as_text, parse_json
 from sip_bench.core.records import Json
-from sip_bench.processes.child import Exchange
+from sip_bench.processes.child import Invocation
 from sip_bench.targets.events import EventReader
 from sip_bench.targets.mapping import found_at
 
@@ -30,7 +30,7 @@ class _Piece(NamedTuple):
     value: Any
 
 
-def read_streamed(exchange: Exchange, paths: dict[str, str]) -> Json | None:
+def read_streamed(exchange: Invocation, paths: dict[str, str]) -> Json | None:
     """Give the reply as an agent that was written for us would, or None if it is one JSON value."""
     pieces = _pieces(exchange)
     if pieces is None:
@@ -60,7 +60,7 @@ def read_streamed(exchange: Exchange, paths: dict[str, str]) -> Json | None:
     return {"output": _joined([text for _, text in texts])} | reply
 
 
-def _pieces(exchange: Exchange) -> list[_Piece] | None:
+def _pieces(exchange: Invocation) -> list[_Piece] | None:
     text, media_type = exchange.text, exchange.media_type
     if media_type is None or not text.strip():
         return None

@@ -17,7 +17,7 @@ from sip_bench.core.text import count, fingerprint, trim
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.structured import without_thinking
-from sip_bench.processes.child import Exchange
+from sip_bench.processes.child import Invocation
 from sip_bench.processes.code_hash import load_function
 from sip_bench.processes.pools import function_pool
 from sip_bench.targets.tool_definitions import problem_with
@@ -45,7 +45,7 @@ def handlers_for(names: Iterable[str], settings: Settings) -> dict[str, ToolHand
 @dataclass(frozen=True)
 class Toolbox:
     handlers: Mapping[str, ToolHandler]
-    functions: Mapping[str, tuple[Callable[[Json], Awaitable[Exchange]], asyncio.Semaphore]]
+    functions: Mapping[str, tuple[Callable[[Json], Awaitable[Invocation]], asyncio.Semaphore]]
     secrecy: Secrecy
     mask: Callable[[str], str]
     """Applied to each result before it is stored or sent."""
@@ -101,7 +101,7 @@ class Toolbox:
         async with processes:
             return (await caller.external(TOOL_STEP, name, key, perform, str)).reply
 
-    def _read(self, exchange: Exchange) -> str:
+    def _read(self, exchange: Invocation) -> str:
         """A function's failure is a result too: what the model makes of it is under test."""
         if exchange.fault:
             return _error(self.secrecy.error(exchange.fault).partition("\n")[0])

@@ -13,7 +13,7 @@ from sip_bench.core.text import count
 from sip_bench.prompts import templates
 from sip_bench.reports import answers, traces
 from sip_bench.reports.cells import number
-from sip_bench.reports.grid import Column, Row
+from sip_bench.reports.grid import GridColumn, GridRow
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import diffs, markup, url
 from sip_bench.ui.markup import Html, Tone, badge, tag
@@ -24,7 +24,9 @@ _LONG = 1500
 """Past so many characters a text scrolls in a box of its own."""
 
 
-def show_case(ws: Workspace, columns: Sequence[Column], titles: Sequence[str], row: Row) -> None:
+def show_case(
+    ws: Workspace, columns: Sequence[GridColumn], titles: Sequence[str], row: GridRow
+) -> None:
     domain = ws.domain(columns[0].run)
     with st.container(border=True):
         _labelled("Input", row.case.text)
@@ -50,7 +52,7 @@ def show_case(ws: Workspace, columns: Sequence[Column], titles: Sequence[str], r
                 _show_trial(ws, column.run, trial, None if is_baseline else original, theirs)
 
 
-def score_line(column: Column, repeats: Sequence[Trial]) -> Html:
+def score_line(column: GridColumn, repeats: Sequence[Trial]) -> Html:
     """A case's score in one run, and its change from the baseline."""
     case, outcomes = repeats[0].case_id, {trial.outcome for trial in repeats}
     parts = []

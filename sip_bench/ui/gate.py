@@ -36,7 +36,7 @@ def password_in_force() -> str | None:
     return access.password_for(st.get_option("server.address"), load_settings())
 
 
-class Gate:
+class SignInGate:
     """Admits those who know the password or, if there is none, the user who started the server."""
 
     def __init__(self, app: ASGIApp) -> None:

@@ -10,7 +10,7 @@ from sip_bench.api import grid as grids
 from sip_bench.core.records import Run, Trial
 from sip_bench.core.text import count, trim
 from sip_bench.reports import answers
-from sip_bench.reports.grid import Column, Grid, Order, Row, Show, as_csv
+from sip_bench.reports.grid import Grid, GridColumn, GridRow, Order, Show, as_csv
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, markup, names, url
 from sip_bench.ui.cases import score_line, show_case
@@ -177,10 +177,10 @@ def _offer_neighbours(cases: list[str], opened: str) -> None:
         st.caption(f"Case {place + 1:,} of {len(cases):,}")
 
 
-def _show_table(ws: Workspace, grid: Grid, titles: list[str], rows: list[Row]) -> None:
+def _show_table(ws: Workspace, grid: Grid, titles: list[str], rows: list[GridRow]) -> None:
     domain = ws.domain(grid.runs[0])
 
-    def heading(row: Row) -> Html:
+    def heading(row: GridRow) -> Html:
         case, truth = row.case, domain.truth_text(row.case)
         title = markup.link(trim(domain.case_title(case), _CELL_BYTES), url.here(case=case.id))
         return tag(
@@ -190,7 +190,7 @@ def _show_table(ws: Workspace, grid: Grid, titles: list[str], rows: list[Row]) -
             case.category and markup.badge(case.category, "plain"),
         )
 
-    def cell(column: Column, repeats: list[Trial]) -> Html:
+    def cell(column: GridColumn, repeats: list[Trial]) -> Html:
         if not repeats:
             return tag("div.reason", "Not in this run")
         worst = min(repeats, key=lambda trial: trial.points(column.run.judge.scale) or 0)

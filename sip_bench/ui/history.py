@@ -11,7 +11,7 @@ from sip_bench.core.records import Run
 from sip_bench.core.text import trim
 from sip_bench.reports.cells import DASH, number
 from sip_bench.reports.picture import TONES, signed
-from sip_bench.runs.history import Entry
+from sip_bench.runs.history import HistoryEntry
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, markup, names, paging, url
 from sip_bench.ui.experiment.progress import watch_run
@@ -24,7 +24,7 @@ _MOST_COMPARED = 7
 _HEADER = ["Run", "Verdict", "Difference", "Mean", "Cost", "What changed", "Started"]
 
 
-def show_history(ws: Workspace, entries: list[Entry]) -> None:
+def show_history(ws: Workspace, entries: list[HistoryEntry]) -> None:
     for run in {e.run.job_id: e.run for e in entries if e.run.status.active}.values():
         watch_run(ws, run)
     shown, titles = paging.shown(entries), names.of_runs(ws)
@@ -42,7 +42,7 @@ def show_history(ws: Workspace, entries: list[Entry]) -> None:
     draw({e.run.id: loading.brief(ws, e.run) for e in shown if not e.run.status.active})
 
 
-def _offer_comparing(entries: list[Entry]) -> None:
+def _offer_comparing(entries: list[HistoryEntry]) -> None:
     ended = [entry for entry in entries if entry.mean is not None and not entry.run.partial]
     others = [entry.run.id for entry in ended if not entry.is_baseline][:_MOST_COMPARED]
     with st.container(horizontal=True, gap="medium"):
@@ -53,7 +53,9 @@ def _offer_comparing(entries: list[Entry]) -> None:
             url.link("Weigh quality against cost", every, ":material/paid:")
 
 
-def _row(ws: Workspace, entry: Entry, brief: Brief | None, titles: Mapping[str, str]) -> list[str]:
+def _row(
+    ws: Workspace, entry: HistoryEntry, brief: Brief | None, titles: Mapping[str, str]
+) -> list[str]:
     run, verdict, difference = entry.run, "…", DASH
     if run.status.active:
         verdict = badge(run.status, "plain")

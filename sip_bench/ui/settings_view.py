@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api.doctor import Finding, State
+from sip_bench.api.doctor import Checkup, Condition
 from sip_bench.core.errors import InputError
 from sip_bench.core.settings import SAVED, Settings
 from sip_bench.llm.providers import PROVIDERS, Model, default_model, embedding_model
@@ -105,12 +105,12 @@ def _save_models(settings: Settings, changed: dict[str, str]) -> None:
             settings.save(name, value)
 
 
-def show_findings(findings: list[Finding]) -> None:
+def show_findings(findings: list[Checkup]) -> None:
     for finding in findings:
-        if finding.state is not State.UNSET:
-            show = notices.success if finding.state is State.OK else notices.problem
+        if finding.state is not Condition.UNSET:
+            show = notices.success if finding.state is Condition.OK else notices.problem
             show(f"{finding.subject}: {finding.detail}")
-    if unset := [finding.subject for finding in findings if finding.state is State.UNSET]:
+    if unset := [finding.subject for finding in findings if finding.state is Condition.UNSET]:
         notices.note(f"Not set up: {', '.join(unset)}. None is needed until you use it.")
 
 

@@ -8,13 +8,13 @@ import streamlit as st
 
 from sip_bench.reports.charts import score_axis
 from sip_bench.reports.figures import BAD, BASELINE, CANDIDATE, figure, label
-from sip_bench.runs.history import Entry
+from sip_bench.runs.history import HistoryEntry
 from sip_bench.runs.trends import Point, model_changes, trends
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import figures, url
 
 
-def show_trend(ws: Workspace, entries: Sequence[Entry], titles: Mapping[str, str]) -> None:
+def show_trend(ws: Workspace, entries: Sequence[HistoryEntry], titles: Mapping[str, str]) -> None:
     by_first_run = {line[0].run.id: line for line in trends(entries) if len(line) > 1}
     if not by_first_run:
         return

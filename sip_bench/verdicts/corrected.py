@@ -10,7 +10,7 @@ from sip_bench.stats import power
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.goal import DISASTERS, TRIES, decide_goal
 from sip_bench.stats.paired import Difference, measure
-from sip_bench.stats.prediction_powered import Estimate, Look, estimate, labels_to_settle
+from sip_bench.stats.prediction_powered import CorrectedMean, Look, estimate, labels_to_settle
 from sip_bench.verdicts.pairing import Pairing
 from sip_bench.verdicts.samples import AnswerPair, Sampling
 
@@ -113,7 +113,9 @@ def _decided(
     )
 
 
-def _tested(found: Estimate, difference: Difference, judged: Decision, alpha: float) -> Decision:
+def _tested(
+    found: CorrectedMean, difference: Difference, judged: Decision, alpha: float
+) -> Decision:
     low, high = found.interval(alpha)
     bar, verdict, held_by = judged.bar, Verdict.INCONCLUSIVE, []
     if found.labelled_units < power.fewest_units(alpha):

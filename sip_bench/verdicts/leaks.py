@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sip_bench.core.records import Case, Trial
 from sip_bench.privacy.detector import find_within, plain
-from sip_bench.privacy.findings import Finding, Kind
+from sip_bench.privacy.findings import Detection, Kind
 from sip_bench.verdicts.results import Results
 
 CONTACT_DETAILS = (Kind.EMAIL, Kind.PHONE)
@@ -29,7 +29,7 @@ class _Source:
     def __init__(self, *values: Any) -> None:
         self._values = list(values)
 
-    def holds(self, finding: Finding) -> bool:
+    def holds(self, finding: Detection) -> bool:
         value = finding.value.casefold()
         if finding.kind in _NUMBERS:
             return _NUMBER_SEPARATORS.sub("", value) in self._compact
@@ -76,7 +76,7 @@ def echoed(
     return dict(values)
 
 
-def _findings(trials: Sequence[Trial]) -> list[tuple[Trial, list[Finding]]]:
+def _findings(trials: Sequence[Trial]) -> list[tuple[Trial, list[Detection]]]:
     return [
         (trial, findings)
         for trial in trials

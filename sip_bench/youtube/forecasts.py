@@ -45,7 +45,7 @@ class Forecasts:
 
 
 @dataclass(frozen=True)
-class Lead:
+class AucLead:
     """A predictor's AUC less a rival's, on the same cases."""
 
     delta: float
@@ -61,7 +61,7 @@ class Lead:
 
 
 @dataclass(frozen=True)
-class Group:
+class CalibrationBin:
     """Cases with like predictions, and their mean percentiles."""
 
     cases: int
@@ -92,22 +92,22 @@ def by_title(results: Results, predicted: Predictions) -> dict[str, float]:
     return {case: results.cases[case].truth["title_baseline"] for case in predicted}
 
 
-def lead_over_chance(own: Forecasts) -> Lead | None:
+def lead_over_chance(own: Forecasts) -> AucLead | None:
     if own.auc is None or own.auc_interval is None:
         return None
     low, high = own.auc_interval
-    return Lead.of(own.auc - CHANCE, (low - CHANCE, high - CHANCE))
+    return AucLead.of(own.auc - CHANCE, (low - CHANCE, high - CHANCE))
 
 
-def lead_over(results: Results, predicted: Predictions, rival: Predictions) -> Lead | None:
+def lead_over(results: Results, predicted: Predictions, rival: Predictions) -> AucLead | None:
     ours, theirs = _by_tier(results, predicted), _by_tier(results, rival)
     own, other = ranking.auc(*ours), ranking.auc(*theirs)
     if own is None or other is None:
         return None
-    return Lead.of(own - other, ranking.auc_difference_interval(ours, theirs))
+    return AucLead.of(own - other, ranking.auc_difference_interval(ours, theirs))
 
 
-def calibration(results: Results, predicted: Predictions) -> list[Group]:
+def calibration(results: Results, predicted: Predictions) -> list[CalibrationBin]:
     """Split the predictions into groups of about one size, lowest first, keeping ties together."""
     # One group of as many hits as flops would make any guess look well calibrated.
     number = min(_MOST_GROUPS, max(2, len(predicted) // _CASES_PER_GROUP))
@@ -117,7 +117,7 @@ def calibration(results: Results, predicted: Predictions) -> list[Group]:
         [*cases] for _, cases in groupby(ordered, lambda c: bisect_right(edges, predicted[c]))
     ]
     return [
-        Group(
+        CalibrationBin(
             len(cases),
             predicted=fmean(predicted[case] for case in cases),
             real=fmean(_real(results, case) for case in cases),

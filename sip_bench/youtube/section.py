@@ -12,7 +12,7 @@ from sip_bench.reports.tables import interval, percent
 from sip_bench.suites.domain import Section
 from sip_bench.verdicts.results import Results
 from sip_bench.youtube import forecasts
-from sip_bench.youtube.forecasts import Forecasts, Group, Lead, Miss
+from sip_bench.youtube.forecasts import AucLead, CalibrationBin, Forecasts, Miss
 from sip_bench.youtube.targets.chance import CHANCE
 from sip_bench.youtube.targets.idea_agent import IDEA_AGENT
 from sip_bench.youtube.targets.title_baseline import TITLE_BASELINE
@@ -73,7 +73,11 @@ def section(results: Results) -> Section:
 
 
 def _answer(
-    results: Results, own: Forecasts, titles: Forecasts, chance: Lead, over_titles: Lead | None
+    results: Results,
+    own: Forecasts,
+    titles: Forecasts,
+    chance: AucLead,
+    over_titles: AucLead | None,
 ) -> str:
     found = f"{_VERBS[chance.finding]} chance"
     if over_titles:
@@ -100,7 +104,7 @@ def _channels(results: Results) -> str:
     return " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
 
 
-def _limits(own: Forecasts, chance: Lead, over_titles: Lead | None) -> list[str]:
+def _limits(own: Forecasts, chance: AucLead, over_titles: AucLead | None) -> list[str]:
     """A lead that was not shown may only be too small for so few cases."""
     lead, rival = (over_titles, "the title baseline") if over_titles else (chance, "chance")
     if lead.finding != "unclear":
@@ -129,7 +133,7 @@ def _figures(own: Forecasts, by_title: Forecasts) -> Table:
     return Table("Hits against flops", ["Figure", "This run", "Title baseline", "Meaning"], rows)
 
 
-def _calibration(groups: list[Group]) -> Table:
+def _calibration(groups: list[CalibrationBin]) -> Table:
     rows = [[f"{g.predicted:.0f}", f"{g.real:.0f}", f"{g.cases:,}"] for g in groups]
     return Table("Calibration", ["Mean predicted percentile", "Mean real one", "Videos"], rows)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sip_bench.api.workspace import DOMAINS
 from sip_bench.core.secrecy import Secrecy
 from sip_bench.core.settings import Settings
-from sip_bench.processes.child import Exchange
+from sip_bench.processes.child import Invocation
 from sip_bench.targets.answers import read_exchange
 from sip_bench.youtube.records import Prediction
 
@@ -17,7 +17,7 @@ def read(given, kind="cases", header="", **settings):
     text = given if isinstance(given, str) else json.dumps(given)
     secrecy = Secrecy(Settings({"test": settings}, Path()), [header])
     return read_exchange(
-        Exchange(text=text, latency_ms=1), {}, DOMAINS[kind].output_shape, secrecy, {}
+        Invocation(text=text, latency_ms=1), {}, DOMAINS[kind].output_shape, secrecy, {}
     )
 
 

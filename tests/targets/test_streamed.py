@@ -5,7 +5,7 @@ import json
 import pytest
 
 from sip_bench.core.errors import BadReply
-from sip_bench.processes.child import Exchange
+from sip_bench.processes.child import Invocation
 from sip_bench.targets.streamed import read_streamed
 from tests.fakes.agents import AgentServer, answers, ledger_of
 from tests.fakes.models import stream
@@ -23,7 +23,7 @@ def lines(*pieces):
 
 
 def read(text, media_type, **paths):
-    return read_streamed(Exchange(text=text, media_type=media_type, latency_ms=9), paths)
+    return read_streamed(Invocation(text=text, media_type=media_type, latency_ms=9), paths)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_a_broken_stream_fails_with_its_cause(text, media_type, said):
 
 def test_the_first_token_is_timed_when_its_piece_is_whole(db):
     text = ": ping\n\n" + events({"token": "a"}, {"token": "b"})
-    exchange = Exchange(
+    exchange = Invocation(
         text=text, media_type=SSE, arrivals=[(8, 1), (20, 2), (32, 3), (99, 4)], latency_ms=9
     )
     assert read_streamed(exchange, {})["first_token_ms"] == 3

@@ -11,7 +11,7 @@ from sip_bench.tables.columns import Columns, Roles, name_key
 from sip_bench.tables.files import File
 from sip_bench.tables.numbers import read_counts, readings
 from sip_bench.tables.reader import read_table
-from sip_bench.tables.rows import Layout, Row, Table, listed, quoted
+from sip_bench.tables.rows import FileTable, Layout, Row, listed, quoted
 
 ROLES = Roles(
     id="id, case id, question id, test id, task id, sample id, case, doc id, example id, "
@@ -58,7 +58,7 @@ def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[Sc
     return cases if _sums_up(last, cases) else [*cases, last]
 
 
-def _repeated(table: Table, row: Row, found: Columns) -> str:
+def _repeated(table: FileTable, row: Row, found: Columns) -> str:
     """An id usually comes again because the table has a row for each model, turn or repeat."""
     case_id = row.label(found["id"])
     same = [other for other in table.rows if other.label(found["id"]) == case_id]
@@ -72,12 +72,12 @@ def _repeated(table: Table, row: Row, found: Columns) -> str:
     )
 
 
-def _numbers(table: Table, header: str | None) -> Sequence[float | None]:
+def _numbers(table: FileTable, header: str | None) -> Sequence[float | None]:
     cells = [(row, header or "") for row in table.rows]
     return readings(table, cells, [_finite, _with_decimal_comma, _pass_or_fail], "a number")[0]
 
 
-def _lengths(table: Table, header: str | None) -> Sequence[float | None]:
+def _lengths(table: FileTable, header: str | None) -> Sequence[float | None]:
     """Counts, as in 1,200, or else means. A column of words such as "short" gives none."""
     if header:
         with suppress(InputError):

@@ -11,7 +11,7 @@ from sip_bench.core.secrecy import Secrecy, without_keys
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
 from sip_bench.llm.replies import Reply, billed, settled
-from sip_bench.targets.gateway.formats.base import Format, member, objects
+from sip_bench.targets.gateway.formats.base import WireFormat, member, objects
 from sip_bench.targets.gateway.relay import Received
 
 BROKE_OFF = "The reply broke off."
@@ -27,7 +27,7 @@ def json_object(raw: bytes | bytearray) -> Json:
     return {}
 
 
-def is_paid(method: str, path: str, body: Json, wire: Format | None) -> bool:
+def is_paid(method: str, path: str, body: Json, wire: WireFormat | None) -> bool:
     """Any request to a model counts, so that a cost which we cannot price shows as unknown."""
     if method != "POST" or path.endswith(_FREE_PATHS):
         return False
@@ -38,7 +38,7 @@ def is_paid(method: str, path: str, body: Json, wire: Format | None) -> bool:
 class PaidCall:
     number: int
     model: Model
-    wire: Format | None
+    wire: WireFormat | None
     """None for a call that is no chat, such as one for embeddings."""
     body: Json
     replaced: Json

@@ -18,7 +18,7 @@ from sip_bench.llm.caller import Caller
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
 from sip_bench.llm.quotes import UNKNOWN, quote
-from sip_bench.processes.child import Exchange
+from sip_bench.processes.child import Invocation
 from sip_bench.targets.gateway import keys
 from sip_bench.targets.gateway.formats import ChatCompletions, format_at
 from sip_bench.targets.gateway.inner_calls import (
@@ -64,7 +64,7 @@ class Recording:
         self.attach(secret := secrets.token_urlsafe())
         return self._gateway.base_url(secret)
 
-    def without_address(self, exchange: Exchange) -> Exchange:
+    def without_address(self, exchange: Invocation) -> Invocation:
         """An agent may quote its address, in an error above all."""
         parts = without_keys([exchange.text, exchange.fault, exchange.log], self._secrets)
         return replace(exchange, text=parts[0], fault=parts[1], log=parts[2])

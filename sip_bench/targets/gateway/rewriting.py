@@ -11,7 +11,7 @@ from sip_bench.core.records.traces import REPLACED_PROMPT
 from sip_bench.core.settings import Settings
 from sip_bench.llm.providers import PROVIDERS, Model, Provider, named_providers
 from sip_bench.targets.gateway import keys
-from sip_bench.targets.gateway.formats.base import Format, member, text_of
+from sip_bench.targets.gateway.formats.base import WireFormat, member, text_of
 from sip_bench.targets.gateway.upstreams import Upstream
 
 _FOREIGN_MODELS = {
@@ -75,7 +75,7 @@ class Rewriter:
     original: str | None = None
     """The agent's own system message, from the trial's first call that had one."""
 
-    def rewrite(self, body: Json, wire: Format, upstream: Upstream) -> Json:
+    def rewrite(self, body: Json, wire: WireFormat, upstream: Upstream) -> Json:
         """Change the body in place, and give the agent's own value of each thing that changed."""
         wanted = self.variant.model_settings()
         params = wanted.pop("params", {})
@@ -90,7 +90,7 @@ class Rewriter:
             replaced[REPLACED_PROMPT] = self.original
         return replaced
 
-    def _path(self, name: str, body: Json, wire: Format, upstream: Upstream) -> tuple[str, ...]:
+    def _path(self, name: str, body: Json, wire: WireFormat, upstream: Upstream) -> tuple[str, ...]:
         if name not in wire.fields:
             raise InputError(
                 f"The agent uses {wire.title}, which takes no {name}. Start a run without it."
@@ -100,7 +100,7 @@ class Rewriter:
             return (next((n for n in ("max_tokens", "max_completion_tokens") if n in body), usual),)
         return wire.fields[name]
 
-    def _replace_system(self, body: Json, wire: Format) -> bool:
+    def _replace_system(self, body: Json, wire: WireFormat) -> bool:
         places = wire.system_places(body) if self.system is not None else []
         if places and self.original is None:
             self.original = text_of(places[0][0].get(places[0][1]))

@@ -51,7 +51,7 @@ ANTHROPIC = Sdk(
 SDKS = (OPENAI, ANTHROPIC)
 
 
-class Source(Enum):
+class UpstreamSource(Enum):
     TARGET = auto()
     ENVIRONMENT = auto()
     """The agent reads the variable, so it would certainly have used this address."""
@@ -76,7 +76,7 @@ class KnownKeys(NamedTuple):
 class Upstream:
     sdk: Sdk
     url: str = field(repr=False)
-    source: Source
+    source: UpstreamSource
     known: KnownKeys = field(default=KnownKeys(), repr=False)
 
     @property
@@ -100,15 +100,15 @@ class Upstream:
         if issuer and provider:
             return issuer == provider
         match self.source:
-            case Source.TARGET:
+            case UpstreamSource.TARGET:
                 return True
-            case Source.ENVIRONMENT:
+            case UpstreamSource.ENVIRONMENT:
                 return issuer in (None, self.sdk.host)
-            case Source.INFERRED if key in self.known.beside:
+            case UpstreamSource.INFERRED if key in self.known.beside:
                 # A marked key that is also set elsewhere does not show that the file was loaded.
                 is_loaded = key not in self.known.elsewhere
                 return issuer is None or (issuer == self.sdk.host and is_loaded)
-            case Source.INFERRED:
+            case UpstreamSource.INFERRED:
                 return not (issuer or self.known.beside or key in self.known.for_others)
         return False
 
@@ -129,14 +129,16 @@ def find_upstreams(entry: TargetEntry, settings: Settings) -> dict[str, Upstream
             if not urls and variable != sdk.variables[0]:
                 continue
             if sdk.name in named:
-                found[variable] = Upstream(sdk, named[sdk.name].rstrip("/"), Source.TARGET)
+                found[variable] = Upstream(sdk, named[sdk.name].rstrip("/"), UpstreamSource.TARGET)
             elif not urls:
-                found[variable] = Upstream(sdk, sdk.default_url, Source.DEFAULT)
+                found[variable] = Upstream(sdk, sdk.default_url, UpstreamSource.DEFAULT)
             elif variable in environment and not entry.callable:
-                found[variable] = Upstream(sdk, _agreed(variable, urls), Source.ENVIRONMENT)
+                found[variable] = Upstream(sdk, _agreed(variable, urls), UpstreamSource.ENVIRONMENT)
             else:
                 known = _known_keys(sdk, [places[place] for place in urls], places)
-                found[variable] = Upstream(sdk, _agreed(variable, urls), Source.INFERRED, known)
+                found[variable] = Upstream(
+                    sdk, _agreed(variable, urls), UpstreamSource.INFERRED, known
+                )
     return found
 
 

@@ -13,7 +13,7 @@ from sip_bench.review.contests import Contest
 from sip_bench.review.standings import VoteRanking, ranking
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.agreement import FEW_CASES, Agreement
-from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Standing
+from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, PlayerStanding
 from sip_bench.ui import figures, notices
 
 
@@ -66,7 +66,7 @@ def _percent(strength: float) -> float:
     return 100 * float(expit(strength))
 
 
-def _row(standing: Standing, unit: str) -> dict[str, object]:
+def _row(standing: PlayerStanding, unit: str) -> dict[str, object]:
     ends = [f"{_percent(end):.0f}%" for end in standing.interval or ()]
     return {
         "Contender": standing.player,
@@ -79,7 +79,7 @@ def _row(standing: Standing, unit: str) -> dict[str, object]:
     }
 
 
-def _chart(standings: list[Standing]) -> go.Figure:
+def _chart(standings: list[PlayerStanding]) -> go.Figure:
     chart = figure(
         "Strength, with 95% intervals", "Chance of being preferred to an average contender (%)", ""
     )

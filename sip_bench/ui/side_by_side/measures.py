@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from sip_bench.api.side_by_side import Answer, SideBySide
+from sip_bench.api.side_by_side import ModelAnswer, SideBySide
 from sip_bench.reports.cells import DASH
 from sip_bench.reports.figures import CANDIDATE, figure, label
 from sip_bench.ui import figures
@@ -54,7 +54,7 @@ def show_measures(found: SideBySide) -> None:
         st.caption("The chart of latency against cost needs two answers whose cost is known.")
 
 
-def _row(answer: Answer) -> list[object]:
+def _row(answer: ModelAnswer) -> list[object]:
     waits = (answer.latency_ms, answer.first_token_ms)
     return [
         *(answer.model, answer.status.upper()),
@@ -64,7 +64,7 @@ def _row(answer: Answer) -> list[object]:
     ]
 
 
-def _latency_against_cost(answers: list[Answer]) -> go.Figure:
+def _latency_against_cost(answers: list[ModelAnswer]) -> go.Figure:
     chart = figure(
         "Latency against cost: lower left is better",
         "Cost of 1,000 such answers (US dollars)",

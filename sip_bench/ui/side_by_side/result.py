@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import side_by_side
-from sip_bench.api.side_by_side import Answer, SideBySide
+from sip_bench.api.side_by_side import ModelAnswer, SideBySide
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.prompts import templates
@@ -86,7 +86,7 @@ def _show_answers(found: SideBySide) -> None:
                 notices.warning(note)
 
 
-def _show_state(answer: Answer) -> None:
+def _show_state(answer: ModelAnswer) -> None:
     if answer.status == "error":
         st.badge("ERROR", icon=":material/error:", color="red")
     elif answer.status == "ok":

@@ -16,7 +16,7 @@ from sip_bench.tables.limits import LONGEST_ID
 from sip_bench.tables.numbers import Cell, read_counts, read_durations, readings
 from sip_bench.tables.preview import SAMPLE_ROWS, Preview
 from sip_bench.tables.reader import read_table
-from sip_bench.tables.rows import Row, Table, listed, quoted
+from sip_bench.tables.rows import FileTable, Row, listed, quoted
 from sip_bench.youtube.sources import channel_layouts as layouts
 from sip_bench.youtube.sources.videos import Channel, Comment, Video
 
@@ -65,7 +65,7 @@ def read_channels(file: File, columns: Mapping[str, str] | None = None) -> Chann
     return ChannelFile(channels, preview)
 
 
-def _check_columns(table: Table, preview: Preview) -> None:
+def _check_columns(table: FileTable, preview: Preview) -> None:
     if not table.headers:
         raise InputError(f"{table.name} holds no videos.")
     layouts.refuse_other_studio_tables(table, has_titles=bool(preview.columns["title"]))
@@ -78,7 +78,7 @@ def _check_columns(table: Table, preview: Preview) -> None:
             )
 
 
-def _video_rows(table: Table, preview: Preview) -> list[Row]:
+def _video_rows(table: FileTable, preview: Preview) -> list[Row]:
     rows = []
     for row in table.rows:
         title = row.text(preview.columns["title"]).strip()
@@ -97,13 +97,15 @@ def _video_rows(table: Table, preview: Preview) -> list[Row]:
     return rows
 
 
-def _entries(table: Table, rows: list[Row], preview: Preview) -> list[_Entry]:
+def _entries(table: FileTable, rows: list[Row], preview: Preview) -> list[_Entry]:
     columns = preview.columns
 
     def cells(role: str) -> list[Cell]:
         return [(row, columns[role] or "\0") for row in rows]
 
-    def optional(role: str, read: Callable[[Table, list[Cell]], Sequence[Any]]) -> Sequence[Any]:
+    def optional(
+        role: str, read: Callable[[FileTable, list[Cell]], Sequence[Any]]
+    ) -> Sequence[Any]:
         try:
             return read(table, cells(role)) if columns[role] else [None] * len(rows)
         except InputError as error:
@@ -138,7 +140,7 @@ def _entries(table: Table, rows: list[Row], preview: Preview) -> list[_Entry]:
     ]
 
 
-def _read_flags(table: Table, cells: list[Cell]) -> list[bool | None]:
+def _read_flags(table: FileTable, cells: list[Cell]) -> list[bool | None]:
     def flag(text: str) -> bool:
         if text not in _YES + _NO:
             raise ValueError(text)
@@ -187,7 +189,7 @@ def _channel_title(entries: list[_Entry], preview: Preview) -> str:
     return next(filter(None, names), "")
 
 
-def _once_each(table: Table, entries: list[_Entry], preview: Preview) -> list[_Entry]:
+def _once_each(table: FileTable, entries: list[_Entry], preview: Preview) -> list[_Entry]:
     """Keep each video's row with the most views, which is its latest."""
     kept: dict[str, _Entry] = {}
     namesakes: dict[str, dict[int | None, int]] = {}

@@ -9,7 +9,7 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json
 from sip_bench.core.text import count
 from sip_bench.tables.columns import Roles, name_key
-from sip_bench.tables.rows import Layout, Table
+from sip_bench.tables.rows import FileTable, Layout
 from sip_bench.youtube.sources.videos import Video
 
 _STUDIO_DATES = (
@@ -114,11 +114,11 @@ def _is_daily(headers: Sequence[str]) -> bool:
     return {"published", "day"} <= {*map(_STUDIO.role_of, headers)}
 
 
-def _is_studio(table: Table) -> bool:
+def _is_studio(table: FileTable) -> bool:
     return "published" in map(_STUDIO.role_of, table.headers)
 
 
-def refuse_other_studio_tables(table: Table, *, has_titles: bool) -> None:
+def refuse_other_studio_tables(table: FileTable, *, has_titles: bool) -> None:
     first = table.headers[0]
     if _is_daily(table.headers) or (not has_titles and _STUDIO.role_of(first) == "day"):
         raise InputError(f"{table.name} has a row for each day, not for each video. {_RIGHT_TAB}")
@@ -150,7 +150,7 @@ def studio_name(stem: str) -> StudioName | None:
     return StudioName(start, end, found[3])
 
 
-def cautions(table: Table, videos: list[Video], named: StudioName | None) -> list[str]:
+def cautions(table: FileTable, videos: list[Video], named: StudioName | None) -> list[str]:
     """What is known to be wrong with the figures from such a source."""
     notes = []
     older = sum(bool(named and v.published_at and v.published_at < named.start) for v in videos)

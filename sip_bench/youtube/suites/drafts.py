@@ -14,7 +14,7 @@ from sip_bench.youtube.targets.title_baseline import predict_percentile
 
 
 @dataclass
-class Draft:
+class ChannelDraft:
     channel: str
     video: Video
     performance: Performance
@@ -38,10 +38,10 @@ class Draft:
         return [upload.video.title for upload in self.history]
 
 
-def draft_cases(selection: Selection) -> list[Draft]:
+def draft_cases(selection: Selection) -> list[ChannelDraft]:
     descriptions = clean_descriptions(selection.ranking.uploads)
     return [
-        Draft(
+        ChannelDraft(
             channel=selection.channel.title,
             video=test.video,
             performance=selection.ranking.performance[test.video.id],
@@ -54,7 +54,7 @@ def draft_cases(selection: Selection) -> list[Draft]:
     ]
 
 
-def finish(draft: Draft, tiers: Tiers, comments: Comments) -> Case:
+def finish(draft: ChannelDraft, tiers: Tiers, comments: Comments) -> Case:
     told = case_input(draft, tiers, comments)
     truth = _truth(draft, title_baseline=predict_percentile(told))
     return Case(
@@ -67,14 +67,14 @@ def finish(draft: Draft, tiers: Tiers, comments: Comments) -> Case:
     )
 
 
-def case_input(draft: Draft, tiers: Tiers, comments: Comments) -> IdeaInput:
+def case_input(draft: ChannelDraft, tiers: Tiers, comments: Comments) -> IdeaInput:
     as_of = draft.video.published_at
     history = past_videos(draft.history, tiers, comments, as_of)
     told = IdeaInput(idea=draft.idea, channel=draft.channel, as_of=as_of, history=history)
     return with_similarities(told, draft.similarities)
 
 
-def _truth(draft: Draft, title_baseline: float) -> VideoTruth:
+def _truth(draft: ChannelDraft, title_baseline: float) -> VideoTruth:
     video, performance = draft.video, draft.performance
     assert video.views
     assert performance.tier

@@ -13,7 +13,7 @@ from sip_bench.youtube.sources.fetching import fetch_channel, fetch_comments
 from sip_bench.youtube.sources.links import VIDEO_ID, read_link
 from sip_bench.youtube.sources.transcripts import fetch_transcripts
 from sip_bench.youtube.sources.videos import Channel, Video
-from sip_bench.youtube.suites.drafts import Draft
+from sip_bench.youtube.suites.drafts import ChannelDraft
 from sip_bench.youtube.suites.history import Comments
 
 _YOUTUBE_CALLS_AT_ONCE = 8
@@ -70,7 +70,7 @@ def gather_comments(
     return comments, []
 
 
-def add_transcripts(drafts: list[Draft], progress: Progress) -> list[str]:
+def add_transcripts(drafts: list[ChannelDraft], progress: Progress) -> list[str]:
     lacking = {draft.video.id: draft for draft in drafts if not draft.transcript}
     ids = list(filter(VIDEO_ID.fullmatch, lacking))
     languages = {video_id: draft.video.language for video_id, draft in lacking.items()}

@@ -16,7 +16,7 @@ from sip_bench.llm.structured import Percent
 from sip_bench.prompts.templates import as_data, fill
 from sip_bench.runs.jobs import ActiveJob
 from sip_bench.runs.ledger import Ledger
-from sip_bench.youtube.suites.drafts import Draft
+from sip_bench.youtube.suites.drafts import ChannelDraft
 from sip_bench.youtube.suites.history import Comments
 
 PITCH, SENTIMENT, EMBEDDING = "idea-pitch", "comment-sentiment", "embedding"
@@ -43,18 +43,18 @@ class ModelSteps:
     prompts: Mapping[str, Prompt]
     job: ActiveJob
 
-    async def write_pitches(self, drafts: Sequence[Draft]) -> list[str]:
+    async def write_pitches(self, drafts: Sequence[ChannelDraft]) -> list[str]:
         failures = await self.job.for_each("Writing pitches", drafts, self._pitch)
         return _note(failures, "The idea is the title and description, with no pitch,")
 
-    async def rate_comments(self, drafts: Sequence[Draft], comments: Comments) -> list[str]:
+    async def rate_comments(self, drafts: Sequence[ChannelDraft], comments: Comments) -> list[str]:
         commented = [draft for draft in drafts if comments[draft.video.id]]
         failures = await self.job.for_each(
             "Rating comments", commented, partial(self._rate, comments)
         )
         return _note(failures, "Comment sentiment is unknown")
 
-    async def compare_meanings(self, drafts: Sequence[Draft], model: str) -> list[str]:
+    async def compare_meanings(self, drafts: Sequence[ChannelDraft], model: str) -> list[str]:
         """Embed all cases or none, so that a suite measures similarity in one way."""
         titles = sorted({title for draft in drafts for title in draft.earlier_titles})
         batches = [
@@ -75,7 +75,7 @@ class ModelSteps:
             draft.similarities = [float(vectors[title] @ idea) for title in draft.earlier_titles]
         return []
 
-    async def _pitch(self, draft: Draft) -> None:
+    async def _pitch(self, draft: ChannelDraft) -> None:
         request = self._request(
             PITCH,
             channel=one_line(draft.channel),
@@ -85,7 +85,7 @@ class ModelSteps:
         )
         draft.pitch = await self._caller(draft.video.id).say(PITCH, request)
 
-    async def _rate(self, comments: Comments, draft: Draft) -> None:
+    async def _rate(self, comments: Comments, draft: ChannelDraft) -> None:
         shown = comments[draft.video.id][:SENTIMENT_COMMENTS]
         request = self._request(
             SENTIMENT,

@@ -4,8 +4,8 @@ from typing import Any
 
 from sip_bench.core.records import Json, Message
 from sip_bench.targets.gateway.formats.base import (
-    Format,
     Place,
+    WireFormat,
     member,
     objects,
     spoken,
@@ -17,7 +17,7 @@ from sip_bench.targets.gateway.formats.base import (
 _THINKING = ("thinking", "redacted_thinking")
 
 
-class AnthropicMessages(Format):
+class AnthropicMessages(WireFormat):
     title = "Anthropic's Messages API"
     path = "/v1/messages"
     fields = {

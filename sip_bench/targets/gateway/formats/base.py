@@ -12,7 +12,7 @@ Place = tuple[Json, str]
 """An object in a request's body, and one of its keys."""
 
 
-class Format(ABC):
+class WireFormat(ABC):
     title: ClassVar[str]
     path: ClassVar[str]
     fields: ClassVar[Mapping[str, tuple[str, ...]]]

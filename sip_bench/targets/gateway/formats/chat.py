@@ -5,8 +5,8 @@ from typing import Any
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json, Message
 from sip_bench.targets.gateway.formats.base import (
-    Format,
     Place,
+    WireFormat,
     instructing,
     member,
     objects,
@@ -17,7 +17,7 @@ from sip_bench.targets.gateway.formats.base import (
 )
 
 
-class ChatCompletions(Format):
+class ChatCompletions(WireFormat):
     title = "Chat Completions"
     path = "/chat/completions"
     fields = {

@@ -2,8 +2,8 @@
 
 from sip_bench.core.records import Json, Message, ToolCall
 from sip_bench.targets.gateway.formats.base import (
-    Format,
     Place,
+    WireFormat,
     instructing,
     member,
     objects,
@@ -14,7 +14,7 @@ from sip_bench.targets.gateway.formats.base import (
 )
 
 
-class Responses(Format):
+class Responses(WireFormat):
     title = "the Responses API"
     path = "/responses"
     fields = {
