@@ -86,7 +86,7 @@ def test_a_change_of_model_changes_neither_the_judge_nor_the_personas(
         "second",
         "first",
     )
-    assert frozen["judge"]["name"] == "first"
+    assert frozen["metrics"][0]["judge"]["name"] == "first"
 
 
 def test_with_reuse_a_new_final_prompt_pays_for_that_step_and_the_judge(channel, models, cli):
