@@ -131,6 +131,8 @@ def _say_next_steps(ws: Workspace, report: Report, *, resumable: bool) -> None:
     step = report.comparison.next_step if report.comparison else None
     if step and step.command and not (step.action == "resume" and resumable):
         say(f"To settle it: {step.command}")
+    elif step and step.action == "run_again" and report.run.try_out:
+        say("To settle it: the same command, without --sample and --category")
     if report.verdict in (Verdict.REJECT, Verdict.INCONCLUSIVE):
         for offer in api.improve.next_steps(ws, report):
             say(offer)

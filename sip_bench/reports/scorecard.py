@@ -55,6 +55,7 @@ def table(comparison: Comparison) -> Table:
     )
     met = "no worse" if goal.goal is Goal.NO_WORSE else "better"
     said = {Verdict.DEPLOY: met, Verdict.REJECT: "worse"}.get(goal.verdict, goal.verdict.lower())
+    said = met if comparison.decision.verdict is Verdict.DEPLOY else said
     rows = [_row(GOAL, Role.GOAL, of_goal, said)]
     if comparison.corrected:
         # People labelled a sample only, so neither side has a mean on their scale.

@@ -1,5 +1,7 @@
 """A comparison's verdict in one sentence: what was found, which rule decided, and what to do."""
 
+import math
+
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Goal, Verdict
 from sip_bench.reports import scorecard
@@ -43,7 +45,7 @@ def difference(decision: Decision) -> str:
     if decision.interval is None:
         return DASH
     low, high = decision.interval
-    spec = "+z.3f" if decision.margin < 0.1 else "+z.2f"
+    spec = _spec(decision)
     return (
         f"{decision.delta:{spec}} points ({level(decision)} interval {low:{spec}} to {high:{spec}})"
     )
@@ -66,7 +68,7 @@ def _worse(decision: Decision) -> str:
 
 
 def _settled(report: Report, comparison: Comparison) -> str:
-    decision, shown = comparison.decision, difference(comparison.decision)
+    decision, shown = comparison.decision, _settling_difference(comparison)
     if decision.verdict is Verdict.EQUIVALENT:
         alike = f"The two are as good as each other, at {shown}{_rise_in_cost(comparison)}"
         return f"{alike}: choose on cost and speed."
@@ -77,11 +79,21 @@ def _settled(report: Report, comparison: Comparison) -> str:
             f"{comparison.candidate.run.label} beats {comparison.baseline.run.label} by "
             f"{shown}: that free yardstick is what an agent has to beat."
         )
-    found = f"The candidate is better by {shown}"
-    confirmation = comparison.confirmation
-    if confirmation and confirmation.unseen and confirmation.verdict is Verdict.DEPLOY:
-        found += ", as unseen cases confirmed"
-    return f"{found}{_rise_in_cost(comparison)}: ship it."
+    return f"The candidate is better by {shown}{_rise_in_cost(comparison)}: ship it."
+
+
+def _settling_difference(comparison: Comparison) -> str:
+    """Where unseen cases settled the verdict, theirs is the interval that bears it out."""
+    decision, found = comparison.decision, comparison.confirmation
+    if not (found and found.unseen and found.interval and found.verdict is decision.verdict):
+        return difference(decision)
+    low, high = (format(end, _spec(decision)) for end in found.interval)
+    here = format(decision.delta, _spec(decision))
+    return f"{low} to {high} points on the unseen cases of its confirmation ({here} on these)"
+
+
+def _spec(decision: Decision) -> str:
+    return "+z.3f" if decision.margin < 0.1 else "+z.2f"
 
 
 def _unsettled(comparison: Comparison) -> str:
@@ -96,7 +108,19 @@ def _unsettled(comparison: Comparison) -> str:
         found = f"The gain of {shown} is too uneven to be sure of"
     else:
         found = f"The difference of {shown} could be chance"
-    return f"{found}{_rise_in_cost(comparison)}: {comparison.next_step}."
+    return f"{found}{_rise_in_cost(comparison)}: {comparison.next_step}{_with_luck(comparison)}."
+
+
+def _with_luck(comparison: Comparison) -> str:
+    """The cases needed allow for a change that is hard to see. This one may be easier."""
+    decision, needed = comparison.decision, comparison.more_needed
+    lead, detectable = (decision.delta or 0) - decision.bar, decision.detectable or 0
+    if comparison.objections or needed is None or not 0 < lead < detectable:
+        return ""
+    more = math.ceil(decision.units * ((detectable / lead) ** 2 - 1))
+    if 2 * more >= needed[0]:
+        return ""
+    return f" ({more:,} may do, if the result is as good as it looks)"
 
 
 def _rise_in_cost(comparison: Comparison) -> str:

@@ -1,6 +1,5 @@
 """A report in plain words, for someone who knows no statistics."""
 
-import math
 from collections import Counter
 from statistics import fmean
 
@@ -141,12 +140,6 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
         notes.append(
             f"With {units}, this suite detects changes of {decision.detectable:.2f} or more."
         )
-        lead = (decision.delta or 0) - decision.bar
-        if 0 < lead < decision.detectable and decision.units_needed:
-            hopeful = math.ceil(decision.units * (decision.detectable / lead) ** 2)
-            if hopeful < decision.units_needed / 2:
-                more = count(hopeful - decision.units, f"more {decision.unit}")
-                notes.append(f"If the gain is as large as it looks, about {more} would show it.")
     if decision.units < decision.paired:
         notes.append(f"Related cases count as one: {decision.paired:,} cases make {units}.")
     notes += _about_the_level(comparison)
@@ -173,6 +166,8 @@ def _about_the_level(comparison: Comparison) -> list[str]:
         notes.append(f"With {rule.rivals} candidates, each must pass a stricter test.")
     if rule.attempt > 1:
         notes.append(stricter_test(rule.attempt))
+    elif comparison.wins and comparison.baseline.suite.id != comparison.candidate.suite.id:
+        notes.append("A file does not tell of tries made elsewhere, so this counts as the first.")
     if share_after_looks(comparison.pairing) < 1:
         notes.append("The run could stop early, so it must pass a stricter test.")
     return notes

@@ -2,6 +2,7 @@
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import JobKind, Run, Status
+from sip_bench.core.records.runs import MIXED
 from sip_bench.runs import safeguards
 from sip_bench.runs.baselines import answers_to_rescore
 from sip_bench.runs.environment import check_target, environment_hash
@@ -13,8 +14,6 @@ from sip_bench.runs.results import baseline_of
 from sip_bench.runs.variants import located
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls, jobs, leases, runs, suites, trials
-
-_MIXED = "It was resumed with other addresses or code, so its trials may not all be alike."
 
 
 def store(ws: Workspace, plan: Plan) -> None:
@@ -69,7 +68,7 @@ def _bring_up_to_date(ws: Workspace, before: Run) -> None:
     db, metrics, environment = ws.db, frozen(ws, before.metrics), environment_hash(ws, before)
     run = before.model_copy(update={"metrics": metrics})
     answered = trials.counts(db, run.id, active=True).scored
-    mixed = [_MIXED] if answered and environment != before.environment_hash else []
+    mixed = [MIXED] if answered and environment != before.environment_hash else []
     trials.reopen(db, run.id, scored_too=metrics != before.metrics)
     baseline, cases = baseline_of(ws, run), suites.case_summaries(db, suites.of_run(db, run))
     to_rescore = answers_to_rescore(baseline, run, cases)

@@ -133,14 +133,14 @@ class Comparison(Evidence):
     @property
     def more_needed(self) -> tuple[int, float | None] | None:
         """How many more cases or clusters would settle it, and what both runs would pay."""
-        if (needed := self.decision.units_needed) is None:
+        needed, step = self.decision.units_needed, self.next_step
+        if needed is None or step is None or step.action is not steps.Action.ADD_CASES:
             return None
-        return needed - self.decision.units, steps.add_cases(self.pairing, self.decision).cost_usd
+        return needed - self.decision.units, step.cost_usd
 
     @property
     def added(self) -> list[str]:
-        """The cases that only the candidate's suite has. They cost it no verdict."""
-        return [case for case in self.candidate.scores if case not in self.baseline.cases]
+        return self.pairing.added
 
     @property
     def left_out(self) -> dict[str, Mismatch]:

@@ -29,10 +29,12 @@ def with_confirmation(
         return verdict, [*objections, unfinished]
 
     left = [each for each in objections if not _settled(each, confirmation)]
-    if confirmation.verdict is Verdict.DEPLOY and confirmation.unseen:
-        # Added cases may have been chosen to suit it, so they outweigh no loss on the others.
-        no_loss = (evidence.on_goal.delta or 0) >= evidence.on_goal.bar
-        return (Verdict.DEPLOY if verdict is Verdict.INCONCLUSIVE and no_loss else verdict), left
+    if evidence.confirmed:
+        lifted = verdict is Verdict.INCONCLUSIVE and evidence.wins
+        return (Verdict.DEPLOY if lifted else verdict), left
+    alike = confirmation.unseen and confirmation.verdict is Verdict.EQUIVALENT
+    if alike and verdict is Verdict.INCONCLUSIVE:
+        return Verdict.EQUIVALENT, [each for each in left if each.name not in _OF_CHANCE]
     if verdict is Verdict.DEPLOY and (doubt := _doubt(evidence, confirmation)):
         step = steps.confirm_on_unseen_cases(evidence.pairing, evidence.on_goal)
         left.append(Objection(CONFIRMATION, Verdict.INCONCLUSIVE, f"{name} {doubt}", step))

@@ -52,8 +52,17 @@ class Evidence:
 
     @property
     def wins(self) -> bool:
-        """Whether the goal's plain test was passed, so that there is a win to hold back."""
-        return self.on_goal.verdict is Verdict.DEPLOY or bool(self.on_goal.held_by)
+        """Whether the goal's plain test was passed, here or on unseen cases."""
+        goal = self.on_goal
+        # Added cases may have been chosen to suit it, so they outweigh no loss on the others.
+        no_loss = (goal.delta or 0) >= goal.bar
+        confirmed = goal.verdict is Verdict.INCONCLUSIVE and self.confirmed and no_loss
+        return goal.verdict is Verdict.DEPLOY or bool(goal.held_by) or confirmed
+
+    @property
+    def confirmed(self) -> bool:
+        found = self.confirmation
+        return found is not None and found.unseen and found.verdict is Verdict.DEPLOY
 
     @property
     def short_on_own_cases(self) -> bool:

@@ -14,11 +14,10 @@ from sip_bench.core.text import fingerprint, one_line
 from sip_bench.stats.linking import linked
 from sip_bench.stats.paired import Difference, Scores, measure, pair
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch, run_mismatch
+from sip_bench.verdicts.quotes import newly_quoted
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.samples import Sampling
 from sip_bench.verdicts.snapshots import SnapshotChange, snapshot_changes
-
-_SHORTEST_QUOTE = 30
 
 
 class NeedsJudging(InputError):
@@ -102,13 +101,10 @@ class Pairing:
     @cached_property
     def quoted(self) -> list[str]:
         """The cases that gained, and that only the candidate's prompts quote."""
-        old, new = (_told(side.run.variant) for side in (self.baseline, self.candidate))
-        if old == new:
-            return []
-        gained = (case for case, (a, b) in pair(self.before, self.after).items() if b > a)
-        texts = {case: one_line(self.candidate.cases[case].text) for case in gained}
-        keys = {case: _bare(text) for case, text in texts.items() if len(text) >= _SHORTEST_QUOTE}
-        return [case for case, key in keys.items() if key in new and key not in old]
+        variants = self.baseline.run.variant, self.candidate.run.variant
+        found = newly_quoted(self.candidate.cases.values(), *variants)
+        pairs = pair(self.before, self.after)
+        return [case for case, (old, new) in pairs.items() if case in found and new > old]
 
     @cached_property
     def counted(self) -> Scores:
@@ -154,6 +150,11 @@ class Pairing:
         held = {name: s for name, s in kept if s >= 0 and name not in ours.rule.removed}
         return held | ours.allowances
 
+    @property
+    def added(self) -> list[str]:
+        """The cases that only the candidate's suite has. They face the musts alone."""
+        return [case for case in self.candidate.scores if case not in self.baseline.cases]
+
     @cached_property
     def cost_per_thousand(self) -> tuple[float, float] | None:
         """What each side's own calls cost for 1,000 cases, on those where both are known."""
@@ -172,14 +173,6 @@ def _alike(side: Results, other: Results) -> Results:
         return trial.label is not None and trial.label.blind and judged
 
     return side.without_labels(lone)
-
-
-def _told(variant: Variant) -> str:
-    return _bare("".join(prompt.text for prompt in variant.prompts.values()))
-
-
-def _bare(text: str) -> str:
-    return "".join(text.casefold().split())
 
 
 def _cut_short(results: Results) -> bool:

@@ -139,12 +139,15 @@ class Results:
 
     @cached_property
     def lengths(self) -> dict[str, float | None]:
-        """Of each case's answers, if a model may have judged them."""
+        """The length of each case's answers, if a model may have judged them."""
         if self.scores_only:
             return self.per_case(lambda trial: trial.extra.get(LENGTH))
         if self.run.judge.model is None:
             return {}
-        return self.per_case(lambda trial: len(as_text(trial.output)) if trial.score else None)
+        found = self.per_case(lambda trial: len(as_text(trial.output)) if trial.score else None)
+        # A case's own checks take the model's place, unless the case has a rubric as well.
+        truths = ((case, self.cases[case].expectation) for case in found)
+        return {case: found[case] for case, truth in truths if truth.rubric or not truth.checks}
 
     def values(self, name: str) -> list[float]:
         """Every score that was given under that name."""

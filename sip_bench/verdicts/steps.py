@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 from sip_bench.core.money import dollars, total_cost
@@ -43,18 +43,19 @@ class Step:
 def add_cases(pairing: Pairing, decision: Decision, text: str | None = None) -> Step:
     """Without a text, the step says how many more cases would settle the decision."""
     candidate, cases = pairing.candidate, None
+    if text is None and len(pairing.added) >= FEWEST_UNITS:
+        lacking = count(len(pairing.added), "case")
+        return run_again(pairing, pairing.baseline, f"run the baseline on the {lacking} it lacks")
     if text is None and decision.units_needed:
         more = decision.units_needed - decision.units
         cases = math.ceil(more * decision.paired / decision.units)
         text = f"about {count(more, f'more {decision.unit}')} would settle it"
-    return _step(
-        Action.ADD_CASES,
-        text or "add cases before you decide",
-        candidate,
-        f"setup --name {shlex.quote(candidate.suite.name)} --cases FILE_WITH_MORE_CASES",
-        cost_usd=cases and _cost(cases, pairing.baseline, candidate),
-        cases=cases,
-    )
+    commands = _adding_cases(candidate)
+    if commands and (cases or 0) >= 2 * decision.paired:  # So many can settle it by themselves.
+        commands.append(f"confirm --run-id {candidate.run.id}")
+    cost = cases and _cost(cases, pairing.baseline, candidate)
+    text = text or "add cases before you decide"
+    return _step(Action.ADD_CASES, text, candidate, commands, cost_usd=cost, cases=cases)
 
 
 def confirm(pairing: Pairing, text: str) -> Step:
@@ -63,7 +64,7 @@ def confirm(pairing: Pairing, text: str) -> Step:
     cases = len(candidate.held_out or candidate.scores)
     cost = _cost(cases, pairing.baseline, candidate)
     command = f"confirm --run-id {candidate.run.id}"
-    return _step(Action.CONFIRM, text, candidate, command, cost_usd=cost, cases=cases)
+    return _step(Action.CONFIRM, text, candidate, [command], cost_usd=cost, cases=cases)
 
 
 def confirm_on_unseen_cases(pairing: Pairing, decision: Decision) -> Step:
@@ -75,7 +76,7 @@ def confirm_on_unseen_cases(pairing: Pairing, decision: Decision) -> Step:
         Action.CONFIRM,
         f"add about {count(cases, 'case')} that no try has seen, and confirm it on them",
         candidate,
-        f"confirm --run-id {candidate.run.confirms or candidate.run.id}",
+        [*_adding_cases(candidate), f"confirm --run-id {candidate.run.id}"],
         cost_usd=_cost(cases, pairing.baseline, candidate),
         cases=cases,
     )
@@ -90,35 +91,39 @@ def label(pairing: Pairing, total: int = USUAL_LOOK) -> Step:
         cases, noun = max(1, min(total, len(sampling.order)) - done, skipped), "more case"
     text = f"have people label both answers to {count(cases, noun)}"
     command = f"labels --run-id {candidate.run.id} --export labels.csv --count {cases}"
-    return _step(Action.LABEL, text, candidate, command, cost_usd=0, cases=cases)
+    return _step(Action.LABEL, text, candidate, [command], cost_usd=0, cases=cases)
 
 
 def rejudge(pairing: Pairing, text: str = "judge it again against this baseline") -> Step:
     baseline, candidate = pairing.baseline, pairing.candidate
-    command = f"rejudge --run-id {candidate.run.id} --baseline {baseline.run.id}"
+    command = f"rejudge --run-id {candidate.run.id}"
+    if baseline.suite.id == candidate.suite.id:  # A file stays with the run that it was given to.
+        command += f" --baseline {baseline.run.id}"
     cost = total_cost(_judging_cost(side) for side in (baseline, candidate))
-    return _step(Action.REJUDGE, text, candidate, command, cost_usd=cost)
+    return _step(Action.REJUDGE, text, candidate, [command], cost_usd=cost)
 
 
 def resume(results: Results, text: str = "resume the run, which pays for nothing twice") -> Step:
     cases = sum(score is None for score in results.scores.values())
     cost = _cost(cases, results) if cases else None
     command = f"resume --run-id {results.run.id}"
-    return _step(Action.RESUME, text, results, command, cost_usd=cost, cases=cases)
+    return _step(Action.RESUME, text, results, [command], cost_usd=cost, cases=cases)
 
 
-def run_again(results: Results, text: str, flags: str = "") -> Step:
-    """A candidate inherits all from its baseline, so a run against this one repeats its variant."""
-    cases = results.suite.case_count - len(results.held_out)
-    command = f"run --suite {results.suite.id} --baseline {results.run.id} {flags}".strip()
-    cost = _cost(cases, results)
-    return _step(Action.RUN_AGAIN, text, results, command, cost_usd=cost, cases=cases)
-
-
-def run_in_full(pairing: Pairing) -> Step:
-    """A try-out can be no baseline, so no new command can inherit its variant."""
-    step = run_again(pairing.candidate, "run the whole suite")
-    return replace(step, command=None)
+def run_again(pairing: Pairing, side: Results, text: str, flags: str = "--reuse") -> Step:
+    """A run against this side inherits its variant. Judging again then pairs it with the other."""
+    baseline, candidate = pairing.baseline, pairing.candidate
+    name, commands = f"again-{side.run.id}", []
+    # A file is in no database, a try-out is no baseline, and an agent's old code may be gone.
+    gone = side is baseline and side.run.variant.agent
+    if baseline.suite.id == candidate.suite.id and not (side.run.partial or gone):
+        new, old = (candidate.run.id, name) if side is baseline else (name, baseline.run.id)
+        commands = [
+            f"run --suite {side.suite.id} --baseline {side.run.id} --label {name} {flags}".strip(),
+            f"rejudge --run-id {new} --baseline {old}",
+        ]
+    cases = candidate.suite.case_count - len(candidate.held_out)
+    return _step(Action.RUN_AGAIN, text, side, commands, cost_usd=_cost(cases, side), cases=cases)
 
 
 def resume_confirmation(run_id: str) -> Step:
@@ -126,11 +131,18 @@ def resume_confirmation(run_id: str) -> Step:
     return Step(action=Action.RESUME, text="resume that run", run_id=run_id, command=command)
 
 
+def _adding_cases(results: Results) -> list[str]:
+    """Only a suite of case files grows by one command that is the same for all."""
+    if results.suite.kind != "cases":
+        return []
+    return [f"setup --name {shlex.quote(results.suite.name)} --cases FILE_WITH_MORE_CASES"]
+
+
 def _step(
     action: Action,
     text: str,
     results: Results,
-    command: str,
+    commands: list[str],
     *,
     cost_usd: float | None,
     cases: int | None = None,
@@ -141,7 +153,7 @@ def _step(
         action=action,
         text=text,
         run_id=results.run.id,
-        command=f"sip-benchmark {command}",
+        command=" && ".join(f"sip-benchmark {command}" for command in commands) or None,
         cost_usd=cost_usd,
         cases=cases,
     )

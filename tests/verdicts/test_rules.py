@@ -1,11 +1,14 @@
 """Each way to a false DEPLOY with default settings, and the good change that must still ship."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
 from sip_bench import compare_scores
 from sip_bench.core.records import ConfirmationResult, DecisionRule, Prompt, RulesJudge
+from sip_bench.core.records.runs import MIXED
+from sip_bench.core.records.targets import parse_target
 from sip_bench.reports import wording
 from sip_bench.reports.report import Report
 from sip_bench.suites.domain import Domain
@@ -87,6 +90,50 @@ def test_a_gain_on_a_quoted_case_is_no_gain():
     one_example = report(plain, prompted(HIGH, question(3)))
     assert one_example.verdict == "DEPLOY"
     assert "quotes 1 case (3)" in wording.cautions(one_example.comparison)["quoted"]
+
+
+def test_a_confirmation_lifts_no_doubt_that_it_did_not_clear():
+    whole, fallen = by_id([10] * 30), by_id([1] * 4 + [10] * 26)
+    baseline = run_of(by_id(LOW), guards=[whole])
+    unsure = run_of(by_id([s + 2 * (-1) ** (n // 2) for n, s in enumerate(LOW)]), guards=[fallen])
+    won = ConfirmationResult(run_id="c", baseline_id=baseline.run.id, unseen=True, verdict="DEPLOY")
+    assert outcome(baseline, replace(unsure, confirmation=won)) == ("INCONCLUSIVE", ["guard 0"])
+    cleared = won.model_copy(update={"cleared": ("guard 0",)})
+    assert outcome(baseline, replace(unsure, confirmation=cleared)) == ("DEPLOY", [])
+
+
+def test_a_question_is_found_without_its_options_but_a_shared_instruction_is_no_quote():
+    instruction = "Choose the one option that fits best."
+    question = 'Who wrote the book "{}" in the series?'.format
+
+    def prompted(scores, text):
+        asked = with_cases(side(scores), text=lambda n: f"{instruction}\n\nuser: {question(n)}")
+        return with_variant(asked, prompts={"prompt": Prompt(name="prompt", text=text)})
+
+    escaped = json.dumps({question(n): "B" for n in range(30)})
+    assert outcome(prompted(LOW, ""), prompted(HIGH, escaped))[1] == ["quoted cases"]
+    assert outcome(prompted(LOW, ""), prompted(HIGH, instruction)) == ("DEPLOY", [])
+
+
+def test_the_baselines_allowance_binds_a_candidate_that_was_not_planned_against_it():
+    baseline = changed(priced(side(LOW), 0.001), allowances={"cost": 0.2})
+    assert outcome(baseline, priced(side(HIGH), 0.002)) == ("REJECT", ["cost"])
+
+
+def test_an_agent_that_changed_before_its_resume_has_not_won():
+    agent = with_variant(side(HIGH), spec=parse_target("python:agent:answer"))
+    assert outcome(side(LOW), agent) == ("DEPLOY", [])
+    assert outcome(side(LOW), changed(agent, notes=[MIXED])) == ("INCOMPLETE", ["mixed code"])
+
+
+def test_length_holds_nothing_back_where_code_gave_the_scores():
+    sides = side(LOW, lengths=[100] * 30), side(HIGH, lengths=[300] * 30)
+    checked = (with_cases(each, truth=lambda n: {"checks": [{"name": "json"}]}) for each in sides)
+    assert outcome(*checked) == ("DEPLOY", [])
+
+
+def test_a_free_baseline_makes_no_cost_a_runaway():
+    assert outcome(priced(side(LOW), 0), priced(side(HIGH), 0.01)) == ("DEPLOY", [])
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,9 @@ from sip_bench.core.records.judges import Judge
 from sip_bench.core.records.metrics import Metric, Role, pass_score
 from sip_bench.core.records.upgrades import StoredVariant, upgrade_run
 
+MIXED = "It was resumed with other addresses or code, so its trials may not all be alike."
+"""One of a run's notes."""
+
 
 class Status(StrEnum):
     QUEUED = "queued"

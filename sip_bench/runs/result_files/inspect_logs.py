@@ -66,9 +66,10 @@ def read_log(name: str, log: Json) -> Sheet:
     judge = goal
     if options := headline.get("params"):
         judge += f" {json.dumps(options, sort_keys=True)}"
+    model = log["eval"].get("model")
     if (reducer := headline.get("reducer")) in (None, "mean"):
-        return Sheet(name, answers, judge)
-    return Sheet(name, _reduced(name, log, headline, answers), f"{judge}, {reducer}")
+        return Sheet(name, answers, judge, model)
+    return Sheet(name, _reduced(name, log, headline, answers), f"{judge}, {reducer}", model)
 
 
 def _headline(log: Json) -> Json:

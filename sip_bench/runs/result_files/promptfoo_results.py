@@ -26,9 +26,19 @@ def read_columns(name: str, content: Json) -> list[Sheet]:
     for row in sorted(summary["results"], key=lambda row: (row["promptIdx"], row["testIdx"])):
         columns[row["promptIdx"]].append(row)
     return [
-        Sheet(_label(n, rows[0]) if len(columns) > 1 else name, _answers(rows), _JUDGE)
+        Sheet(
+            _label(n, rows[0]) if len(columns) > 1 else name,
+            _answers(rows),
+            _JUDGE,
+            _model(rows[0]),
+        )
         for n, rows in enumerate(columns.values(), 1)
     ] or [Sheet(name, [])]
+
+
+def _model(row: Json) -> str | None:
+    provider = row.get("provider")
+    return provider.get("id") if isinstance(provider, dict) else None
 
 
 def _label(number: int, row: Json) -> str:

@@ -71,6 +71,7 @@ class Sheet:
     answers: list[ScoredAnswer]
     judge: str | None = None
     """The scorer and its settings, if the file names them."""
+    model: str | None = None
 
 
 def as_results(file: File, sheet: Sheet, scale: Scale) -> Results:
@@ -88,7 +89,7 @@ def as_results(file: File, sheet: Sheet, scale: Scale) -> Results:
         id=hashlib.sha256(file.data + sheet.label.encode()).hexdigest()[:12],
         suite_id=suite.id,
         label=sheet.label,
-        variant=Variant(target=sheet.label),
+        variant=Variant(target=sheet.label, model=sheet.model),
         metrics=[Metric(judge=judge)],
         repeats=max(repeats.values()),
         concurrency=1,

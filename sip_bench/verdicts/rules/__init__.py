@@ -32,6 +32,7 @@ RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     cases.own_cases,
     alike.other_snapshot,
     alike.function_judge,
+    alike.mixed_code,
     safeguards.unchecked,
     safeguards.not_held_to,
     tool_calls.unseen_calls,

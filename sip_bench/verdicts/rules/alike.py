@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from sip_bench.core.records import FunctionJudge, Role, Verdict
+from sip_bench.core.records.runs import MIXED
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
 from sip_bench.verdicts.results import Results
 
-SERVED_MODEL, FUNCTION_JUDGE = "served model", "function judge"
+SERVED_MODEL, FUNCTION_JUDGE, MIXED_CODE = "served model", "function judge", "mixed code"
 
 
 def other_snapshot(evidence: Evidence) -> Iterator[Objection]:
@@ -17,7 +18,7 @@ def other_snapshot(evidence: Evidence) -> Iterator[Objection]:
     side = "the baseline" if older is evidence.baseline else "the candidate"
     for change in pairing.snapshot_changes:
         if change != pairing.drift:
-            step = steps.run_again(older, f"run {side} again, and compare with that")
+            step = steps.run_again(pairing, older, f"run {side} again, and compare with that")
             yield Objection(SERVED_MODEL, Verdict.INCOMPLETE, str(change), step, voids_loss=True)
 
 
@@ -31,6 +32,15 @@ def function_judge(evidence: Evidence) -> Iterator[Objection]:
         reason = "a function judged the two at different times, and may have changed in between"
         step = steps.rejudge(evidence.pairing)
         yield Objection(FUNCTION_JUDGE, Verdict.INCOMPLETE, reason, step)
+
+
+def mixed_code(evidence: Evidence) -> Iterator[Objection]:
+    """An agent that changed between a stop and its resume is two variants, and neither has won."""
+    run = evidence.candidate.run
+    if evidence.wins and run.variant.agent and MIXED in run.notes:
+        reason = "the run was resumed with other code or addresses, so it mixes two variants"
+        step = steps.run_again(evidence.pairing, evidence.candidate, "run it again from the start")
+        yield Objection(MIXED_CODE, Verdict.INCOMPLETE, reason, step)
 
 
 def _judged_together(baseline: Results, candidate: Results) -> bool:

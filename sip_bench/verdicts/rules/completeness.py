@@ -26,7 +26,7 @@ def unfinished_runs(evidence: Evidence) -> Iterator[Objection]:
     else:
         total = count(goal.paired + len(goal.missing), "case")
         reason = f"only {goal.paired:,} of {total} have a score in both runs that can be compared"
-        step = steps.run_again(baseline, "run both on the same cases")
+        step = steps.run_again(evidence.pairing, baseline, "run both on the same cases")
     yield Objection(UNFINISHED, Verdict.INCOMPLETE, reason, step)
 
 

@@ -34,6 +34,6 @@ def try_out(evidence: Evidence) -> Iterator[Objection]:
     for side in (evidence.candidate, evidence.baseline):
         if evidence.wins and side.run.try_out:
             reason = f"this is a try-out on {len(side.scores):,} of the suite's cases"
-            step = steps.run_in_full(evidence.pairing)
+            step = steps.run_again(evidence.pairing, side, "run the whole suite")
             yield Objection(TRY_OUT, Verdict.INCONCLUSIVE, reason, step)
             return

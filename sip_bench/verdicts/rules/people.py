@@ -55,6 +55,8 @@ def _doubt(evidence: Evidence) -> str | None:
     record = candidate.judge_record
     if record and record.labels >= _FEWEST_TO_DOUBT and not record.beats_chance:
         return f"on {count(record.labels, 'label')} the judge does no better than chance"
+    if evidence.confirmed:
+        return None  # The win on unseen cases has faced these same rules.
     if evidence.by_judge.verdict is not Verdict.DEPLOY and not evidence.by_judge.held_by:
         return "it is a win only with labels that are no random sample"
     if evidence.on_goal.verdict is not evidence.by_judge.verdict and not evidence.on_goal.held_by:

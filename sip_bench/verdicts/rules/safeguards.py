@@ -82,7 +82,7 @@ def _step_to_check(evidence: Evidence) -> steps.Step:
     for side in (evidence.baseline, evidence.candidate):
         if side.run.stopped_early:
             text = f"{side.run.label} stopped early, so run it again on every case"
-            return steps.run_again(side, text)
+            return steps.run_again(evidence.pairing, side, text)
     if evidence.candidate.scores_only:
         return steps.rejudge(evidence.pairing, "both files need it for every case")
     for side in (evidence.candidate, evidence.baseline):

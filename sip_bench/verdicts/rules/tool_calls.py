@@ -29,7 +29,10 @@ def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
         advice = "run it again, recorded or reporting its tool_calls"
         flags = "--record" if variant.agent and variant.agent.can_be_recorded else ""
         yield Objection(
-            "unseen calls", Verdict.INCOMPLETE, reason, steps.run_again(candidate, advice, flags)
+            "unseen calls",
+            Verdict.INCOMPLETE,
+            reason,
+            steps.run_again(evidence.pairing, candidate, advice, flags),
         )
 
 
