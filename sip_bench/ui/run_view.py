@@ -63,5 +63,5 @@ def _next_steps(ws: Workspace, report: Report) -> None:
         if report.comparison and run.baseline_id:
             both = url.view("compare", baseline=run.baseline_id, candidate=run.id)
             url.link("Compare case by case", both, ":material/balance:")
-        url.link("Correct scores", url.view("review", run=run.id), ":material/edit:")
+        url.link("Label answers", url.view("review", run=run.id), ":material/edit:")
         url.link("This suite's runs", url.view("runs", suite=run.suite_id), ":material/list:")

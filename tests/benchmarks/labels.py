@@ -88,6 +88,7 @@ ROWS = [
     Row("The same, in 30 clusters and in rounds", pass_fail, ROUNDS, clusters=30),
     Row("The same, with the worst 4 pairs skipped", pass_fail, skipped=4),
     Row("No gain, pass/fail, 15% wrongly passed", partial(pass_fail, wrongly_passed=0.15)),
+    Row("A real +0.4, in 30 clusters and in rounds", GAIN, ROUNDS, clusters=30, at_most=1),
 ]
 
 

@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -17,7 +18,7 @@ from tests.browser.dashboard import (
     settle,
     text,
 )
-from tests.fakes.coach import HOSTILE, finished_run, new_suite
+from tests.fakes.coach import HOSTILE, finished_run, new_suite, sent
 from tests.fakes.models import shape_of
 
 
@@ -53,7 +54,8 @@ def test_each_browser_votes_once_and_the_judge_that_was_asked_is_shown(
     press(page, "Right is better")
     expect(page.get_by_text("Pair 2 of 2")).to_be_visible()
     assert [voter.split()[0] for voter in voters()] == ["Browser", "amina"]
-    page.get_by_role("textbox", name="Your name").fill("")
+    fill(page, "Your name", "")
+    expect(page.get_by_text("Pair 1 of 2")).to_be_visible()
     press(page, "Left is better")
     fill(page, "Your name", "Baraka")
     expect(page.get_by_role("button", name="1 nameless vote as mine")).to_be_visible()
@@ -149,3 +151,21 @@ def test_a_sample_is_labelled_blind_by_keyboard_and_the_judges_record_follows(db
     pick(page, "The judge's record")
     expect(text(page, "agrees with people on pass or fail in 50% of 2 labels")).to_be_visible()
     expect(page.get_by_text("The worst disagreements")).to_be_visible()
+
+
+def test_many_messages_are_marked_voted_on_in_turn_and_judged_at_once(db, models, page, visit):
+    with ThreadPoolExecutor(1) as thread:  # Playwright has an event loop in this one.
+        for message in ("Habari", "Mambo"):
+            thread.submit(sent, db, ["acme/simba", "acme/twiga"], message).result()
+    visit("/review?do=messages")
+    press(page, "Vote on the next")
+    press(page, "Tie")
+    press(page, "Next message")
+    expect(text(page, "Habari")).to_be_visible()
+    visit("/review?do=messages")
+    expect(page.get_by_role("row").filter(has_text="Mambo")).to_contain_text("Done")
+    expect(page.get_by_role("row").filter(has_text="Habari")).to_contain_text("0 of 1 pair")
+    models.answer = lambda _: {"reason": "Alike.", "winner": "tie"}
+    press(page, "Have a model judge them all")
+    press(page, "Ask the judge")
+    expect(text(page, "judged 2 pairs")).to_be_visible()

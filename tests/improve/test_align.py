@@ -34,11 +34,11 @@ def test_the_missing_rule_is_found_and_its_tuning_labels_then_test_nothing(db, m
 
 def test_nothing_better_is_a_proper_result_within_the_limit(db, models, cli):
     models.answer = Desk(finds=0)
-    labelled_desk(db)
-    done = cli("align", "--suite", "desk", "--max-cost", 0.2)
+    labelled_desk(db, pairs=16)
+    done = cli("align", "--suite", "desk", "--max-cost", 0.09)
     assert (done.status, done.out.splitlines()[0]) == (0, "Nothing better was found.")
     assert "The limit ended the search" in done.out
-    assert len(models.chats) <= 200
+    assert len(models.chats) <= 90
 
 
 def test_a_search_without_enough_labels_or_room_is_refused_before_any_call(db, models):

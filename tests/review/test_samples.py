@@ -25,7 +25,7 @@ from tests.fakes.coach import HOSTILE, finished_run, new_suite
 from tests.fakes.labellers import labelled_runs
 from tests.workspaces import workspace
 
-CASES = 100
+CASES = 64
 
 
 class Pair:
@@ -138,7 +138,7 @@ def test_relabelling_or_undoing_cannot_give_a_win(flattered):
     kinder = [row | {"score": min(10, row["score"] + 2)} for row in rows if "New" in row["answer"]]
     assert flattered.store(kinder).reason == before
     labelling = Labelling.of(flattered.ws, flattered.run)
-    for _ in range(50):
+    for _ in range(42):
         labelling = labelling.undo("Amina")
     assert flattered.report().comparison.corrected.labels == 40
     assert flattered.report().verdict != "DEPLOY"
@@ -170,8 +170,10 @@ def test_chosen_rows_give_no_win_until_every_pair_is_labelled(db):
     result = pair.store(chosen[:30])
     assert (result.verdict, pair.report().comparison.corrected) == ("INCONCLUSIVE", None)
     assert "only with labels that are no random sample" in result.reason
-    for trial in labels.scored_trials(db, pair.baseline):
-        labels.give(db, pair.baseline, trial, trial.score.value, "Amina")
+    agreed = labels.scored_trials(db, pair.baseline)
+    sip_bench.import_labels(
+        pair.baseline.id, [{"id": t.case_id, "score": t.score.value} for t in agreed]
+    )
     assert pair.store(chosen).verdict == "DEPLOY"
     assert pair.report().comparison.corrected.labels == CASES
 
@@ -198,7 +200,10 @@ def test_labels_that_tuned_a_judge_neither_correct_its_verdict_nor_count_in_its_
     report = pair.report(pair.candidate("New", metrics=metrics))
     assert (report.verdict, report.comparison.corrected) == ("INCONCLUSIVE", None)
     assert "tuned this judge" in report.comparison.objections[0].reason
-    assert (report.results.judge_record.labels, report.comparison.next_step.cases) == (30, 25)
+    assert (report.results.judge_record.labels, report.comparison.next_step.cases) == (
+        30,
+        CASES - 40,
+    )
 
 
 def test_a_bad_row_is_named_and_nothing_is_stored(db, flattered):
