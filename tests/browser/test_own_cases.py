@@ -81,7 +81,7 @@ def test_public_files_and_a_node_agent_run_from_the_page(db, models, ideas, visi
     assert {len(trial["output"]) for trial in report["trials"]} == {2}
     assert sum(RUBRIC in text_of(chat) for chat in models.chats) == len(rows["mt_bench"])
     unfold(page, "all the figures")
-    expect(page.locator("strong", has_text="By category")).to_be_visible()
+    expect(page.get_by_role("heading", name="By category")).to_be_visible()
 
     open_form("openai_evals_50")
     reply_with("bar")
