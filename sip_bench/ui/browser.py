@@ -27,12 +27,12 @@ def recall(name: str) -> str:
 
 
 def remember(name: str, value: str) -> None:
-    """It reaches the browser with the next run of the page."""
+    """The cookie reaches the browser with the next run of the page."""
     _set_here()[name] = value
 
 
 def equip() -> None:
-    """At the start of every run of a page."""
+    """Send our cookies, styles and script. Every run of a page starts with this."""
     identity()
     cookies = [
         f"{_cookie(name)}={quote(value)}; path=/; samesite=strict; max-age={_YEAR_SECONDS}"
@@ -46,7 +46,7 @@ def equip() -> None:
 
 
 def run(script: str) -> None:
-    """Ours alone: never a text from outside."""
+    """Run a script of ours in the browser. It must never hold a text from outside."""
     st.html(f"<script>{script}\n</script>", unsafe_allow_javascript=True)
 
 

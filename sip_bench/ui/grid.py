@@ -57,7 +57,7 @@ def show_grid(ws: Workspace, columns: Sequence[Run]) -> None:
     pages = math.ceil(len(cases) / _PAGE)
     page = url.read("page", 1, range(1, pages + 1))
     with st.container(horizontal=True, vertical_alignment="center"):
-        of_all = f" of {len(grid.categories):,}" * (len(cases) < len(grid.categories))
+        of_all = f" of {len(grid.categories):,}" if len(cases) < len(grid.categories) else ""
         st.caption(f"{count(len(cases), 'case')}{of_all}. Click one to read it in full.")
         st.download_button(
             "Download these answers",
@@ -166,7 +166,7 @@ def _offer_neighbours(cases: list[str], opened: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         page = (place or 0) // _PAGE + 1
         url.link(
-            "All cases", url.here(case=None, page=page * (page > 1) or None), ":material/list:"
+            "All cases", url.here(case=None, page=page if page > 1 else None), ":material/list:"
         )
         if place is None:
             return

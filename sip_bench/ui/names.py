@@ -10,7 +10,7 @@ from sip_bench.ui.controls import as_controls
 
 
 def of_runs(ws: Workspace) -> dict[str, str]:
-    """By id, newest first."""
+    """Each run's name by its id, newest first."""
     return _numbered((run.id, run.suite_id, run.label) for run in runs.newest_first(ws))
 
 

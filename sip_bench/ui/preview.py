@@ -20,7 +20,7 @@ def show_preview(preview: Preview, *, brief: bool = False) -> None:
 
 
 def compact(rows: list[Json]) -> dict[str, list[object]]:
-    """As columns, without those that are empty throughout, and with long texts cut."""
+    """Turn rows into columns, without those that are empty, and with long texts cut."""
     return {
         header: [
             trim(row[header], _CELL_BYTES) if isinstance(row[header], str) else row[header]

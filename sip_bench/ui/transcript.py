@@ -42,7 +42,7 @@ def show_images(case_input: Json) -> None:
 
 def _show_call(call: str, result: str | None) -> None:
     with st.container(gap="xxsmall"):
-        st.caption(":material/build: Tool call" + ", with no result" * (result is None))
+        st.caption(f":material/build: Tool call{', with no result' if result is None else ''}")
         _show_code(call if result is None else f"{call}\n→ {result}")
 
 

@@ -1,12 +1,14 @@
 """How long the pages take for 10,000 cases and five variants against 100, and the server's memory.
 
-python -m tests.benchmarks.pages
+python -m tests.benchmarks.pages          all of it
+python -m tests.benchmarks.pages views    only the views that read every answer
 
 A time runs from the navigation until the script has ended; the grid's are medians of five. Before
 a view is opened, a score is corrected in every run, so that nothing comes from the cache.
 """
 
 import random
+import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -40,6 +42,8 @@ OTHERS = {
     "Compare, quality and cost": "/compare?{all}&view=cost",
     "Runs, a suite": "/runs?suite={last.suite_id}",
     "Runs, a report": "/runs?run={last.id}",
+    "An experiment": "/experiment?id={last.experiment_id}",
+    "New experiment": "/new_experiment?suite={last.suite_id}",
 }
 
 
@@ -110,6 +114,10 @@ def measure(db, page, url, sizes, peak):
         figures = f"{small:.2f} s and {large:.2f} s, {large / small:.1f} ×; {peak():.0f} MB so far"
         print(f"{name}: {figures}", flush=True)
 
+    if sys.argv[1:] == ["views"]:
+        for name, path in OTHERS.items():
+            row(name, path, tries=1)
+        return
     row("The grid, from its link", GRID, show=load)
     row("The grid, from another page", GRID)
     for name, chosen in FILTERS.items():

@@ -103,7 +103,7 @@ def _paste(ws: Workspace, form: str) -> str:
 
 
 def choose_model(ws: Workspace, form: str, usual: str | None, *, paid_at_first: bool) -> str | None:
-    """None for the free title baseline."""
+    """Give the model's name, or None for the free title baseline."""
     if usual is None:
         st.caption(
             "With no model key, the free title baseline does the predicting. "

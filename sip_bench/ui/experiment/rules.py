@@ -25,7 +25,7 @@ _WAIVERS = {
 
 
 def choose_judging(ws: Workspace, suite: Suite, form: str) -> Json:
-    """Give fields of `RunOptions`."""
+    """Draw the judge and the rules, and give them as fields of `RunOptions`."""
     domain, key = ws.domain(suite), f"{form} {suite.id}"
     offered, (proposed, why) = offered_judges(domain, ws.settings), _proposed(ws, suite)
     bound = typed.following(f"judge of {key}", proposed)

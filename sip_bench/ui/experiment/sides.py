@@ -29,7 +29,7 @@ class Side:
     models: list[str]
     prompts: Mapping[str, Prompt]
     settings: Json
-    """By the names in `FIELDS`, as their controls hold them."""
+    """The values of `FIELDS`, as their controls hold them."""
     name: str = ""
 
     def variants(self, baseline: "Side") -> list[VariantOptions]:

@@ -16,7 +16,7 @@ from sip_bench.ui.notices import problems_shown
 
 
 def cases_by_cause(ws: Workspace, columns: Sequence[Run]) -> dict[str, list[str]]:
-    """Of the grid's only run, or of the candidate that is being looked into."""
+    """Group the cases of the grid's only run, or of the candidate that is being looked into."""
     baseline, *candidates = columns
     run = next((each for each in candidates if each.id == url.read("into")), None)
     sides = [run or candidates[0], baseline] if candidates else [baseline]

@@ -163,7 +163,7 @@ def _prompt(ws: Workspace, name: str) -> Prompt:
 
 
 def _user(ws: Workspace, phone: Phone, prompt: Prompt) -> str:
-    """Shows whose context is sent. Gives the text of the sample, which stands in for nobody's."""
+    """Show whose context is sent, and give the text of the sample that stands in for a user."""
     if not context.is_used_by(prompt):
         if phone.typed:
             notices.warning("This prompt does not use the context. Choose one that does.")
