@@ -15,7 +15,4 @@ with page(
         show_form(ws)  # while its task works too, so that a failure loses no input
         if finished := tasks.outcome():
             url.go(url.view("quick_test", run=finished.id))
-        url.link(
-            "Or send one message to many models", url.view("side_by_side"), ":material/view_column:"
-        )
         list_earlier_tests(ws)

@@ -184,6 +184,7 @@ def photograph(url, pages, folder, looks):
         browser = playwright.chromium.launch(executable_path=find_chromium(playwright), args=QUIET)
         for theme, width, height in looks:
             page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=theme)
+            page.set_default_timeout(120_000)
             page.goto(f"{url}/settings?first")
             loaded(page)
             for name, path in pages.items():

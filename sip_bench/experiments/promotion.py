@@ -36,7 +36,11 @@ def promote(ws: Workspace, run: Run) -> list[str]:
         # A search's winner ran on too few cases to have a verdict beside its confirmation's.
         report = report if run.try_out else _won(ws, run)
     suite = suites.find(ws.db, run.suite_id)
-    _check_beaten(ws, run, beaten, suite.baseline_id)
+    if suite.baseline_id != run.id and not stands_for_baseline(ws, beaten, suite.baseline_id):
+        raise InputError(
+            f"The suite's baseline is run {suite.baseline_id}, which is not the one that this has "
+            "beaten. Compare it with that one first."
+        )
     _check_safeguards(ws, run)
     done = ws.prompts.promote(run.variant.prompts.values(), suite.id)
     if run.try_out:
@@ -78,13 +82,9 @@ def _check_safeguards(ws: Workspace, run: Run) -> None:
         )
 
 
-def _check_beaten(ws: Workspace, run: Run, beaten: Run, standing_id: str | None) -> None:
+def stands_for_baseline(ws: Workspace, beaten: Run, standing_id: str | None) -> bool:
     """A run of the same variant may stand in for the baseline, unless that is a team's own code."""
-    if standing_id in (None, run.id, beaten.id):
-        return
+    if standing_id in (None, beaten.id):
+        return True
     standing = runs.find(ws.db, standing_id or "")
-    if standing.variant.agent or standing.variant.diff(beaten.variant):
-        raise InputError(
-            f"The suite's baseline is run {standing.id}, which is not the one that this has "
-            "beaten. Compare it with that one first."
-        )
+    return not (standing.variant.agent or standing.variant.diff(beaten.variant))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from sip_bench.api import models
 from sip_bench.core.document import Cell, Lead
@@ -15,14 +16,16 @@ from sip_bench.ui.document import download_buttons, show_blocks
 from sip_bench.verdicts.choice import Choice
 
 
-def show_choice(choice: Choice) -> None:
+def show_choice(choice: Choice) -> DeltaGenerator:
+    """Show the choice, and give its card, in which a next step can follow."""
     header, rows = _table(choice)
-    with st.container(border=True):
+    with (card := st.container(border=True)):
         show_blocks(Lead(wording.sentence(choice)))
         markup.show(markup.table("Models", header, rows))
     show_blocks(choice_charts(choice))
     with st.expander("The method"):
         st.text(wording.method(choice))
+    return card
 
 
 def choose_among(ws: Workspace, among: Sequence[Run]) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from sip_bench.api import experiments, runs
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Verdict
-from sip_bench.experiments.promotion import promote
+from sip_bench.experiments.promotion import promote, stands_for_baseline
 from sip_bench.improve.offers import growth_offer
 from sip_bench.reports.report import Report
 from sip_bench.runs.workspace import Workspace
@@ -39,7 +39,12 @@ def offer_next_step(ws: Workspace, report: Report, *, resumes: bool) -> None:
         return
     if comparison.baseline.run.id not in names.of_runs(ws):
         return  # Its baseline came as a file, so no page can open or run it.
+    standing = report.results.suite.baseline_id
+    is_current = run.confirms or stands_for_baseline(ws, comparison.baseline.run, standing)
     match report.verdict:
+        case Verdict.DEPLOY if not (report.is_baseline or is_current):
+            both = {"baseline": standing, "candidate": run.id}
+            _lead_to("Compare it with the suite's baseline", url.View("compare", both))
         case Verdict.DEPLOY if not report.is_baseline:
             _offer_promoting(ws, report)
             if not run.confirms and run.baseline_id == comparison.baseline.run.id:

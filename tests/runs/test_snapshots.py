@@ -5,8 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from sip_bench.runs.history import history
+from sip_bench.runs.trends import model_changes, trends
+from sip_bench.store import suites
 from tests.fakes.models import completion, shape_of
 from tests.sums import by_skill, sum_in
+from tests.workspaces import workspace
 
 EDIT = ("--temperature", "0.5")
 
@@ -42,7 +46,9 @@ def test_a_useless_edit_does_not_win_by_a_new_snapshot(served, run, cli):
     assert "changed the model alias from gets-2 to gets-10" in stale["reason"]
 
 
-def test_a_fall_of_an_unchanged_variant_is_the_providers_and_is_priced_in_next_time(served, run):
+def test_a_fall_of_an_unchanged_variant_is_the_providers_and_is_priced_in_next_time(
+    db, served, run
+):
     served["alias"] = "gets-10"
     run("alias")
     served["alias"] = "gets-2"
@@ -50,6 +56,9 @@ def test_a_fall_of_an_unchanged_variant_is_the_providers_and_is_priced_in_next_t
     assert fallen["verdict"] == "REJECT"
     assert fallen["reason"].startswith("The variant is unchanged, but the provider changed")
     assert "chance" not in str(fallen["notes"])
+    [line] = trends(history(db, suites.find(db, "sums")))
+    [(point, change)] = model_changes(workspace(db), line)
+    assert (point.run.id, change.after) == (fallen["run_id"], ["gets-2"])
     assert "40 calls" in run("alias", *EDIT).err
 
 

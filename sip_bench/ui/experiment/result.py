@@ -39,8 +39,8 @@ def show_experiment(ws: Workspace, experiment: Experiment) -> None:
             warning(names.reworded(ws, f"This experiment has not finished. {cause}"))
             offer_resuming(ws, experiment)
     if outcome.ranking:
-        show_choice(loading.choice(ws, own))
-        _offer_adopting(ws, outcome)
+        with show_choice(loading.choice(ws, own)):
+            _offer_adopting(ws, outcome)
         st.subheader("Against the baseline", anchor=False)
     shown = _show_verdicts(ws, outcome)
     if not outcome.ranking and shown.comparison and outcome.finished:

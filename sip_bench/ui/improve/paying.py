@@ -31,7 +31,7 @@ def choose_cap(key: str, usual: float | None = None) -> float | None:
         0.0,
         value=None,
         format="%g",
-        placeholder=f"{usual:g}" if usual else "None",
+        placeholder=f"{usual:g}" if usual else "Automatic",
         width=170,
         **typed.kept(f"cap to {key}"),
     )

@@ -15,7 +15,7 @@ from sip_bench.ui.notices import note
 def likeliest_prompt(ws: Workspace) -> str:
     """The last that the newest suite's baseline sends."""
     sent = (name for _, run in _baselines(ws) for name in reversed(run.variant.prompts))
-    return next((name for name in sent if name in ws.prompts.catalogue), "final-report")
+    return next((name for name in sent if name in ws.prompts.catalogue), "prompt")
 
 
 def offer_run(ws: Workspace, draft: Prompt) -> None:
