@@ -8,6 +8,7 @@ from functools import cached_property
 
 from sip_bench.core.json_values import as_text
 from sip_bench.core.money import total_cost
+from sip_bench.core.options import option
 from sip_bench.core.records import (
     GOAL,
     Adjustment,
@@ -255,7 +256,8 @@ class Results:
             return None
         return (
             f"The baseline stopped early, so only its {len(self.scores):,} cases can be compared. "
-            "To use them all, run its variant in full (--reuse makes that cheaper) as the baseline."
+            "To use them all, run its variant in full as the baseline, reusing its calls "
+            f"({option('reuse')})."
         )
 
     def without_labels(self, unwanted: Callable[[Trial], object]) -> "Results":

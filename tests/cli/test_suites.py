@@ -124,7 +124,7 @@ def test_output_is_utf_8_where_the_system_would_write_cp1252(db, monkeypatch):
 
 
 def test_a_large_runs_reports_are_whole(db, models, cli, monkeypatch):
-    monkeypatch.setattr("sip_bench.api.reports._LARGE_SUITE_BYTES", 0)
+    monkeypatch.setattr("sip_bench.experiments.outcome._LARGE_SUITE_BYTES", 0)
     Path("a.jsonl").write_text('{"turns": ["Hello", "And then?"], "expected": "Bye"}')
     cli("setup", "--name", "A", "--cases", "a.jsonl")
     ran = cli("run", "--suite", "A", "--judge", "exact", "--json").json
