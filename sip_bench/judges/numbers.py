@@ -77,6 +77,8 @@ _WORD = re.compile(
     r"[^\W\d_]{2,}| \("
 )
 """Where a stated result ends, and what is said about it begins."""
+_BARE = re.compile(r"[0-9]{1,30}")
+"""Most expected answers are this, and need none of the slower patterns."""
 _LAST_CHARACTERS = 20_000
 _ARITHMETIC = Context(traps=[])
 _CONTEXT = 20
@@ -107,6 +109,8 @@ class Number:
 
 def final_number(text: str) -> Number | None:
     """The number that is marked as the result, else the one stated as the answer, else the last."""
+    if _BARE.fullmatch(text):
+        return Number(text, Decimal(text))
     if results := marked_results(text):
         found = _last_number(in_symbols(", ".join(results)))
         return found and replace(found, in_expression=found.in_expression or bool(results[1:]))

@@ -80,6 +80,6 @@ def unit_of(result: str, text: str) -> str | None:
     """The unit that follows a result where the text last gives it."""
     if not (digits := re.findall(r"\d+", result)):
         return None
-    places = list(re.finditer(rf"(?<!\d){digits[-1]}(?!\d)", text))
+    places = [run for run in re.finditer(r"\d+", text) if run[0] == digits[-1]]
     found = _UNIT.match(text, places[-1].end()) if places else None
     return _UNIT_OF.get(found[1].lower()) if found else None

@@ -3,7 +3,7 @@
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run, Status, Waiver
 from sip_bench.runs import tries
-from sip_bench.runs.queue import Queue
+from sip_bench.runs.queue import Queue, batch_size
 from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.runs.score_table import load_table
 from sip_bench.runs.workspace import Workspace
@@ -28,7 +28,7 @@ def advance(ws: Workspace, run_id: str) -> bool:
         for cases in [*_looks(ws, run), None]:
             if due := trials.due_ids(db, run.id, cases=cases, attempts=ATTEMPTS):
                 if queue.empty:
-                    queue.add(due)
+                    queue.add(due, batch_size(run))
                 return True
             if cases and _waits_for_baseline(ws, run, cases):
                 return True

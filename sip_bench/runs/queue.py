@@ -10,16 +10,31 @@ from procrastinate.jobs import Job
 from procrastinate.manager import JobManager
 from psycopg import AsyncConnection
 
+from sip_bench.core.records import Run
 from sip_bench.store.database import CONNECT_SECONDS, Database
 from sip_bench.store.migrate import USE_SCHEMA
 
-TRIALS_PER_JOB = 8
-"""A worker takes one job at a time, so jobs of a single trial would leave its slots empty."""
+_FEWEST_PER_BATCH = 8
+_BATCH_WITHOUT_CALLS = 250
 STALLED_SECONDS = 30
 _TASK = "trials"
 
 # It logs a traceback at each lost connection; one that lasts reaches the user as one message.
 logging.getLogger("procrastinate").addHandler(logging.NullHandler())
+
+
+def batch_size(run: Run) -> int:
+    """Say how many trials go into one of the queue's jobs.
+
+    A worker takes one job at a time, so small ones would leave its slots empty. Large ones would
+    keep trials from other workers, unless no trial waits for a call.
+    """
+    judges = (metric.judge for metric in run.metrics)
+    variant = run.variant
+    answers = run.outputs_from is None and (variant.model or variant.agent)
+    if answers or any(judge.model or judge.external or judge.extractor for judge in judges):
+        return max(_FEWEST_PER_BATCH, run.concurrency // 4)
+    return _BATCH_WITHOUT_CALLS
 
 
 class Queue:
@@ -31,10 +46,8 @@ class Queue:
         connector.open(db.pool)  # type: ignore[arg-type]
         self._jobs = JobManager(connector)
 
-    def add(self, trial_ids: Sequence[int]) -> None:
-        batches = (
-            trial_ids[n : n + TRIALS_PER_JOB] for n in range(0, len(trial_ids), TRIALS_PER_JOB)
-        )
+    def add(self, trial_ids: Sequence[int], size: int) -> None:
+        batches = (trial_ids[n : n + size] for n in range(0, len(trial_ids), size))
         jobs = [
             Job(
                 queue=self._name,
@@ -66,11 +79,11 @@ class Consumer:
     app: procrastinate.App
     run_id: str
 
-    async def work(self, trials_at_once: int) -> None:
+    async def work(self, trials_at_once: int, size: int) -> None:
         """Until it is cancelled, when it still waits for the jobs that it has begun."""
         await self.app.run_worker_async(
             queues=[self.run_id],
-            concurrency=trials_at_once // TRIALS_PER_JOB + 2,
+            concurrency=trials_at_once // size + 2,
             fetch_job_polling_interval=0.5,
             stalled_worker_timeout=STALLED_SECONDS,
             delete_jobs="always",

@@ -16,7 +16,7 @@ from sip_bench.core.errors import DatabaseDown, DatabaseLost, InputError, Stoppe
 from sip_bench.core.records import Case, Status, Trial
 from sip_bench.llm.caller import together
 from sip_bench.runs.advance import advance
-from sip_bench.runs.queue import STALLED_SECONDS, Consumer, consuming
+from sip_bench.runs.queue import STALLED_SECONDS, Consumer, batch_size, consuming
 from sip_bench.runs.trial import TrialRunner, open_runner
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import leases, runs, suites, trials
@@ -180,7 +180,7 @@ class _Worker:
         if not await self._aside(partial(advance, self._ws, self._run.id)):
             self._stop()
         elif self._consuming is None and self._client.slots.total_tokens:
-            work = consumer.work(_TRIALS_PER_SLOT * self._run.concurrency)
+            work = consumer.work(_TRIALS_PER_SLOT * self._run.concurrency, batch_size(self._run))
             self._consuming = asyncio.create_task(work)
             self._consuming.add_done_callback(self._consumer_ended)
 

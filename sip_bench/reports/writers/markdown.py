@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from sip_bench.core.document import (
     Block,
@@ -33,10 +34,11 @@ def pieces(document: Document) -> Iterator[str]:
         yield f"\n{part}\n" if place else f"{part}\n"
 
 
+@lru_cache(maxsize=64)  # Labels come again with every case.
 def inline(text: str) -> str:
     """Make one line of Markdown that shows as the text that it was made from."""
-    escaped = _MARKUP.sub(r"\\\g<0>", printable(one_line(text)))
-    return _LIST_MARKER.sub(r"\1\\\2", escaped)
+    escaped = _MARKUP.sub(lambda mark: f"\\{mark[0]}", printable(one_line(text)))
+    return _LIST_MARKER.sub(lambda mark: f"{mark[1]}\\{mark[2]}", escaped)
 
 
 def fenced(text: str, language: str = "text") -> str:
