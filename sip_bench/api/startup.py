@@ -1,6 +1,5 @@
-"""Starting a command that will call a model, without making it wait twice."""
+"""Keeping a command from waiting while the embedded database starts and stops."""
 
-import gc
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,19 +12,14 @@ from sip_bench.store.embedded import embedded_server
 
 
 @contextmanager
-def warmed_up(*, for_models: bool) -> Iterator[None]:
-    """Most of a second goes on imports, which can pass while the embedded database starts."""
+def warmed_up() -> Iterator[None]:
+    """Start the database during the imports, and let it stop after the command has ended."""
     settings = Settings.load(Path.cwd(), os.environ)
     with ExitStack() as stack:
         with ThreadPoolExecutor(1) as aside:
             if not settings.get("POSTGRES_URL"):  # a fault is met again when it is opened
-                aside.submit(stack.enter_context, embedded_server(settings.home))
-            gc.disable()  # what imports make is no garbage, and searching it takes long
-            try:
-                import_module("sip_bench.api.runs")
-                if for_models:
-                    import_module("sip_bench.llm.endpoint")
-            finally:
-                gc.freeze()  # or the next collection would search it, and hold up every call
-                gc.enable()
+                aside.submit(
+                    stack.enter_context, embedded_server(settings.home, wait_for_stop=False)
+                )
+            import_module("sip_bench.api.workspace")
         yield

@@ -26,6 +26,7 @@ from sip_bench.cli.help import Commands, Flags
 from sip_bench.cli.terminal import say, write_utf8
 from sip_bench.core.errors import SipBenchError, Stopped
 
+_WORK_ON_RUNS = ("run", "eval", "resume", "confirm", "rejudge")
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
@@ -63,8 +64,8 @@ def dashboard(
     """Is the new prompt or model really better? With no command, opens the dashboard."""
     if context.invoked_subcommand is None:
         serve(host, port)
-    elif context.invoked_subcommand == "run" and "--help" not in sys.argv:
-        context.with_resource(api.startup.warmed_up(for_models="--target" not in sys.argv))
+    elif context.invoked_subcommand in _WORK_ON_RUNS and "--help" not in sys.argv:
+        context.with_resource(api.startup.warmed_up())
 
 
 def main() -> None:

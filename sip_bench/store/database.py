@@ -34,7 +34,7 @@ from sip_bench.store.migrate import USE_SCHEMA, migrate
 Connection = psycopg.Connection[Json]
 Result = TypeVar("Result")
 CONNECT_SECONDS = 10
-_FRESH_SECONDS = 0.1
+_FRESH_SECONDS = 0.5
 RESTART_SECONDS = 60
 """How long work waits for a database that has stopped answering."""
 

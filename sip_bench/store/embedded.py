@@ -8,6 +8,7 @@ import stat
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import distribution
@@ -29,6 +30,7 @@ _WINDOWS = sys.platform == "win32"
 _ROOT = not _WINDOWS and os.geteuid() == 0
 # The Windows build of 18 needs libwinpthread-1.dll, which its wheel lacks.
 _NEW_VERSION = "16" if _WINDOWS else "18"
+_STOP_SECONDS = 60
 _INHERITED = ("PATH", "SYSTEMROOT", "COMSPEC", "TEMP", "TMP")
 # Ctrl-C and a closed terminal are for us; others may still need the server.
 _DETACHED: dict[str, Any] = {"start_new_session": True}
@@ -37,8 +39,11 @@ if sys.platform == "win32":
 
 
 @contextmanager
-def embedded_server(home: Path) -> Iterator[Callable[[], str]]:
-    """Give a way to get a connection string, which starts the server again if it has died."""
+def embedded_server(home: Path, *, wait_for_stop: bool = True) -> Iterator[Callable[[], str]]:
+    """Give a way to get a connection string, which starts the server again if it has died.
+
+    Stopping takes up to half a second, and the server can finish that by itself.
+    """
     server = _Server(home)
     try:
         server.join()
@@ -50,7 +55,7 @@ def embedded_server(home: Path) -> Iterator[Callable[[], str]]:
     try:
         yield server.conninfo
     finally:
-        server.leave()
+        server.leave(wait=wait_for_stop or _WINDOWS)
 
 
 class _Postmaster(NamedTuple):
@@ -59,6 +64,7 @@ class _Postmaster(NamedTuple):
     pid: int
     port: str
     socket_folder: str
+    stopping: bool
 
     @property
     def alive(self) -> bool:
@@ -96,7 +102,7 @@ class _Server:
 
     def conninfo(self) -> str:
         with self._turn:
-            postmaster = self._postmaster()
+            postmaster = self._postmaster_once(stopping=False)
             if not (postmaster and postmaster.alive):
                 self._clear_away(postmaster)
                 postmaster = self._start()
@@ -109,14 +115,27 @@ class _Server:
             sslmode="disable",
         )
 
-    def leave(self) -> None:
+    def leave(self, *, wait: bool) -> None:
         with self._turn:
             self._presence.release()
             postmaster = self._postmaster()
-            if postmaster and not self._anyone_present():
-                if postmaster.alive:
-                    self._run(postmaster.scratch, self._data, "pg_ctl", "stop", "--mode=fast")
-                self._clear_away(postmaster)
+            if postmaster is None or self._anyone_present():
+                return
+            if postmaster.alive:
+                how = "--wait" if wait else "--no-wait"
+                self._run(postmaster.scratch, self._data, "pg_ctl", "stop", "--mode=fast", how)
+                self._postmaster_once(stopping=True)
+            if postmaster.scratch:
+                shutil.rmtree(postmaster.scratch, ignore_errors=True)
+
+    def _postmaster_once(self, *, stopping: bool) -> _Postmaster | None:
+        """Wait until the server is gone, or its file says whether it is stopping."""
+        deadline = time.monotonic() + _STOP_SECONDS
+        while (found := self._postmaster()) and found.stopping != stopping and found.alive:
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.005)
+        return found
 
     def _anyone_present(self) -> bool:
         for path in self._users.glob("*.lock"):
@@ -143,8 +162,8 @@ class _Server:
     def _postmaster(self) -> _Postmaster | None:
         with suppress(FileNotFoundError, ValueError):
             stated = (self._data / "postmaster.pid").read_text("utf-8", "replace")
-            pid, _, _, port, folder, *_ = stated.split("\n")
-            return _Postmaster(int(pid), port, folder)
+            pid, _, _, port, folder, *rest = stated.split("\n")
+            return _Postmaster(int(pid), port, folder, "stopping" in rest)
         return None
 
     def _clear_away(self, dead: _Postmaster | None) -> None:

@@ -2,7 +2,8 @@
 
 python -m tests.benchmarks.speed [ROW ...]
 
-With SIP_BENCH_EARLIER set to another release's `sip-benchmark`, that is timed in turn with ours.
+With SIP_BENCH_EARLIER set to another release's `sip-benchmark` or to its source folder, that is
+timed in turn with ours.
 Inspect is installed into a scratch folder with uv. The embedded database, with fsync on, is
 started and stopped by each timed process.
 """
@@ -20,12 +21,21 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import psutil
+
+from sip_bench.store.embedded import embedded_server
 from tests.benchmarks.timing_server import timing_server
 from tests.sums import wait_until, write_sums
 
 OURS = str(Path(sys.executable).with_name("sip-benchmark"))
 TURNS = 3
 EARLIER = os.environ.get("SIP_BENCH_EARLIER")
+LAUNCHER = """#!{python}
+import sys
+sys.path.insert(0, {folder!r})
+from sip_bench.cli import main
+main()
+"""
 UV = shutil.which("uv") or str(Path(__file__).parents[2] / ".uv" / "bin" / "uv")
 INSPECT_TASK = """
 from inspect_ai import Task, task
@@ -71,8 +81,10 @@ class Bench:
 
     def once(self, program, source, cases, calls_each, *flags, **server):
         """On a new suite each time, so that no run has a baseline, as Inspect's have none."""
-        os.environ["SIP_BENCH_HOME"] = str(Path("ours" if program == OURS else "earlier").resolve())
-        suite = call("setup", "--name", "timed", *source, program=program)["benchmark_id"]
+        os.environ["SIP_BENCH_HOME"] = str(home_of(program))
+        suite = call("setup", "--name", f"timed {time.time()}", *source, program=program)[
+            "benchmark_id"
+        ]
         command = [program, "run", "--benchmark-id", suite, "--json", *flags]
         timed = self.timed(command, calls=cases * calls_each, **server)
         assert json.loads(Path("out").read_text())["counts"]["scored"] == cases
@@ -83,13 +95,13 @@ class Bench:
         return self.once(program, source, cases, 2, "--concurrency", 64, **server)
 
     def beside_earlier(self, title, ideal, **server):
-        programs = [EARLIER, OURS] if EARLIER else [OURS]
-        turns = [[self.sums(1000, each, **server) for each in programs] for _ in range(TURNS)]
+        turns = [[self.sums(1000, each, **server) for each in programs()] for _ in range(TURNS)]
         *earlier, ours = map(middle_of, zip(*turns, strict=True))
         yield f"{title}: {ours.against(ideal)}"
         for other in earlier:
             yield f"  the earlier release: {other.against(ideal)}"
             yield f"  ours takes {ours.seconds / other.seconds:.2f} of its time"
+            yield f"  and {ours.cpu / other.cpu:.2f} of its CPU"
 
     def inspect(self, **server):
         Path("task.py").write_text(INSPECT_TASK)
@@ -120,6 +132,29 @@ class Bench:
         ours = middle(lambda: self.once(OURS, source, 30, 6, delay=2))
         yield f"Idea agent, 30 cases: {ours.seconds:.2f} s, {ours.seconds / 8:.2f} × its path"
 
+    def no_calls(self):
+        """The answers stand in a column, and the number check scores them."""
+        rows = (f"What is {n} + 1?,{n + 1},{n + 1 if n % 10 < 7 else 0}" for n in range(10_000))
+        Path("given.csv").write_text("\n".join(["question,expected,given", *rows]))
+
+        def cpu_of(program):
+            with embedded_server(home := home_of(program)):
+                flags = ["--target", "column:given", "--judge", "number"]
+                os.environ["SIP_BENCH_HOME"] = str(home)
+                setup = ["setup", "--name", f"given {time.time()}", "--cases", "given.csv"]
+                suite = call(*setup, program=program)["benchmark_id"]
+                before = server_cpu(home)
+                timed = self.timed([program, "run", "--suite", suite, "--json", *flags])
+                return timed.cpu, server_cpu(home) - before
+
+        turns = [[cpu_of(each) for each in programs()] for _ in range(TURNS)]
+        sides = zip(*turns, strict=True)
+        *earlier, ours = ([*map(median, zip(*side, strict=True))] for side in sides)
+        yield f"10,000 trials with no calls: CPU {ours[0]:.1f} s, and PostgreSQL's {ours[1]:.1f} s"
+        for other in earlier:
+            yield f"  the earlier release: {other[0]:.1f} s and {other[1]:.1f} s"
+            yield f"  ours takes {ours[0] / other[0]:.2f}; of both, {sum(ours) / sum(other):.2f}"
+
     def growth(self):
         small, large = middle(lambda: self.sums(1000)), middle(lambda: self.sums(10_000))
         yield f"10,000 cases: {large.seconds:.1f} s, {large.seconds / small.seconds:.1f} × 1,000"
@@ -146,6 +181,28 @@ class Bench:
 
 
 ROWS = ["open", "open_inspect", "limited", "limited_inspect", "agent", "growth", "help", "cancel"]
+ROWS += ["no_calls"]
+
+
+def programs():
+    if EARLIER is None:
+        return [OURS]
+    if not Path(EARLIER).is_dir():
+        return [EARLIER, OURS]
+    launcher = Path("earlier-release").resolve()
+    launcher.write_text(LAUNCHER.format(python=sys.executable, folder=EARLIER))
+    launcher.chmod(0o755)
+    return [str(launcher), OURS]
+
+
+def home_of(program):
+    return Path("ours" if program == OURS else "earlier").resolve()
+
+
+def server_cpu(home):
+    time.sleep(0.3)  # A connection's process counts once its parent has reaped it.
+    server = psutil.Process(int((home / "postgres" / "postmaster.pid").read_text().split()[0]))
+    return sum(server.cpu_times()[:4]) + sum(sum(c.cpu_times()[:2]) for c in server.children())
 
 
 def middle(measure):

@@ -23,3 +23,14 @@ def test_data_of_a_version_that_is_not_held_is_refused_untouched(tmp_path):
     with pytest.raises(InputError, match="from PostgreSQL 19"), embedded.embedded_server(tmp_path):
         pass
     assert [path.name for path in (tmp_path / "postgres").iterdir()] == ["PG_VERSION"]
+
+
+@pytest.mark.posix
+def test_a_server_that_is_left_to_stop_by_itself_can_be_used_again_at_once(tmp_path):
+    for statement in ("create table kept as select 7", "select * from kept"):
+        with (
+            embedded.embedded_server(tmp_path, wait_for_stop="from" in statement) as conninfo,
+            psycopg.connect(conninfo()) as connection,
+        ):
+            assert connection.execute(statement).rowcount == 1
+    assert not (tmp_path / "postgres" / "postmaster.pid").exists()
