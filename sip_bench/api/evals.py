@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from sip_bench.api import suites
+from sip_bench.api import against, suites
+from sip_bench.api.experiment_file import ExperimentEntry, Written, find
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import as_keys, option
 from sip_bench.core.records import Case, Progress, Suite, Variant
 from sip_bench.core.settings import Settings
 from sip_bench.core.stopping import stoppable
 from sip_bench.core.text import fingerprint
-from sip_bench.experiments import against, file, starter
+from sip_bench.experiments import starter
 from sip_bench.experiments.checkout import Checkout, merge_base
 from sip_bench.experiments.confirming import with_confirmation
-from sip_bench.experiments.file import Side, Written, at
+from sip_bench.experiments.matrix import VARIANT_KEYS, WrittenVariant, at
 from sip_bench.experiments.planning import Asked, ExperimentPlan, counted, plan
 from sip_bench.llm.listing import refuse_misspelt
 from sip_bench.llm.providers import default_model
@@ -27,7 +28,7 @@ from sip_bench.suites.export import Export
 from sip_bench.suites.versions import Destination
 from sip_bench.tables.files import File
 
-_KEYS = {*file.ExperimentEntry.model_fields, *file.VARIANT_KEYS}
+_KEYS = {*ExperimentEntry.model_fields, *VARIANT_KEYS}
 _SOURCES = "sources"
 _SAME_REQUEST = {"suite_id", "suite_version", "variant", "metrics", "allowances", "repeats"}
 
@@ -66,7 +67,7 @@ def planned(
     building = stoppable(progress, stop_event)
     if ref is None:
         with _in_the_file():
-            written = _overridden(file.find(ws.settings.project, name), allow, max_cost)
+            written = _overridden(find(ws.settings.project, name), allow, max_cost)
             found = _plan(ws, written, gate, building)
         yield ws, found
         return
@@ -94,10 +95,10 @@ def _plan(ws: Workspace, written: Written, gate: str | None, progress: Progress)
     return _finished(ws, suite, plan(ws, suite, candidates, baseline, gate=gate))
 
 
-def _distinct(ws: Workspace, written: Written) -> list[Side]:
+def _distinct(ws: Workspace, written: Written) -> list[WrittenVariant]:
     """Check every side before anything is paid for, and leave out one that repeats another."""
     domain = ws.domains["channel" if written.entry.channels else "cases"]
-    sides: list[Side] = []
+    sides: list[WrittenVariant] = []
     variants: list[Variant] = []
     for side in (written.baseline, *written.candidates):
         options = written.entry.options(side)

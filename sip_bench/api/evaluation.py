@@ -19,7 +19,7 @@ from sip_bench.core.records.model_settings import ModelSettings
 from sip_bench.core.text import fingerprint
 from sip_bench.experiments import planning, running
 from sip_bench.experiments.confirming import with_confirmation
-from sip_bench.experiments.file import multiplied
+from sip_bench.experiments.matrix import multiplied
 from sip_bench.experiments.outcome import outcome
 from sip_bench.processes.host import encode
 from sip_bench.runs.options import RunOptions

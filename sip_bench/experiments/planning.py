@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Experiment, Metric, Run, Suite
 from sip_bench.core.text import count
-from sip_bench.experiments.file import MOST_CANDIDATES, at
+from sip_bench.experiments.matrix import MOST_CANDIDATES, at
 from sip_bench.experiments.refreshing import foreseen
 from sip_bench.runs import tries
 from sip_bench.runs.baselines import refuse_ignored_change

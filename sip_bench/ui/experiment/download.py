@@ -9,9 +9,10 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import runs, suites
+from sip_bench.api.experiment_file import ExperimentEntry
 from sip_bench.core.project import FILE
 from sip_bench.core.records import Json, Role
-from sip_bench.experiments.file import VARIANT_KEYS, ExperimentEntry
+from sip_bench.experiments.matrix import VARIANT_KEYS
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui.experiment.request import Request
 from sip_bench.ui.experiment.sides import Side, changed_prompts, changed_settings, is_set

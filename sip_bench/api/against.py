@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sip_bench.api.experiment_file import Written, find
 from sip_bench.core.errors import InputError
 from sip_bench.core.project import FILE, Entry, Project
 from sip_bench.core.records import Variant
 from sip_bench.core.records.targets import Endpoint
 from sip_bench.core.settings import Settings
-from sip_bench.experiments import file
 from sip_bench.experiments.checkout import Checkout, refuse_outside_code
-from sip_bench.experiments.file import Written
+from sip_bench.experiments.matrix import at
 from sip_bench.runs.guards import NONE
 from sip_bench.runs.metrics import split_name
 from sip_bench.targets.external import entry_of
@@ -34,17 +34,17 @@ class Versions:
 
 
 def versions(settings: Settings, checkout: Checkout, name: str | None) -> Versions:
-    todays = file.find(settings.project, name)
+    todays = find(settings.project, name)
     source = f"{FILE} at {checkout.commit[:8]}"
     old_settings = settings.with_env_files_of(checkout.folder, checkout.tracked(_ENV_FILES))
-    with file.at(source):
+    with at(source):
         old_project = Project.load(checkout.folder)
     _refuse_other_addresses(old_settings, old_project, settings)
     old_name = todays.name
     if name is None and len(old_project.experiments) == 1:
         [old_name] = old_project.experiments  # Renaming an experiment must not drop its test.
     is_new = old_name not in old_project.experiments
-    old = todays if is_new else file.find(old_project, old_name, source)
+    old = todays if is_new else find(old_project, old_name, source)
 
     test = old.entry.model_copy(update=_safeguards_of_both(old, todays))
     test = test.model_copy(update=todays.entry.model_dump(include=set(_TODAYS)))

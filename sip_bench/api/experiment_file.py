@@ -1,10 +1,5 @@
 """An experiment as it is written in the project file."""
 
-import itertools
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from difflib import get_close_matches
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -13,23 +8,10 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.project import FILE, Project
 from sip_bench.core.records import Json, Record
 from sip_bench.core.validation import first_problem
+from sip_bench.experiments.matrix import WrittenVariant, at, check_keys, multiplied
 from sip_bench.runs.options import RunOptions
-from sip_bench.runs.variant_options import VariantOptions
 
-MOST_CANDIDATES = 32
-VARIANT_KEYS = (
-    *(name for name, field in VariantOptions.model_fields.items() if field.description),
-    "param",
-    "label",
-)
 _SEVERAL_IN_A_BASELINE = ("prompt", "param", "without", "tools")
-
-
-class Side(NamedTuple):
-    """What was asked of one variant, and where that was written."""
-
-    place: str
-    changes: Json
 
 
 class ExperimentEntry(Record):
@@ -56,7 +38,7 @@ class ExperimentEntry(Record):
     baseline: Json = {}
     candidates: list[Json] = []
 
-    def options(self, side: Side) -> RunOptions:
+    def options(self, side: WrittenVariant) -> RunOptions:
         """Return the options of one side's run, which replays whatever has been paid for."""
         shared = self.model_dump(include=set(RunOptions.model_fields) - {"baseline"})
         with at(side.place):
@@ -80,16 +62,16 @@ class Written(NamedTuple):
     place: str
 
     @property
-    def baseline(self) -> Side:
-        side = Side(f"{self.place}.baseline", self.entry.baseline)
-        _check_keys(side)
+    def baseline(self) -> WrittenVariant:
+        side = WrittenVariant(f"{self.place}.baseline", self.entry.baseline)
+        check_keys(side)
         for key, value in side.changes.items():
             if isinstance(value, list) and key not in _SEVERAL_IN_A_BASELINE:
                 raise InputError(f"{side.place}.{key}: A baseline is one variant. Give one value.")
         return side
 
     @property
-    def candidates(self) -> list[Side]:
+    def candidates(self) -> list[WrittenVariant]:
         return multiplied(self.entry.candidates, f"{self.place}.candidates")
 
 
@@ -108,49 +90,7 @@ def find(project: Project, name: str | None, source: str = FILE) -> Written:
         written = Written(name, ExperimentEntry(**project.experiments[name]), place)
     except ValidationError as error:
         raise InputError(f"{place}: {first_problem(error, ExperimentEntry)}") from None
-    written.entry.options(Side(place, {}))
+    written.entry.options(WrittenVariant(place, {}))
     for side in (written.baseline, *written.candidates):
         written.entry.options(side)
     return written
-
-
-def multiplied(candidates: Sequence[Mapping[str, Any]], place: str) -> list[Side]:
-    """A list in a candidate multiplies it: there is one for each combination of the values."""
-    sides: list[Side] = []
-    for number, candidate in enumerate(candidates, 1):
-        side = Side(f"{place}, number {number}", dict(candidate))
-        _check_keys(side)
-        factors = {k: v if isinstance(v, list) else [v] for k, v in candidate.items()}
-        if empty := next((key for key, values in factors.items() if not values), None):
-            raise InputError(f"{side.place}: The list of {empty} is empty. Give it a value.")
-        if len(sides) + math.prod(map(len, factors.values())) > MOST_CANDIDATES:
-            raise InputError(
-                f"{place}: That makes more than {MOST_CANDIDATES} candidates. Shorten a list."
-            )
-        for values in itertools.product(*factors.values()):
-            sides.append(Side(side.place, dict(zip(factors, values, strict=True))))
-    return sides
-
-
-@contextmanager
-def at(place: str) -> Iterator[None]:
-    """Put the place of a mistake ahead of its message."""
-    try:
-        yield
-    except InputError as error:
-        if not place:
-            raise
-        raise InputError(f"{place}: {error}") from None
-
-
-def _check_keys(side: Side) -> None:
-    for key in side.changes:
-        if key in ExperimentEntry.model_fields:
-            raise InputError(
-                f'{side.place}: "{key}" is the same for every variant. Write it on the experiment.'
-            )
-        if key not in VARIANT_KEYS:
-            [nearest] = get_close_matches(key, VARIANT_KEYS, n=1, cutoff=0)
-            raise InputError(
-                f'{side.place}: There is no setting "{key}". Did you mean "{nearest}"?'
-            )
