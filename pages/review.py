@@ -28,6 +28,6 @@ with page("Review", PURPOSE) as ws:
             markup.show(name)
         show_run(ws, run, st.container(horizontal=True, vertical_alignment="center"))
     elif chat:
-        show_contest(ws, contests.of_side_by_side(ws.db, chat), bar)
+        show_contest(ws, contests.of_side_by_side(ws, chat), bar)
     else:
         show_contest(ws, contests.of_runs(ws, left, right), bar)

@@ -9,8 +9,8 @@ from sip_bench.core.records.votes import Vote, Winner
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.providers import Model
 from sip_bench.review.contests import Contest, Pair, of_all_side_by_sides
+from sip_bench.runs.workspace import Workspace
 from sip_bench.store import votes
-from sip_bench.store.database import Database
 
 Choice = Literal["left", "right", "tie", "both bad"]
 
@@ -41,30 +41,30 @@ class Ballot:
         return Vote(**dict(self.pair.match), voter=self.voter, winner=winner)
 
 
-def cast_by(db: Database, contest: Contest, voter: str) -> list[Vote]:
-    return [vote for vote in votes.of_contest(db, contest.id) if vote.voter == voter]
+def cast_by(ws: Workspace, contest: Contest, voter: str) -> list[Vote]:
+    return [vote for vote in votes.of_contest(ws.db, contest.id) if vote.voter == voter]
 
 
-def cast(db: Database, ballot: Ballot, choice: Choice) -> None:
-    votes.add(db, [ballot.vote(choice)])
+def cast(ws: Workspace, ballot: Ballot, choice: Choice) -> None:
+    votes.add(ws.db, [ballot.vote(choice)])
 
 
-def undo(db: Database, contest: Contest, voter: str) -> None:
-    votes.undo(db, contest.id, voter)
+def undo(ws: Workspace, contest: Contest, voter: str) -> None:
+    votes.undo(ws.db, contest.id, voter)
 
 
-def count_votes(db: Database, voter: str) -> int:
-    return votes.count_by(db, voter)
+def count_votes(ws: Workspace, voter: str) -> int:
+    return votes.count_by(ws.db, voter)
 
 
-def claim_votes(db: Database, nameless: str, voter: str) -> None:
-    votes.rename_voter(db, nameless, voter)
+def claim_votes(ws: Workspace, nameless: str, voter: str) -> None:
+    votes.rename_voter(ws.db, nameless, voter)
 
 
-def next_message(db: Database, voter: str) -> Contest | None:
+def next_message(ws: Workspace, voter: str) -> Contest | None:
     """Return the newest side-by-side that still has a pair for this voter."""
-    done = {vote.key for vote in votes.of_contest(db, None) if vote.voter == voter}
-    waiting = (c for c in of_all_side_by_sides(db) if any(p.match.key not in done for p in c.pairs))
+    done = {vote.key for vote in votes.of_contest(ws.db, None) if vote.voter == voter}
+    waiting = (c for c in of_all_side_by_sides(ws) if any(p.match.key not in done for p in c.pairs))
     return next(waiting, None)
 
 
@@ -96,11 +96,11 @@ def line_up(contest: Contest) -> dict[str, str]:
     return dict(sorted(answers.items(), key=lambda item: fingerprint(contest.salt, item[0])))
 
 
-def choose_best(db: Database, contest: Contest, voter: str, best: str) -> None:
+def choose_best(ws: Workspace, contest: Contest, voter: str, best: str) -> None:
     """Cast one vote against each other answer, and none on how those others compare."""
     matches = [pair.match for pair in contest.pairs]
     votes.add(
-        db,
+        ws.db,
         [
             Vote(**dict(match), voter=voter, winner="first" if match.first == best else "second")
             for match in matches
@@ -110,9 +110,11 @@ def choose_best(db: Database, contest: Contest, voter: str, best: str) -> None:
 
 
 def call_even(
-    db: Database, contest: Contest, voter: str, winner: Literal["tie", "both bad"]
+    ws: Workspace, contest: Contest, voter: str, winner: Literal["tie", "both bad"]
 ) -> None:
-    votes.add(db, [Vote(**dict(pair.match), voter=voter, winner=winner) for pair in contest.pairs])
+    votes.add(
+        ws.db, [Vote(**dict(pair.match), voter=voter, winner=winner) for pair in contest.pairs]
+    )
 
 
 def favourite(given: list[Vote]) -> str | None:

@@ -13,7 +13,6 @@ from sip_bench.llm.providers import Model
 from sip_bench.prompts.templates import transcript
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import runs, side_by_side, suites, trials, votes
-from sip_bench.store.database import Database
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +44,9 @@ class Contest:
         return self.id if self.between_runs else None
 
 
-def of_side_by_side(db: Database, side_by_side_id: str) -> Contest:
+def of_side_by_side(ws: Workspace, side_by_side_id: str) -> Contest:
     """Every two of its good answers make a pair."""
-    found = side_by_side.find(db, side_by_side_id)
+    found = side_by_side.find(ws.db, side_by_side_id)
     if not found.ended:
         raise InputError("Its answers are still arriving. Come back when they are all in.")
     answers = {contender(answer.model): answer.response for answer in found.good_answers}
@@ -70,28 +69,29 @@ def of_side_by_side(db: Database, side_by_side_id: str) -> Contest:
         pairs=pairs,
         titles={name: name for name in answers},
         models=[answer.model for answer in found.answers],
-        salt=votes.salt(db, found.id),
+        salt=votes.salt(ws.db, found.id),
     )
 
 
-def of_all_side_by_sides(db: Database) -> Iterator[Contest]:
+def of_all_side_by_sides(ws: Workspace) -> Iterator[Contest]:
     """Yield those that have a pair of answers, newest first."""
-    for each in side_by_side.newest_first(db):
+    for each in side_by_side.newest_first(ws.db):
         with suppress(InputError):  # Its answers are still arriving.
-            if (contest := of_side_by_side(db, each.id)).pairs:
+            if (contest := of_side_by_side(ws, each.id)).pairs:
                 yield contest
 
 
 def of_runs(ws: Workspace, one: str, other: str) -> Contest:
     """Each case that both answered makes a pair; of several repeats, the first answer counts."""
-    db = ws.db
-    first, second = sorted((runs.find(db, one), runs.find(db, other)), key=lambda run: run.id)
+    first, second = sorted((runs.find(ws.db, one), runs.find(ws.db, other)), key=lambda run: run.id)
     if first.id == second.id:
         raise InputError("A vote needs two different runs. Choose another.")
     contest_id = f"{first.id}-{second.id}"
-    votes.add_contest(db, contest_id, first.id, second.id)
+    votes.add_contest(ws.db, contest_id, first.id, second.id)
     firsts, seconds = _answers(ws, first), _answers(ws, second)
-    asked = {(c.id, c.input_hash) for c in suites.case_summaries(db, suites.of_run(db, second))}
+    asked = {
+        (c.id, c.input_hash) for c in suites.case_summaries(ws.db, suites.of_run(ws.db, second))
+    }
     pairs = [
         Pair(
             match=Match(
@@ -105,7 +105,7 @@ def of_runs(ws: Workspace, one: str, other: str) -> Contest:
             first_answer=firsts[case.id],
             second_answer=seconds[case.id],
         )
-        for case in suites.case_summaries(db, suites.of_run(db, first))
+        for case in suites.case_summaries(ws.db, suites.of_run(ws.db, first))
         if (case.id, case.input_hash) in asked and case.id in firsts and case.id in seconds
     ]
     differing = [pair for pair in pairs if pair.first_answer != pair.second_answer]
@@ -114,7 +114,7 @@ def of_runs(ws: Workspace, one: str, other: str) -> Contest:
         pairs=differing,
         titles=_titles(first, second),
         models=[run.variant.model for run in (first, second) if run.variant.model],
-        salt=votes.salt(db, contest_id),
+        salt=votes.salt(ws.db, contest_id),
         between_runs=True,
         identical=len(pairs) - len(differing),
     )

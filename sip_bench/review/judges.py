@@ -5,13 +5,17 @@ from sip_bench.core.money import dollars, total_cost
 from sip_bench.core.records import CallRole, Run
 from sip_bench.core.text import one_line, trim
 from sip_bench.reports.cells import number
-from sip_bench.runs.judge_records import CheckedJudge
+from sip_bench.runs.judge_records import CheckedJudge, checked_judges
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls, runs, suites, trials
 from sip_bench.store.labels import Labelled
 
 _MOST_DISAGREEMENTS = 10
 _TEXT_BYTES = 400
+
+
+def judges_of(ws: Workspace, run: Run) -> list[CheckedJudge]:
+    return checked_judges(ws.db, run)
 
 
 def on_the_same_labels(judges: list[CheckedJudge]) -> list[CheckedJudge]:

@@ -3,8 +3,8 @@
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import CaseSummary, Label, Run, Scale, Trial
 from sip_bench.core.text import one_line
+from sip_bench.runs.workspace import Workspace
 from sip_bench.store import labels, suites, trials
-from sip_bench.store.database import Database
 
 
 def new_label(value: float, scale: Scale, person: str, note: str = "") -> Label:
@@ -14,30 +14,30 @@ def new_label(value: float, scale: Scale, person: str, note: str = "") -> Label:
     return Label(value=value, scale=scale, note=note.strip(), person=one_line(person))
 
 
-def scored_trials(db: Database, run: Run) -> list[Trial]:
+def scored_trials(ws: Workspace, run: Run) -> list[Trial]:
     """Return the trials that can be labelled, in the run's random order."""
-    return [trial for trial in trials.of_run(db, run.id) if trial.score]
+    return [trial for trial in trials.of_run(ws.db, run.id) if trial.score]
 
 
-def give(db: Database, run: Run, trial: Trial, value: float, person: str, note: str = "") -> None:
+def give(ws: Workspace, run: Run, trial: Trial, value: float, person: str, note: str = "") -> None:
     if trial.score is None:
         raise InputError("Only an answer that the judge has scored can be labelled.")
     label = new_label(value, run.judge.scale, person, note)
-    labels.add(db, [(_case_of(db, run, trial), trial, label)])
+    labels.add(ws.db, [(_case_of(ws, run, trial), trial, label)])
 
 
-def withdraw(db: Database, run: Run, trial: Trial, person: str) -> None:
-    labels.withdraw(db, _case_of(db, run, trial), trial, person)
+def withdraw(ws: Workspace, run: Run, trial: Trial, person: str) -> None:
+    labels.withdraw(ws.db, _case_of(ws, run, trial), trial, person)
 
 
-def given_to(db: Database, run: Run, trial: Trial) -> list[Label]:
+def given_to(ws: Workspace, run: Run, trial: Trial) -> list[Label]:
     """Return each person's latest label of the answer. The last one counts."""
-    stored = labels.of_answer(db, _case_of(db, run, trial), trial)
+    stored = labels.of_answer(ws.db, _case_of(ws, run, trial), trial)
     every = [label for label in stored if label.scale == run.judge.scale]
     latest = {label.person: place for place, label in enumerate(every)}
     return [every[place] for place in sorted(latest.values())]
 
 
-def _case_of(db: Database, run: Run, trial: Trial) -> CaseSummary:
-    [case] = suites.cases(db, suites.of_run(db, run), [trial.case_id])
+def _case_of(ws: Workspace, run: Run, trial: Trial) -> CaseSummary:
+    [case] = suites.cases(ws.db, suites.of_run(ws.db, run), [trial.case_id])
     return case

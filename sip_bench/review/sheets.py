@@ -76,7 +76,7 @@ def store_sheet(
     else:
         cases = {case.id: case for case in suites.case_summaries(ws.db, suites.of_run(ws.db, run))}
         by_case: dict[str, list[Trial]] = {}
-        for trial in scored_trials(ws.db, run):
+        for trial in scored_trials(ws, run):
             by_case.setdefault(trial.case_id, []).append(trial)
         chosen = [(_trial(table, row, columns, by_case), label) for row, label in given]
         labels.add(ws.db, [(cases[trial.case_id], trial, label) for trial, label in chosen])

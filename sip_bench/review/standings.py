@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from sip_bench.core.records.votes import Ruling, Vote
 from sip_bench.core.text import count
 from sip_bench.review.contests import Contest
+from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.agreement import Agreement, agreement
 from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Game, PlayerStanding, rank
 from sip_bench.store import votes
-from sip_bench.store.database import Database
 
 _RESULTS = {"first": 1.0, "second": 0.0, "tie": 0.5, "both bad": 0.5}
 _SWAPPED = {"first": "second", "second": "first", "tie": "tie"}
@@ -27,17 +27,17 @@ class VoteRanking:
     """The headline names one contender as ahead of all the others."""
 
 
-def votes_in(db: Database, contest: Contest | None) -> list[Vote]:
+def votes_in(ws: Workspace, contest: Contest | None) -> list[Vote]:
     """Return the votes that a contest's ranking draws on."""
-    return votes.of_contest(db, contest.pool if contest else None)
+    return votes.of_contest(ws.db, contest.pool if contest else None)
 
 
-def rulings_in(db: Database, contest: Contest) -> list[Ruling]:
-    return votes.rulings(db, contest.pool)
+def rulings_in(ws: Workspace, contest: Contest) -> list[Ruling]:
+    return votes.rulings(ws.db, contest.pool)
 
 
-def judging_cost(db: Database, contest: Contest, judge: str) -> float | None:
-    return votes.judging_cost(db, contest.pool, judge)
+def judging_cost(ws: Workspace, contest: Contest, judge: str) -> float | None:
+    return votes.judging_cost(ws.db, contest.pool, judge)
 
 
 def ranking(

@@ -25,6 +25,7 @@ from tests.browser.dashboard import QUIET, download, find_chromium, loaded, open
 from tests.fakes.coach import finished_run
 from tests.screenshots import stage
 from tests.sums import add_sums
+from tests.workspaces import workspace
 
 SIZES = (100, 10_000)
 VARIANTS = 5
@@ -96,7 +97,7 @@ def measure(db, page, url, sizes, peak):
         open_view(page, f"{url}/settings?{time.time()}")
         for run in runs:
             [trial] = trials.of_cases(db, run.id, ["c0"])
-            labels.give(db, run, trial, 5, new_id())
+            labels.give(workspace(db), run, trial, 5, new_id())
 
     def load(link):
         page.goto(link)

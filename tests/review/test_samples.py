@@ -170,7 +170,7 @@ def test_chosen_rows_give_no_win_until_every_pair_is_labelled(db):
     result = pair.store(chosen[:30])
     assert (result.verdict, pair.report().comparison.corrected) == ("INCONCLUSIVE", None)
     assert "only with labels that are no random sample" in result.reason
-    agreed = labels.scored_trials(db, pair.baseline)
+    agreed = labels.scored_trials(workspace(db), pair.baseline)
     sip_bench.import_labels(
         pair.baseline.id, [{"id": t.case_id, "score": t.score.value} for t in agreed]
     )
@@ -194,7 +194,7 @@ def test_labels_that_tuned_a_judge_neither_correct_its_verdict_nor_count_in_its_
     stored.add_alignment(db, {"id": "a", "starting_rubric": "", "rubric": "Found."}, tuning)
     judge = pair.run.judge.model_copy(update={"rubric": "Found, and then edited."})
     metrics = [pair.run.metrics[0].model_copy(update={"judge": judge})]
-    answers = [trial.output for trial in labels.scored_trials(db, pair.baseline)]
+    answers = [trial.output for trial in labels.scored_trials(workspace(db), pair.baseline)]
     scores = [int(answer.split()[-1]) for answer in answers]
     pair.baseline = finished_run(db, pair.suite, "acme/simba", answers, scores, metrics=metrics)
     report = pair.report(pair.candidate("New", metrics=metrics))
@@ -233,7 +233,7 @@ def test_a_workbook_holds_no_formula_and_loads_when_filled_in_without_a_baseline
     book.save("sheet.xlsx")
     table = sheets.read_sheet(File.read("sheet.xlsx"))
     assert sheets.store_sheet(workspace(db), run, table, "Amina") == (1, 1)
-    [label] = filter(None, (trial.label for trial in labels.scored_trials(db, run)))
+    [label] = filter(None, (trial.label for trial in labels.scored_trials(workspace(db), run)))
     assert (label.value, label.note, label.person, label.blind) == (7.5, "Close", "Amina", True)
 
 

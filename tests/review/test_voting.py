@@ -10,7 +10,9 @@ from tests.workspaces import workspace
 def vote_for(db, contest, wanted, voter=""):
     """Votes on every pair for the answer that holds this text. Gives the sides it was on."""
     sides = []
-    while ballot := ballots.next_ballot(contest, voter, ballots.cast_by(db, contest, voter)):
+    while ballot := ballots.next_ballot(
+        contest, voter, ballots.cast_by(workspace(db), contest, voter)
+    ):
         sides.append(
             "left" if wanted in ballot.left else "right" if wanted in ballot.right else "tie"
         )
@@ -25,7 +27,9 @@ def headline(db, contest):
 @pytest.fixture
 def contest_of(db, models):
     models.answer = lambda body: "Jibu " + body["model"][::-1]
-    return lambda names, **options: contests.of_side_by_side(db, sent(db, names, **options).id)
+    return lambda names, **options: contests.of_side_by_side(
+        workspace(db), sent(db, names, **options).id
+    )
 
 
 def test_sides_are_shuffled_and_votes_reach_the_right_run(db):
@@ -49,21 +53,24 @@ def test_a_double_click_counts_once_and_undo_brings_back_only_ones_own_ballot(db
     mine, hers = (ballots.next_ballot(contest, voter, []) for voter in ("", "amina"))
     for vote in (mine.vote("left"), mine.vote("right"), hers.vote("both bad")):
         votes.add(db, [vote])
-    assert (len(contest.pairs), ballots.cast_by(db, contest, "")) == (3, [mine.vote("left")])
+    assert (len(contest.pairs), ballots.cast_by(workspace(db), contest, "")) == (
+        3,
+        [mine.vote("left")],
+    )
     votes.undo(db, contest.id, "")
     assert votes.of_contest(db, contest.id) == [hers.vote("both bad")]
-    assert ballots.next_ballot(contest, "", ballots.cast_by(db, contest, "")) == mine
+    assert ballots.next_ballot(contest, "", ballots.cast_by(workspace(db), contest, "")) == mine
     side_by_side.delete(db, contest.id)
     assert db.query("select * from votes") == []
 
 
 def test_choosing_the_best_is_a_vote_against_each_other_answer_and_is_undone_whole(db, contest_of):
     contest = contest_of(["one", "two", "three", "four"])
-    ballots.choose_best(db, contest, "", "three")
-    cast = ballots.cast_by(db, contest, "")
+    ballots.choose_best(workspace(db), contest, "", "three")
+    cast = ballots.cast_by(workspace(db), contest, "")
     assert (len(cast), ballots.favourite(cast)) == (3, "three")
     votes.undo(db, contest.id, "")
-    assert ballots.cast_by(db, contest, "") == []
+    assert ballots.cast_by(workspace(db), contest, "") == []
 
 
 def test_the_line_up_does_not_follow_the_order_typed_or_the_alphabet(contest_of):
@@ -74,7 +81,9 @@ def test_the_line_up_does_not_follow_the_order_typed_or_the_alphabet(contest_of)
 
 def test_a_model_that_signs_its_answer_is_not_given_away(db, models):
     models.answer = lambda _: "I am Claude by Anthropic (acme/Tiny-1, not GPT-4o). A llama tinyest."
-    contest = contests.of_side_by_side(db, sent(db, ["acme/tiny-1", "tiny"], "What is a llama?").id)
+    contest = contests.of_side_by_side(
+        workspace(db), sent(db, ["acme/tiny-1", "tiny"], "What is a llama?").id
+    )
     hidden = ballots.HIDDEN
     assert ballots.next_ballot(contest, "", []).left == (
         f"I am {hidden} by {hidden} ({hidden}, not {hidden}). A llama tinyest."

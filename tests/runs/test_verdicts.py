@@ -82,12 +82,12 @@ def test_a_correction_moves_the_totals_and_the_verdict_until_it_is_cleared(db, s
     stored = runs.find(db, candidate["run_id"])
     [trial] = trials.of_cases(db, stored.id, ["c9"])
 
-    labels.give(db, stored, trial, 0, "Amina", "A lucky guess")
+    labels.give(workspace(db), stored, trial, 0, "Amina", "A lucky guess")
     report = cli("report", "--run-id", candidate["run_id"], "--json").json
     assert (report["verdict"], report["mean"]) == ("INCONCLUSIVE", 0.95)
     assert "People corrected 1 score; the figures use theirs." in report["notes"]
 
-    labels.withdraw(db, stored, trial, "Amina")
+    labels.withdraw(workspace(db), stored, trial, "Amina")
     assert cli("report", "--run-id", candidate["run_id"], "--json").json == candidate
 
 

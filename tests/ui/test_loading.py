@@ -16,6 +16,6 @@ def test_a_run_is_kept_until_a_score_is_corrected_and_then_its_old_copy_is_freed
     loading.report(workspace(db), run)
     assert loading.results(workspace(db), run) is before()
 
-    labels.give(db, run, trials.of_run(db, run.id)[0], 5, "Amina")
+    labels.give(workspace(db), run, trials.of_run(db, run.id)[0], 5, "Amina")
     loading.report(workspace(db), run)
     assert before() is None

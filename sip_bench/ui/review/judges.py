@@ -4,15 +4,14 @@ import streamlit as st
 
 from sip_bench.core.records import Run
 from sip_bench.reports import people
-from sip_bench.review.judges import disagreements_table, judges_table
-from sip_bench.runs.judge_records import checked_judges
+from sip_bench.review.judges import disagreements_table, judges_of, judges_table
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import notices, url
 from sip_bench.ui.document import show_blocks
 
 
 def show_judges(ws: Workspace, run: Run) -> None:
-    judges = checked_judges(ws.db, run)
+    judges = judges_of(ws, run)
     record = judges[0].record
     notices.note(people.judges_record(run, record))
     if record is None:

@@ -25,7 +25,7 @@ def show_judging(ws: Workspace, contest: Contest) -> None:
         )
     with notices.problems_shown():
         _offer_judge(ws, contest)
-    rulings = standings.rulings_in(ws.db, contest)
+    rulings = standings.rulings_in(ws, contest)
     if judges := list(dict.fromkeys(ruling.judge for ruling in rulings)):
         st.subheader("Whom the judge prefers", anchor=False)
         if (judge := url.read("judge", judges[0])) not in judges:
@@ -55,7 +55,7 @@ def _offer_judge(ws: Workspace, contest: Contest) -> None:
     if not contest.between_runs and st.toggle(
         "Judge every side-by-side, and not only this one", **url.bound("all", False)
     ):
-        contests += [each for each in of_all_side_by_sides(ws.db) if each.id != contest.id]
+        contests += [each for each in of_all_side_by_sides(ws) if each.id != contest.id]
     if not name.strip():
         return
     judge = usable_model(ws.settings, name)
@@ -80,7 +80,7 @@ def _show_rulings(ws: Workspace, contest: Contest, rulings: list[Ruling]) -> Non
     where = "of these two runs" if contest.between_runs else "from all side-by-sides"
     st.text(
         f"{judge} judged {count(total, 'pair')} {where}. "
-        f"Cost: {dollars(standings.judging_cost(ws.db, contest, judge))}."
+        f"Cost: {dollars(standings.judging_cost(ws, contest, judge))}."
     )
     notices.note(
         f"It changed its mind when the order changed on {torn:,} of {count(total, 'pair')} "
@@ -89,7 +89,7 @@ def _show_rulings(ws: Workspace, contest: Contest, rulings: list[Ruling]) -> Non
     if ranking := standings.ranking(rulings, contest):
         show_ranking(ranking)
     st.subheader("Does it agree with people?", anchor=False)
-    if agreement := standings.judge_against_people(rulings, standings.votes_in(ws.db, contest)):
+    if agreement := standings.judge_against_people(rulings, standings.votes_in(ws, contest)):
         show_agreement(agreement, "pair")
     else:
         notices.note("Nobody has voted on a pair that it judged. Vote on some to find out.")

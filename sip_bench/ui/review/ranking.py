@@ -18,7 +18,7 @@ from sip_bench.ui import figures, notices
 
 
 def show_peoples_ranking(ws: Workspace, contest: Contest | None = None) -> None:
-    cast = standings.votes_in(ws.db, contest)
+    cast = standings.votes_in(ws, contest)
     found = ranking(cast, contest)
     if found is None:
         notices.note("There are no votes yet. Vote on some pairs, and the ranking appears here.")

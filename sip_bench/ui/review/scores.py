@@ -16,7 +16,7 @@ from sip_bench.ui.transcript import show_images, show_transcript
 
 
 def show_scores(ws: Workspace, run: Run, person: str) -> None:
-    if not (trials := labels.scored_trials(ws.db, run)):
+    if not (trials := labels.scored_trials(ws, run)):
         notices.note("The judge has scored nothing in this run yet. See it on the Runs page.")
         return
     cases = {case.id: case for case in suites.case_summaries(ws, suites.of_run(ws, run))}
@@ -81,7 +81,7 @@ def _show_trial(ws: Workspace, run: Run, trial: Trial, case: CaseSummary) -> Non
 
 def _offer_score(ws: Workspace, run: Run, trials: list[Trial], place: int, person: str) -> None:
     trial, (lowest, highest) = trials[place], run.judge.scale
-    given = labels.given_to(ws.db, run, trial)
+    given = labels.given_to(ws, run, trial)
     own = next((label for label in given if label.person == person), None)
     # The widgets' keys change with the stored label, so that they never show a stale one.
     key = f"{trial.id} {own}"
@@ -91,11 +91,11 @@ def _offer_score(ws: Workspace, run: Run, trials: list[Trial], place: int, perso
     def save(value: float | None, note: str) -> url.View:
         if value is None:
             raise InputError("Type your score first, or press “The judge is right”.")
-        labels.give(ws.db, run, trial, value, person, note)
+        labels.give(ws, run, trial, value, person, note)
         return following
 
     def withdraw(whose: str) -> url.View:
-        labels.withdraw(ws.db, run, trial, whose)
+        labels.withdraw(ws, run, trial, whose)
         return this
 
     earlier_note = own.note if own else ""

@@ -37,9 +37,9 @@ def choose_task(ws: Workspace) -> None:
 def _side_by_side(ws: Workspace) -> None:
     if earlier := side_by_side.newest_first(ws):
         with st.container(horizontal=True):
-            if following := next_message(ws.db, voter()):
+            if following := next_message(ws, voter()):
                 url.button("Vote on the next", _ballot(following.id), type="primary")
-            if newest := next(of_all_side_by_sides(ws.db), None):
+            if newest := next(of_all_side_by_sides(ws), None):
                 judging = url.view("review", side_by_side=newest.id, view="judge", all=True)
                 url.button("Have a model judge them all", judging)
         list_earlier(earlier, _ballot, partial(_votes_cast, ws))
@@ -54,10 +54,10 @@ def _ballot(side_by_side_id: str) -> url.View:
 
 def _votes_cast(ws: Workspace, side_by_side_id: str) -> str:
     try:
-        contest = of_side_by_side(ws.db, side_by_side_id)
+        contest = of_side_by_side(ws, side_by_side_id)
     except InputError:
         return "Still answering"
-    cast, pairs = len(cast_by(ws.db, contest, voter())), len(contest.pairs)
+    cast, pairs = len(cast_by(ws, contest, voter())), len(contest.pairs)
     if cast < pairs:
         return f"{cast:,} of {count(pairs, 'pair')}"
     return "✓ Done" if pairs else "No pair"

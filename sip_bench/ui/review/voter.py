@@ -12,10 +12,10 @@ from sip_bench.ui import browser, once
 
 def ask_voter(ws: Workspace) -> str:
     """A name takes over no votes by itself, since a colleague may have cast them."""
-    if _ask_name() and (nameless := ballots.count_votes(ws.db, _nameless())):
+    if _ask_name() and (nameless := ballots.count_votes(ws, _nameless())):
         once.button(
             f"Count this browser's {count(nameless, 'nameless vote')} as mine",
-            partial(ballots.claim_votes, ws.db, _nameless(), voter()),
+            partial(ballots.claim_votes, ws, _nameless(), voter()),
             key="claim votes",
             type="tertiary",
         )

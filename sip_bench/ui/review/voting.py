@@ -23,12 +23,12 @@ _CHOICES: dict[Choice, tuple[str, str]] = {
 
 
 def show_voting(ws: Workspace, contest: Contest, voter: str) -> None:
-    cast = ballots.cast_by(ws.db, contest, voter)
+    cast = ballots.cast_by(ws, contest, voter)
     ballot = ballots.next_ballot(contest, voter, cast, seed=browser.identity())
     if ballot is None:
         notices.success(_tally(contest, cast))
         with st.container(horizontal=True):
-            if not contest.between_runs and (following := next_message(ws.db, voter)):
+            if not contest.between_runs and (following := next_message(ws, voter)):
                 place = url.view("review", side_by_side=following.id)
                 url.button("Next message", place, type="primary", shortcut="N")
             _offer_undo(ws, contest, voter, cast)
@@ -58,12 +58,12 @@ def show_voting(ws: Workspace, contest: Contest, voter: str) -> None:
 def _offer_choices(ws: Workspace, ballot: Ballot) -> None:
     for choice, (label, shortcut) in _CHOICES.items():
         # The key is the ballot's own, so that a late click cannot land on the next pair.
-        vote = partial(ballots.cast, ws.db, ballot, choice)
+        vote = partial(ballots.cast, ws, ballot, choice)
         once.button(label, vote, key=f"{choice} {ballot.token}", shortcut=shortcut)
 
 
 def _offer_undo(ws: Workspace, contest: Contest, voter: str, cast: list[Vote]) -> None:
-    undo = partial(ballots.undo, ws.db, contest, voter)
+    undo = partial(ballots.undo, ws, contest, voter)
     once.button("Undo", undo, type="tertiary", shortcut="U", disabled=not cast)
 
 

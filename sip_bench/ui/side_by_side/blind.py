@@ -19,11 +19,11 @@ def names_hidden(ws: Workspace, found: SideBySide) -> bool:
     """For each voter anew, so that a colleague who is sent the link can choose blind too."""
     if not (found.blind and len(found.good_answers) > 1) or st.session_state.get(_peeked(found)):
         return False
-    return not ballots.cast_by(ws.db, contests.of_side_by_side(ws.db, found.id), voter())
+    return not ballots.cast_by(ws, contests.of_side_by_side(ws, found.id), voter())
 
 
 def ask_for_choice(ws: Workspace, found: SideBySide) -> None:
-    contest = contests.of_side_by_side(ws.db, found.id)
+    contest = contests.of_side_by_side(ws, found.id)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Which answer is best?", anchor=False)
         name = ask_voter(ws)
@@ -34,17 +34,13 @@ def ask_for_choice(ws: Workspace, found: SideBySide) -> None:
             st.markdown(f"**Answer {_letter(place)}**")
             show_tool_calls(acted[model])
             st.text(answers[model])
-            choose = partial(ballots.choose_best, ws.db, contest, name, model)
+            choose = partial(ballots.choose_best, ws, contest, name, model)
             once.button(f"Choose {_letter(place)}", choose)
     if failed := len(found.answers) - len(answers):
         notices.warning(f"{count(failed, 'model')} gave no answer. You will see why afterwards.")
     with st.container(horizontal=True):
-        once.button(
-            "They are equally good", partial(ballots.call_even, ws.db, contest, name, "tie")
-        )
-        once.button(
-            "They are all bad", partial(ballots.call_even, ws.db, contest, name, "both bad")
-        )
+        once.button("They are equally good", partial(ballots.call_even, ws, contest, name, "tie"))
+        once.button("They are all bad", partial(ballots.call_even, ws, contest, name, "both bad"))
         peek = partial(st.session_state.update, {_peeked(found): True})
         st.button("Just show the names", type="tertiary", on_click=peek)
 
@@ -53,8 +49,8 @@ def show_choice(ws: Workspace, found: SideBySide) -> None:
     """Who was behind each letter."""
     if not (found.blind and len(found.good_answers) > 1):
         return
-    contest = contests.of_side_by_side(ws.db, found.id)
-    best = ballots.favourite(ballots.cast_by(ws.db, contest, voter()))
+    contest = contests.of_side_by_side(ws, found.id)
+    best = ballots.favourite(ballots.cast_by(ws, contest, voter()))
     notices.note(
         "\n".join(
             f"Answer {_letter(place)} was {model}{', your choice' * (model == best)}."
