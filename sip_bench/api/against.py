@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sip_bench.api.experiment_file import Written, find
 from sip_bench.core.errors import InputError
-from sip_bench.core.project import FILE, Entry, Project
+from sip_bench.core.project import FILE, Entry, Project, ProviderEntry
 from sip_bench.core.records import Variant
 from sip_bench.core.records.targets import Endpoint
 from sip_bench.core.settings import Settings
@@ -61,9 +61,12 @@ def versions(settings: Settings, checkout: Checkout, name: str | None) -> Versio
         given_project=theirs.model_copy(update={"judges": judges}),
         judge_folders=folders,
     )
+    providers = _at_old_prices(settings.project, old_project)
     today = replace(
         settings,
-        given_project=settings.project.model_copy(update={"judges": judges}),
+        given_project=settings.project.model_copy(
+            update={"judges": judges, "providers": providers}
+        ),
         judge_folders=folders,
         merge_base=merge_base,
     )
@@ -106,6 +109,16 @@ def _safeguards_of_both(old: Written, todays: Written) -> dict[str, list[str]]:
         "musts": both(old.entry.musts, todays.entry.musts),
         "guards": both(old.entry.guards, todays.entry.guards),
     }
+
+
+def _at_old_prices(now: Project, old: Project) -> dict[str, ProviderEntry]:
+    """A pull request could otherwise pass a guard on cost by declaring a lower price."""
+    providers = dict(now.providers)
+    for name in now.providers.keys() & old.providers.keys():
+        ours, theirs = now.providers[name], old.providers[name]
+        prices = {"price": theirs.price or ours.price, "prices": ours.prices | theirs.prices}
+        providers[name] = ours.model_copy(update=prices)
+    return providers
 
 
 def _judges(written: Written, settings: Settings) -> list[str]:

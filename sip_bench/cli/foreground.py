@@ -65,7 +65,7 @@ def conclude(
     (say if as_json else show)(wording.in_brief(report))
     if as_json:
         _print(FORMATS["json"].pieces(report))
-    for path in _write_reports(report):
+    for path in write_reports(report):
         say(f"Wrote {path}")
     sides = [report.results, *([report.comparison.baseline] if report.comparison else [])]
     unfinished = any(
@@ -79,7 +79,7 @@ def conclude(
     # A confirmation changes the verdict of the run that it confirms, which `promote` follows.
     if run.confirms and run.baseline_id and not (winner := api.runs.find(ws, run.confirms)).try_out:
         confirmed = report_to_write(ws, winner, threshold)
-        _write_reports(confirmed)
+        write_reports(confirmed)
         say(f"Run {winner.id} is now {confirmed.verdict}. {wording.headline(confirmed)}")
         failure = failure or confirmed.gate_failure(gate)
     return _exit_status(report.verdict, failure, unfinished=unfinished)
@@ -96,7 +96,7 @@ def conclude_experiment(
     if as_json:
         _print(whole.as_json())
     for report in (*whole.own_runs, *whole.confirmations):
-        _write_reports(report)
+        write_reports(report)
     stem = REPORTS / f"experiment-{experiment.id}"
     for name in ("html", "md", "json"):
         _save(stem.with_suffix(f".{name}"), pieces_of_several(whole, name), whole.leader.run.id)
@@ -117,7 +117,7 @@ def conclude_ranking(ranking: Ranking, gate: str | None, threshold: float, *, as
     if as_json:
         _print(ranking.as_json())
     for report in ranking.reports:
-        for path in _write_reports(report):
+        for path in write_reports(report):
             say(f"Wrote {path}")
     unfinished = [report for report in ranking.reports if report.results.incomplete]
     for report in unfinished:
@@ -154,7 +154,7 @@ def _print(pieces: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
-def _write_reports(report: Report) -> list[Path]:
+def write_reports(report: Report) -> list[Path]:
     paths = []
     for kind in (FORMATS["json"], FORMATS["md"]):
         paths.append(REPORTS / kind.file_name(report))

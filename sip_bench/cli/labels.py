@@ -46,6 +46,7 @@ def labels(
 ) -> None:
     """Have people label a sample of answers, which corrects the verdict for the judge's bias."""
     from sip_bench.api.labels import export_sheet, import_sheet
+    from sip_bench.cli.foreground import write_reports
     from sip_bench.reports import people, wording
     from sip_bench.reports.formats.json import comparison_fields
     from sip_bench.review.sheets import what_was_stored
@@ -70,6 +71,7 @@ def labels(
         assert source
         stored, blank = import_sheet(ws, run, source, by)
         report = api.reports.report(ws, run.id)
+    write_reports(report)  # Those on disk would keep the verdict from before the labels.
     lines = [what_was_stored(stored, blank), *people.sample_notes(report.comparison)]
     (say if as_json else show)("\n".join([*lines, wording.in_brief(report)]))
     if as_json:

@@ -120,7 +120,7 @@ def _standing(report: Report, comparison: Comparison) -> str:
     """A verdict against a run that is not the baseline in force is no reason to ship."""
     suite, against = report.results.suite, comparison.baseline
     against_id = against.run.confirms or against.run.id
-    if report.is_baseline:
+    if report.is_baseline and suite.id == against.suite.id:
         return " This run is now the suite's baseline."
     if suite.id == against.suite.id and suite.baseline_id not in (
         None,

@@ -169,7 +169,8 @@ def _ranked(
         if other not in (one, best) and not other.blocked_by:
             test = tests.no_worse(one, other)
             doubted = {LENGTH, TRY_OUT} & set(test.decision.held_by)
-            if doubted or test.on_goal.verdict is not Verdict.DEPLOY:
+            unlike = test.decision.verdict is Verdict.INCOMPLETE
+            if doubted or unlike or test.on_goal.verdict is not Verdict.DEPLOY:
                 return replace(one, standing=Standing.UNSETTLED, next_step=test.next_step)
     if musts := _musts_kept_by_others(one, field, tests):
         return replace(one, standing=Standing.BLOCKED, blocked_by=musts)

@@ -167,3 +167,13 @@ def test_a_server_or_an_absolute_path_cannot_stand_for_the_merge_base(project, m
     project("[]", baseline=f'{{ target = "{command}" }}')
     git("commit", "--all", "--message=A command")
     assert "which is today's code" in against("change").err
+
+
+def test_a_pull_request_cannot_lower_a_price_to_pass_its_guard(project, models, against):
+    project("[]", 'guards = ["cost:20%"]', baseline='{ model = "own:m" }', cases=8)
+    prices = "prices = { m = { input = 1, output = 0 }, big = { input = 90, output = 0 } }"
+    TOML.write_text(f'{TOML.read_text()}\n[providers.own]\nurl = "{models.url}/v1"\n{prices}')
+    branch_off()
+    edit(TOML, "own:m", "own:big")
+    edit(TOML, "input = 90", "input = 1")
+    assert against().json["candidates"][0]["comparison"]["blocked_by"] == ["cost"]

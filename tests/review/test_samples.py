@@ -85,6 +85,7 @@ def test_a_sheet_takes_a_biased_judges_win_away_in_every_report(flattered, cli):
     corrected = done["comparison"]["corrected"]
     assert (done["stored"], corrected["labels"]) == (80, 40)
     assert done["verdict"] in ("INCONCLUSIVE", "EQUIVALENT")
+    assert done["verdict"] in Path(f"reports/benchmark-{run}.md").read_text().splitlines()[0]
     assert corrected["interval"][0] < 0 < corrected["interval"][1] < 1
     assert done["comparison"]["by_judge"]["delta"] == pytest.approx(1)
 

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from sip_bench.core.records import ConfirmationResult
+from sip_bench.core.records import ConfirmationResult, FunctionJudge, Metric
 from sip_bench.verdicts import gates
+from sip_bench.verdicts.choice import choose
 from sip_bench.verdicts.comparison import compare
 from tests.verdicts.sides import HIGH, LOW, changed, priced, side
 
@@ -32,3 +33,12 @@ def test_the_gate_on_cases_sees_a_block_behind_missing_cases():
 def test_a_run_from_elsewhere_is_held_to_the_baselines_allowance():
     baseline = changed(priced(side(LOW), 0.001), allowances={"cost": 0.2})
     assert compare(baseline, priced(side(HIGH), 0.002)).decision.blocked_by == ["cost"]
+
+
+def test_a_model_is_not_chosen_over_one_that_a_function_judged_at_another_time():
+    def judged(results):
+        judge = FunctionJudge(name="python:judges:score", scale=results.scale, code_hash="same")
+        return changed(results, metrics=[Metric(judge=judge)])
+
+    assert choose([side(LOW), side(HIGH)], {}).chosen is not None
+    assert choose([judged(side(LOW)), judged(side(HIGH))], {}).chosen is None
