@@ -100,14 +100,20 @@ def set_waiting(db: Database, lease: UUID, *, waiting: bool) -> None:
 
 
 def hold(db: Database, job_id: str, lease: UUID | None, holds: Sequence[Hold]) -> None:
-    """Replace what a lease holds. With no lease, add these calls as lost."""
+    """Replace what a lease holds. With no lease, add these calls as lost.
+
+    This need only outlive our own process, so nobody waits for the disk.
+    """
     db.query(
-        """with released as (delete from holds where job_id = %(job)s and lease = %(lease)s)
-           insert into holds
-           select %(job)s, %(lease)s, step, model, count(*), sum(reserved_usd), sum(guessed_usd),
-                  bool_or(may_pass_cap)
-           from json_populate_recordset(null::holds, %(holds)s)
-           where exists (select from jobs where id = %(job)s) group by step, model""",
+        """with released as (delete from holds where job_id = %(job)s and lease = %(lease)s),
+           held as (
+               insert into holds
+               select %(job)s, %(lease)s, step, model, count(*), sum(reserved_usd),
+                      sum(guessed_usd), bool_or(may_pass_cap)
+               from json_populate_recordset(null::holds, %(holds)s)
+               where exists (select from jobs where id = %(job)s) group by step, model
+           )
+           select set_config('synchronous_commit', 'off', true)""",
         job=job_id,
         lease=lease,
         holds=as_json([each._asdict() for each in holds]),

@@ -113,6 +113,14 @@ class Bench:
     def open(self):
         yield from self.beside_earlier("1,000 cases", 6.25)
 
+    def capped(self):
+        """A cap that was given has every call set its money aside in the database."""
+        source, flags = ["--cases", write_sums(1000)], ["--concurrency", 64, "--max-cost", 50]
+        for program in programs():
+            timed = middle(lambda program=program: self.once(program, source, 1000, 2, *flags))
+            whose = "1,000 cases under a cap" if program == OURS else "The earlier release, capped"
+            yield f"{whose}: {timed.against(6.25)}"
+
     def open_inspect(self):
         yield f"Inspect, 1,000 cases: {self.inspect().against(6.25)}"
 
@@ -181,7 +189,7 @@ class Bench:
 
 
 ROWS = ["open", "open_inspect", "limited", "limited_inspect", "agent", "growth", "help", "cancel"]
-ROWS += ["no_calls"]
+ROWS += ["no_calls", "capped"]
 
 
 def programs():

@@ -78,7 +78,19 @@ def test_replies_that_grow_pass_a_given_cap_by_one_call_at_most(model, db, model
     stopped = run(model, "--max-cost", 0.1)
     assert stopped.status == 3
     assert 0.09 < stopped.json["cost_usd"] <= 0.1 + 0.008
-    assert models.peak_in_flight > 1
+
+
+def test_calls_go_together_while_their_longest_replies_fit_the_cap(sums, models, run):
+    declare_price(models, 1)
+
+    def answer(body):
+        if len(models.chats) > 1:
+            wait_until(lambda: len(models.chats) >= 6)
+        return of_length(10, body)
+
+    models.answer = answer
+    assert run("paid:m", "--max-cost", 0.0045, "--max-tokens", 1000).status == 0
+    assert models.peak_in_flight in (4, 5)  # The fifth is the one that may pass the cap.
 
 
 @pytest.mark.parametrize("fault", ["timeout", "dropped", "504"])
