@@ -1,6 +1,7 @@
 """Storing, resuming and cancelling runs, and the jobs that they belong to."""
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import JobKind, Run, Status
 from sip_bench.core.records.runs import MIXED
 from sip_bench.runs import safeguards
@@ -41,6 +42,11 @@ def reopen_job(ws: Workspace, job_id: str | None, max_cost: float | None = None)
             raise InputError("This run is part of a search. Start that search again to go on.")
         if max_cost is not None and job.status is Status.RUNNING:
             raise InputError(f"{job.title} is under way. Cancel it before changing its cap.")
+        if max_cost and job.max_cost is None and (unpriced := jobs.never_priced(ws.db, job.id)):
+            raise InputError(
+                f"The cost of {unpriced[0]} so far is unknown, so a cap on cost cannot be kept. "
+                f"Go on without {option('max_cost')}."
+            )
         jobs.set_caps(ws.db, job.id, max_cost or job.max_cost, job.max_calls)
         renew_token_cap(ws.db, job)
         return [run_id for run_id in job.run_ids if reopen(ws, run_id)]

@@ -153,6 +153,16 @@ def add_unpriced(db: Database, job_id: str, model: str, tokens: int) -> None:
     )
 
 
+def never_priced(db: Database, job_id: str) -> list[str]:
+    """Name the models and agents for which none of the job's calls has shown a cost."""
+    rows = db.query(
+        """select model from tallies where job_id = %(id)s
+           group by model having sum(unpriced_calls) = sum(calls) and sum(spent_usd) = 0""",
+        id=job_id,
+    )
+    return [row["model"] for row in rows]
+
+
 def attach(db: Database, job_id: str, suite_id: str | None, subject_id: str) -> None:
     """Record what the job has made."""
     db.query(

@@ -54,7 +54,9 @@ def test_at_an_unknown_price_tokens_are_capped_and_resuming_allows_more(
     stopped = run("gets-10", "--concurrency", 1)
     assert (stopped.status, len(models.chats)) == (3, 4)
     assert "32,040 tokens" in stopped.err
-    cli("resume", "--run-id", stopped.json["run_id"])
+    again = ("resume", "--run-id", stopped.json["run_id"])
+    assert "cannot be kept" in cli(*again, "--max-cost", 1).err
+    cli(*again)
     assert len(models.chats) == 8
 
 

@@ -103,4 +103,9 @@ select job_id, step, model, count(*), count(*) - count(cost_usd),
        sum(coalesce(cost_usd, assumed_usd, 0)), max(coalesce(cost_usd, assumed_usd, 0))
 from calls where job_id is not null and not reused group by job_id, step, model;
 
+-- A cap could be given at an unknown price, and would now stop every call. It becomes the default.
+update jobs set max_cost = null, expected_usd = max_cost / 3
+where kind = 'runs' and max_cost is not null
+and id in (select job_id from tallies where unpriced_calls = calls);
+
 alter table runs drop max_cost, drop max_calls, drop spent_usd;
