@@ -108,8 +108,10 @@ class Library:
                 f'LANGFUSE_PROMPT_LABEL is "{label}" here, so runs still prefer the versions '
                 "that have that label. Unset it to use production."
             )
+        elif suite_id:
+            follows = "Other suites keep their own."
         else:
-            follows = "Other suites keep their own." if suite_id else "Plain runs now use them."
+            follows = "The next plain run of any suite uses the promoted prompts."
         return [*(done or ["Production already has these texts, so no label was moved."]), follows]
 
     def give_label(
