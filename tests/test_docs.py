@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 import typer
 import yaml
@@ -19,17 +20,25 @@ from sip_bench.cli import app
 from sip_bench.core.records import Check, Prompt
 from sip_bench.judges import checks
 from sip_bench.runs import plan
-from sip_bench.store import runs
+from sip_bench.store import runs, suites
 from sip_bench.youtube.sources.sample import sample_channel
 from tests.fakes.models import shape_of, text_of
 from tests.fakes.youtube import serving_youtube
+from tests.improve.desk import Desk, labelled_desk
 from tests.manual import Page
 from tests.sums import add_sums, by_skill, write_sums
 from tests.workspaces import workspace
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-HAVE_THEIR_OWN_TESTS = {"own-agent.md", "agents.md", "tutorial.md", "README.md", "experiments.md"}
+HAVE_THEIR_OWN_TESTS = {
+    "own-agent.md",
+    "agents.md",
+    "tutorial.md",
+    "README.md",
+    "experiments.md",
+    "labels.md",
+}
 _COMMAND = re.compile(
     r"^ {0,4}((?:[A-Z_]+=\S+ )*)sip-benchmark (.*)$(?:\n```\n\n```text\n((?s:.*?))```)?",
     re.MULTILINE,
@@ -138,6 +147,19 @@ def test_the_example_of_an_experiment_has_five_candidates(db, models, cli):
         Path(f"prompts/{name}.txt").write_text(f"Be {name}.")
     [command] = page.commands
     assert len(cli(*command, "--json").json["candidates"]) == 5
+
+
+def test_the_page_on_labels_exports_imports_and_aligns(db, models, cli):
+    models.answer = Desk(finds=0)
+    suites.describe(db, labelled_desk(db, pairs=10).suite_id, "support", "")
+    export, *others = Page("labels.md").commands
+    assert cli(*export).status == 0
+    book = openpyxl.load_workbook("labels.xlsx")
+    header, *rows = book.active.iter_rows()
+    for row in rows[:12]:
+        row[[cell.value for cell in header].index("score")].value = 5
+    book.save("labels.xlsx")
+    assert [cli(*command).status for command in others] == [0, 0]
 
 
 def test_the_checks_pass_and_fail_what_their_tables_say():
