@@ -95,4 +95,4 @@ def test_evaluate_picks_a_model(pick):
     with pytest.raises(AssertionError, match="Choose x/medium"):
         result.check("deploy")
     with pytest.raises(InputError, match="takes no model"):
-        evaluate("sums", lambda case: "1", judge="number", models=THREE)
+        evaluate("sums", "column:question", judge="number", models=THREE)

@@ -252,6 +252,7 @@ def test_labels_get_precision_recall_and_a_confusion_table(db):
     assert json.loads(result.report("json"))["labels"]["spam"] == {
         "precision": 2 / 3,
         "recall": 0.5,
+        "f1": pytest.approx(4 / 7),
         "answered": {"spam": 2, "not spam": 1, "(no label)": 1},
     }
     assert "| not spam | 3 | 1 | 0 |" in result.report("md")

@@ -71,7 +71,7 @@ select id, 'search', 'A search for a prompt', suite_id, id,
 from searches;
 
 -- The two sides of a confirmation become one job. The other runs are a job each.
-create temporary table owners on commit drop as
+create table owners as
 select id as run_id, coalesce(
     (select id from jobs where id = runs.search_id and (runs.try_out or runs.confirms is not null)),
     (select min(id) from runs as candidate where baseline_id = runs.id
@@ -91,6 +91,7 @@ where owners.job_id not in (select id from jobs) group by owners.job_id;
 
 update runs set job_id = owners.job_id from owners where run_id = id;
 update calls set job_id = owners.job_id from owners where owners.run_id = calls.run_id;
+drop table owners;
 update calls set job_id = case_id, case_id = ''
 where role = 'reflection' and case_id in (select id from jobs);
 update calls set case_id = '', repeat = case role
