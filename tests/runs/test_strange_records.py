@@ -28,7 +28,7 @@ def test_a_fault_of_ours_in_one_trial_leaves_that_one_unscored(sums, run, monkey
 
 
 def test_a_crash_does_not_look_like_a_failed_gate(sums, run, monkeypatch):
-    monkeypatch.setattr(plan, "estimate", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(plan, "estimate_run", lambda *_, **__: 1 / 0)
     crashed = run()
     assert (crashed.status, "ZeroDivisionError" in crashed.err) == (3, True)
 
