@@ -4,12 +4,12 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sip_bench.core.records import Progress, Run, now
+from sip_bench.core.records import JobKind, Progress, Run, now
 from sip_bench.core.settings import Settings
-from sip_bench.core.stopping import stoppable
 from sip_bench.experiments import running
 from sip_bench.experiments.planning import plan
 from sip_bench.llm.providers import default_model, usable_model
+from sip_bench.runs import jobs as paid_work
 from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.workspace import Workspace
@@ -102,7 +102,7 @@ def quick_test(
         usable_model(ws.settings, recipe.model)
     if max_cost is not None:
         expected_cost(ws.settings, recipe.model, 1).check_cap(max_cost)
-    channels = gather_channels(ws.settings, sources, stoppable(progress, stop_event))
+    channels = _gathered(ws, sources, progress, stop_event)
     name = f"{', '.join(channel.title for channel in channels)} ({now():%Y-%m-%d %H:%M})"
     to = Destination(suites.free_name(ws.db, name))
     suite = build_suite(ws, to, channels, recipe, progress, stop_event, max_cost)
@@ -117,3 +117,16 @@ def quick_test(
     experiment = running.submit(ws, planned.with_(job_id=jobs.setup_of(ws.db, suite.id)))
     running.work(ws, experiment, stop_event, progress)
     return runs.of_experiment(ws.db, experiment.id)[-1]
+
+
+def _gathered(
+    ws: Workspace, sources: Sequence[str | Channel], progress: Progress, stop_event: threading.Event
+) -> list[Channel]:
+    """Fetching is a job of its own, so that it can be found again if it is slow or fails."""
+    if not (pasted := [source for source in sources if isinstance(source, str)]):
+        return gather_channels(ws.settings, sources, progress)
+    job = paid_work.new_job(
+        JobKind.SETUP, f"Fetching {', '.join(pasted)}", Estimate(calls=0, cost_usd=0), None
+    )
+    with paid_work.running(ws, job, progress, stop_event) as active:
+        return gather_channels(ws.settings, sources, active.progress)

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.dashboard import fill, press
+from tests.browser.dashboard import candidate, fill, press
 from tests.fakes.shop import ShopModel
 from tests.gateway.agents import plain
 from tests.tools import TOOLS, calling
@@ -69,9 +69,10 @@ def test_an_agent_is_changed_from_the_form_and_its_steps_are_compared(db, cli, v
         flags = ["--target", "shop", "--record", "--judge", "contains", "--json"]
         baseline = cli("run", "--suite", "orders", *flags).json["run"]
 
-        page = visit(f"/runs?suite={baseline['suite_id']}&start=variant")
-        fill(page, "System message", "Please the customer.")
-        press(page, "Start")
+        page = visit(f"/new_experiment?suite={baseline['suite_id']}")
+        candidate(page).get_by_role("textbox", name="System message").fill("Please the customer.")
+        page.keyboard.press("Control+Enter")
+        press(page, "Run the experiment")
         expect(page.get_by_text("change its code: replace the system").first).to_be_visible()
 
     newest = cli("list", "--json").json["benchmarks"][0]["runs"][0]["run_id"]

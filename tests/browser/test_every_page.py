@@ -130,7 +130,7 @@ def test_the_url_is_the_whole_view_and_back_works(made, visit):
     step(click_row("x/gets-10"), "Weigh quality", "Trials scored")
     step(lambda: follow(page, "All runs"), "Trials scored", "Weigh quality")
     click_row("x/gets-10")()
-    step(lambda: follow(page, re.compile("Runs$")), "Trials scored", "Weigh quality")
+    step(lambda: follow(page, re.compile("Runs$")), "Trials scored", "from chance")
 
     visit(made.compare)
     step(lambda: choose(page, "Look into", re.compile("gets-1$")), "ship it", "Read what got worse")

@@ -58,7 +58,12 @@ def no_progress(stage, done, total):
 def build(db, *sources, progress=no_progress, stop_event=None, **recipe):
     """The stored suite and its cases."""
     suite = build_suite(
-        workspace(db), Destination(suites.free_name(db, "s")), sources, Recipe(**recipe), progress, stop_event
+        workspace(db),
+        Destination(suites.free_name(db, "s")),
+        sources,
+        Recipe(**recipe),
+        progress,
+        stop_event,
     )
     return suites.find(db, suite.id), suites.cases(db, suite)
 

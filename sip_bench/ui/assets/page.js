@@ -34,8 +34,33 @@ if (!window.sipBenchOpen) {
     true,
   );
 
-  // A box hands its text to the server only when it loses the focus.
-  addEventListener("beforeunload", () => document.activeElement?.blur());
+  // A box hands its text to the server when it loses the focus. Until then the tab keeps it, so
+  // that it comes back after a reload or a step Back.
+  const secret = "[type=password], [autocomplete$=password], [autocomplete=off]";
+  const boxes = `:is(.stTextArea textarea, .stTextInput input:not(${secret}))`;
+  let unsentBox;
+  addEventListener("input", ({ target }) => {
+    const key = target.closest(".stElementContainer")?.className.match(/st-key-(?!url-)\S+/)?.[0];
+    if (!key || !target.matches(boxes)) return;
+    unsentBox = target;
+    sessionStorage.sipBenchUnsent = JSON.stringify([key, target.value]);
+  });
+  addEventListener("focusout", ({ target }) => {
+    const sent = () => target.isConnected && sessionStorage.removeItem("sipBenchUnsent");
+    if (target === unsentBox) setTimeout(sent);
+  });
+  const restore = () => {
+    if (!sessionStorage.sipBenchUnsent || unsentBox?.isConnected) return;
+    const [key, text] = JSON.parse(sessionStorage.sipBenchUnsent);
+    const box = document.querySelector(`${idle} .${key} ${boxes}`);
+    if (!box) return;
+    box.select();
+    box.focus();
+    document.execCommand("insertText", false, text); // as if typed, or the page would not notice
+  };
+  const changes = { subtree: true, childList: true, attributeFilter: ["data-test-script-state"] };
+  new MutationObserver(restore).observe(document.body, changes);
+  restore();
 
   // Streamlit's link to the page that is open would keep its parameters, and so lead nowhere.
   addEventListener(
