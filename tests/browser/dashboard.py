@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import httpx
 
@@ -64,7 +65,9 @@ def serving_quickly(log, port):
     forks.set_forkserver_preload(["tests.browser.preloaded"])
     log.touch()
     process = forks.Process(target=_serve, args=[_environment(), log, port])
-    process.start()
+    # A library installs a package named `tests`, which the forks would find ahead of ours.
+    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parents[2])):
+        process.start()
     try:
         yield process, _when_up(port, log, process.is_alive)
     finally:

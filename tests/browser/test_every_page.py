@@ -142,6 +142,7 @@ def test_the_url_is_the_whole_view_and_back_works(made, visit):
     step(click_row("An earlier message"), "Earlier messages", "2 of 2 models answered")
 
     follow(page, "Review")
+    pick(page, "Vote on a side-by-side")
     step(click_row("An earlier message"), "Vote on two runs", "Pair 1 of 1")
     step(lambda: pick(page, "Ranking"), "Pair 1 of 1", "There are no votes yet")
 
