@@ -59,8 +59,10 @@ if (!window.sipBenchOpen) {
     document.execCommand("insertText", false, text); // as if typed, or the page would not notice
   };
   const changes = { subtree: true, childList: true, attributeFilter: ["data-test-script-state"] };
-  new MutationObserver(restore).observe(document.body, changes);
-  restore();
+  // A box that has only just been drawn would throw the text away.
+  const restoreSoon = () => sessionStorage.sipBenchUnsent && setTimeout(restore, 300);
+  new MutationObserver(restoreSoon).observe(document.body, changes);
+  restoreSoon();
 
   // Streamlit's link to the page that is open would keep its parameters, and so lead nowhere.
   addEventListener(
