@@ -36,8 +36,8 @@ if (!window.sipBenchOpen) {
 
   // A box hands its text to the server when it loses the focus. Until then the tab keeps it, so
   // that it comes back after a reload or a step Back.
-  const secret = "[type=password], [autocomplete$=password], [autocomplete=off]";
-  const boxes = `:is(.stTextArea textarea, .stTextInput input:not(${secret}))`;
+  const unkept = "[type=password], [autocomplete$=password], [autocomplete=off]";
+  const boxes = `:is(.stTextArea textarea, .stTextInput input:not(${unkept}))`;
   let unsentBox;
   addEventListener("input", ({ target }) => {
     const key = target.closest(".stElementContainer")?.className.match(/st-key-(?!url-)\S+/)?.[0];
