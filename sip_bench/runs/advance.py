@@ -46,13 +46,11 @@ def _looks(ws: Workspace, run: Run) -> list[int]:
         return []
     if run.looks or run.rule.rivals == 1 or run.try_out or run.baseline_id is None:
         return run.looks
-    if (
-        sum(each.baseline_id is not None for each in runs.of_experiment(ws.db, run.experiment_id))
-        < 2
-    ):
+    own = runs.of_experiment(ws.db, run.experiment_id)
+    candidates = [each for each in own if each.baseline_id]
+    # A pick drops none, since its models are ranked on the cases that they all have.
+    if len(candidates) < 2 or experiments.find(ws.db, run.experiment_id).picks:
         return []
-    if experiments.find(ws.db, run.experiment_id).picks:
-        return []  # Models are ranked on the cases that they all have.
     return stopping.plan_drops(trials.counts(ws.db, run.id, active=True).total // run.repeats)
 
 
