@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sip_bench.core.records import GOAL, Outcome, Verdict
 from sip_bench.core.records.judges import UNNAMED_JUDGE
 from sip_bench.core.records.metrics import FAILURES
-from sip_bench.core.text import count, listed_cases
+from sip_bench.core.text import count
 from sip_bench.stats.guards import State
 from sip_bench.verdicts.comparable import Mismatch
 from sip_bench.verdicts.comparison import Comparison
@@ -29,8 +29,8 @@ def _allowed(comparison: Comparison) -> Cautions:
 
 def _quoted(comparison: Comparison) -> Cautions:
     if quoted := comparison.pairing.quoted:
-        text = f"The prompt quotes {listed_cases(quoted)}, so a gain there counts as no change."
-        yield "quoted", text
+        cases = comparison.candidate.named(quoted)
+        yield "quoted", f"The prompt quotes {cases}, so a gain there counts as no change."
 
 
 def _partial(comparison: Comparison) -> Cautions:
@@ -63,7 +63,7 @@ def _missing(comparison: Comparison) -> Cautions:
     decision, by_case = comparison.decision, comparison.candidate.by_case
     parts = []
     if cases := [case for case in decision.missing if case not in comparison.left_out]:
-        parts.append(listed_cases(cases))
+        parts.append(comparison.baseline.named(cases))
     repeats = (trial for case in comparison.pairs for trial in by_case[case])
     if trials := sum(trial.outcome is Outcome.UNSCORED for trial in repeats):
         parts.append(f"{count(trials, 'repeat')} of other cases")

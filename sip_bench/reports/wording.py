@@ -6,7 +6,7 @@ from statistics import fmean
 from sip_bench.core.money import dollars
 from sip_bench.core.options import command, option
 from sip_bench.core.records import Status
-from sip_bench.core.text import count, listed_cases, one_line, trim
+from sip_bench.core.text import count, one_line, trim
 from sip_bench.privacy.masking import masked
 from sip_bench.reports import people, unreadable
 from sip_bench.reports.cautions import cautions as cautions
@@ -192,13 +192,13 @@ def uncompared(comparison: Comparison) -> list[str]:
     """The cases that an edit of the suite has kept out of the verdict."""
     left_out, candidate = comparison.left_out, comparison.candidate
     notes = [
-        f"Left out because {why}: {listed_cases([c for c in left_out if left_out[c] is why])}."
+        f"Left out because {why}: {candidate.named([c for c in left_out if left_out[c] is why])}."
         for why in dict.fromkeys(left_out.values())
     ]
     if added := comparison.added:
         scores = [score for case in added if (score := candidate.scores[case]) is not None]
         mean = f" Their mean score is {fmean(scores):.2f}." if scores else ""
-        cases = listed_cases(added)
+        cases = candidate.named(added)
         notes.append(f"New since the baseline, and held to the musts alone: {cases}.{mean}")
     if held := sum(map(candidate.holds_out, comparison.baseline.scores)):
         notes.append(f"Held out since the baseline ran, and so left out: {count(held, 'case')}.")
