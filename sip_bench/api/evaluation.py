@@ -4,7 +4,6 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,11 @@ from typing import Any
 from sip_bench.api import evals, experiments, reports, runs, suites
 from sip_bench.api.callables import Callables, Function, Upstream
 from sip_bench.api.evaluation_result import Evaluation, result_of
-from sip_bench.api.workspace import opened
+from sip_bench.api.threads import in_thread, in_thread_async
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Scale, Suite
 from sip_bench.core.records.model_settings import ModelSettings
+from sip_bench.core.stopping import unwatched
 from sip_bench.core.text import fingerprint
 from sip_bench.experiments import planning, running
 from sip_bench.experiments.confirming import with_confirmation
@@ -62,22 +62,19 @@ def evaluate(
     snake_case.
     """
     options |= {"guards": guards, "musts": musts, "baseline": baseline, "name": name}
-    return _wait_for(lambda leave: _evaluate(_own_loop(), leave, cases, target, judge, **options))
+    return in_thread(partial(_evaluate, _own_loop(), cases, target, judge, **options))
 
 
 def run_experiment(name: str | None = None, *, against: str | None = None) -> Evaluation:
     """Do what `sip-benchmark eval` does, with an experiment of the project file."""
 
-    def carry_out(leave: threading.Event) -> Evaluation:
-        with (
-            opened() as plain,
-            evals.planned(plain, name, _unwatched, leave, ref=against) as (ws, planned),
-        ):
+    def work(plain: Workspace, stop_event: threading.Event) -> Evaluation:
+        with evals.planned(plain, name, unwatched, stop_event, ref=against) as (ws, planned):
             experiment = running.submit_or_reopen(ws, planned)
-            running.work(ws, experiment, leave, _unwatched)
+            running.work(ws, experiment, stop_event, unwatched)
             return result_of(outcome(ws, experiment.id))
 
-    return _wait_for(carry_out)
+    return in_thread(work)
 
 
 async def evaluate_async(
@@ -93,39 +90,8 @@ async def evaluate_async(
 ) -> Evaluation:
     """The same, with async callables run on the caller's event loop."""
     options |= {"guards": guards, "musts": musts, "baseline": baseline, "name": name}
-    leave, loop = threading.Event(), asyncio.get_running_loop()
-    working = asyncio.wrap_future(
-        _start(partial(_evaluate, loop, leave, cases, target, judge, **options))
-    )
-    try:
-        return await asyncio.shield(working)
-    except asyncio.CancelledError:
-        leave.set()
-        await asyncio.wait([working])
-        raise
-
-
-def _wait_for(work: Callable[[threading.Event], Evaluation]) -> Evaluation:
-    leave = threading.Event()
-    working = _start(partial(work, leave))
-    try:
-        return working.result()
-    except KeyboardInterrupt:
-        leave.set()
-        working.exception()  # It waits until the calls in flight are stored.
-        raise
-
-
-def _unwatched(stage: str, done: int, total: int) -> None:
-    """Python shows no progress."""
-
-
-def _start(work: Callable[[], Evaluation]) -> Future[Evaluation]:
-    """In a thread, since the caller's may have an event loop running, as a notebook's has."""
-    thread = ThreadPoolExecutor(1)
-    working = thread.submit(work)
-    thread.shutdown(wait=False)
-    return working
+    loop = asyncio.get_running_loop()
+    return await in_thread_async(partial(_evaluate, loop, cases, target, judge, **options))
 
 
 @cache
@@ -138,10 +104,11 @@ def _own_loop() -> asyncio.AbstractEventLoop:
 
 def _evaluate(
     loop: asyncio.AbstractEventLoop,
-    leave: threading.Event,
     cases: Any,
     target: Function | str | None,
     judge: Function | str,
+    plain: Workspace,
+    stop_event: threading.Event,
     /,
     *,
     guards: Safeguards | None,
@@ -163,31 +130,30 @@ def _evaluate(
     if sum(each is not None for each in (resume, models, candidates)) > 1:
         raise InputError("Give only one of `resume`, `models` and `candidates`.")
     safeguards = _with_inherited({"guards": guards, "musts": musts}, baseline)
-    with opened() as plain:
-        lent = Callables(plain, loop, upstream)
-        flags |= {"judge": lent.judge(judge, scale)}
-        flags |= {role: lent.safeguards(given, scale) for role, given in safeguards.items()}
-        sides, before = _sides(lent, target, candidates, baseline, flags)
-        for tool, function in (tool_functions or {}).items():
-            lent.tool(tool, function)
-        ws = lent.workspace
-        suite = _suite(ws, cases, name)
-        if resume:
-            run = runs.find(ws, resume)
-            experiment = experiments.of_run(ws, run)
-            running.reopen(ws, experiment, sides[0].max_cost)
-        elif candidates is None:
-            among = [models] if isinstance(models, str) else models
-            planned = runs.plan(ws, suite, sides[0], before, models=among, gate=gate)
-            experiment, run = running.submit(ws, planned), planned.runs[-1].run
-        else:
-            planned = planning.plan(ws, suite, sides, before, gate=gate)
-            experiment = running.submit(ws, with_confirmation(ws, suite, planned))
-        running.work(ws, experiment, leave, _unwatched)
-        if candidates is None and models is None:
-            result = Evaluation(reports.report(ws, run.id, threshold), safeguards)
-        else:
-            result = result_of(outcome(ws, experiment.id, threshold), safeguards)
+    lent = Callables(plain, loop, upstream)
+    flags |= {"judge": lent.judge(judge, scale)}
+    flags |= {role: lent.safeguards(given, scale) for role, given in safeguards.items()}
+    sides, before = _sides(lent, target, candidates, baseline, flags)
+    for tool, function in (tool_functions or {}).items():
+        lent.tool(tool, function)
+    ws = lent.workspace
+    suite = _suite(ws, cases, name)
+    if resume:
+        run = runs.find(ws, resume)
+        experiment = experiments.of_run(ws, run)
+        running.reopen(ws, experiment, sides[0].max_cost)
+    elif candidates is None:
+        among = [models] if isinstance(models, str) else models
+        planned = runs.plan(ws, suite, sides[0], before, models=among, gate=gate)
+        experiment, run = running.submit(ws, planned), planned.runs[-1].run
+    else:
+        planned = planning.plan(ws, suite, sides, before, gate=gate)
+        experiment = running.submit(ws, with_confirmation(ws, suite, planned))
+    running.work(ws, experiment, stop_event, unwatched)
+    if candidates is None and models is None:
+        result = Evaluation(reports.report(ws, run.id, threshold), safeguards)
+    else:
+        result = result_of(outcome(ws, experiment.id, threshold), safeguards)
     if gate:
         result.check(gate)
     return result

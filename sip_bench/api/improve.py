@@ -3,16 +3,17 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from sip_bench.api import reports, runs, suites
 from sip_bench.api.evaluation_result import Evaluation
+from sip_bench.api.threads import in_thread
 from sip_bench.api.workspace import opened
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Progress, Suite
+from sip_bench.core.stopping import unwatched
 from sip_bench.experiments.running import work_together
 from sip_bench.improve import explain as explaining
 from sip_bench.improve import grow as growing
@@ -37,7 +38,6 @@ from sip_bench.suites.versions import Destination
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
 
-Result = TypeVar("Result")
 PathLike = str | os.PathLike[str]
 
 
@@ -64,15 +64,15 @@ def explain(
 ) -> Explanation:
     """Group the failures of a result, or of a run given by its id. `model="none"` costs nothing."""
 
-    def work(ws: Workspace, stop_event: threading.Event, progress: Progress) -> Explanation:
+    def work(ws: Workspace, stop_event: threading.Event) -> Explanation:
         failures = failures_of(ws, _id_of(run), _id_of(baseline) if baseline else None)
         if (chosen := explaining.model_for(ws, failures, model)) is None:
             return explaining.by_code(failures)
         estimate = explaining.estimate(ws, failures, chosen)
         _say(str(estimate))
-        return explaining.by_model(ws, failures, chosen, max_cost, progress, stop_event)
+        return explaining.by_model(ws, failures, chosen, max_cost, unwatched, stop_event)
 
-    return _in_a_thread(work)
+    return in_thread(work)
 
 
 def grow(
@@ -86,12 +86,12 @@ def grow(
     """Have a model write new cases. They join the suite only through `accept_draft`."""
     files = [] if documents is None else read_documents(Path(documents))
 
-    def work(ws: Workspace, stop_event: threading.Event, progress: Progress) -> Draft:
+    def work(ws: Workspace, stop_event: threading.Event) -> Draft:
         growth = growing.plan_growth(ws, suites.find(ws, suite), count, model, files)
         _say(str(growth.estimate))
-        return growing.write(ws, growth, max_cost, progress, stop_event)
+        return growing.write(ws, growth, max_cost, unwatched, stop_event)
 
-    return _in_a_thread(work)
+    return in_thread(work)
 
 
 def accept_draft(
@@ -113,15 +113,15 @@ def improve_prompt(
 ) -> Improvement:
     """Search for a better prompt. The options are the flags of `sip-benchmark improve`."""
 
-    def work(ws: Workspace, stop_event: threading.Event, progress: Progress) -> Improvement:
+    def work(ws: Workspace, stop_event: threading.Event) -> Improvement:
         found = suites.find(ws, suite)
         chosen = flags | {"prompt": prompt}
         limits = Limits(max_cost=max_cost, max_calls=max_calls)
         plan = plan_search(ws, found, chosen, limits, writer)
         _say(*plan.lines, *plan.warnings)
-        return search(ws, plan.search, stop_event, progress)
+        return search(ws, plan.search, stop_event, unwatched)
 
-    return _in_a_thread(work)
+    return in_thread(work)
 
 
 def align(
@@ -134,14 +134,14 @@ def align(
 ) -> Alignment:
     """Search for a rubric that agrees better with the labels, from the judge of a run."""
 
-    def work(ws: Workspace, stop_event: threading.Event, progress: Progress) -> Alignment:
+    def work(ws: Workspace, stop_event: threading.Event) -> Alignment:
         start = runs.find(ws, _id_of(run), suite) if run else None
         limits = Limits(max_cost=max_cost, max_calls=max_calls)
         plan = plan_alignment(ws, suites.find(ws, suite), limits, start, writer)
         _say(*plan.lines)
-        return aligner.align(ws, plan, progress, stop_event)
+        return aligner.align(ws, plan, unwatched, stop_event)
 
-    return _in_a_thread(work)
+    return in_thread(work)
 
 
 def is_under_way(ws: Workspace, search_id: str) -> bool:
@@ -194,18 +194,3 @@ def _id_of(run: Evaluation | str) -> str:
 
 def _say(*lines: str) -> None:
     print(*lines, sep="\n", file=sys.stderr)
-
-
-def _in_a_thread(work: Callable[[Workspace, threading.Event, Progress], Result]) -> Result:
-    """Work in a thread, since the caller's may have an event loop running, as a notebook's has."""
-    stop_event = threading.Event()
-
-    def do() -> Result:
-        with opened() as ws:
-            return work(ws, stop_event, lambda *_: None)
-
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(do).result()
-        finally:
-            stop_event.set()  # After Ctrl-C, the calls in flight are still stored.

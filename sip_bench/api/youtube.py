@@ -2,35 +2,30 @@
 
 import os
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from sip_bench.api import reports
 from sip_bench.api.evaluation_result import Evaluation
-from sip_bench.api.workspace import opened
+from sip_bench.api.threads import in_thread
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Progress, Run
-from sip_bench.core.stopping import stoppable
+from sip_bench.core.stopping import stoppable, unwatched
 from sip_bench.llm.providers import default_model
 from sip_bench.reports.writers import write
 from sip_bench.runs.workspace import Workspace
 from sip_bench.tables.files import File
-from sip_bench.tables.reader import SUFFIXES
 from sip_bench.youtube import kept
-from sip_bench.youtube.quick_test import (
-    quick_test,
-    suggested_size,
-)
+from sip_bench.youtube.quick_test import quick_test, suggested_size
 from sip_bench.youtube.rating import formats, rater
 from sip_bench.youtube.rating.plan import checked_ideas, plan_rating
 from sip_bench.youtube.rating.records import Rating
 from sip_bench.youtube.records import Recipe, Tiers
 from sip_bench.youtube.sources.channel_files import read_channels
+from sip_bench.youtube.sources.named import sources_named
 from sip_bench.youtube.sources.videos import Channel
 from sip_bench.youtube.suites.gathering import gather_channels
 
-Result = TypeVar("Result")
 Source = str | os.PathLike[str]
 
 
@@ -105,8 +100,8 @@ def rate(
     """
     ideas = checked_ideas([ideas] if isinstance(ideas, str) else ideas)
 
-    def work(ws: Workspace, progress: Progress, leave: threading.Event) -> RatedIdeas:
-        found = one_channel(ws, _sources(channel, columns), stoppable(progress, leave))
+    def work(ws: Workspace, stop_event: threading.Event) -> RatedIdeas:
+        found = one_channel(ws, _sources(channel, columns), stoppable(unwatched, stop_event))
         plan = plan_rating(
             ws,
             found,
@@ -115,9 +110,9 @@ def rate(
             tiers=_checked(tiers),
             track_cases=track_cases,
         )
-        return RatedIdeas(rater.rate(ws, plan, progress, leave, max_cost))
+        return RatedIdeas(rater.rate(ws, plan, unwatched, stop_event, max_cost))
 
-    return _in_thread(work)
+    return in_thread(work)
 
 
 def evaluate_channel(
@@ -134,13 +129,13 @@ def evaluate_channel(
     The channel and the model are as for `rate`.
     """
 
-    def work(ws: Workspace, progress: Progress, leave: threading.Event) -> Evaluation:
+    def work(ws: Workspace, stop_event: threading.Event) -> Evaluation:
         sources = _sources(channel, columns)
         recipe = quick_recipe(sources, chosen_model(ws, model), _checked(tiers), cases_per_tier)
-        run = quick_test(ws, sources, recipe, progress, leave, max_cost)
+        run = quick_test(ws, sources, recipe, unwatched, stop_event, max_cost)
         return Evaluation(reports.report(ws, run.id))
 
-    return _in_thread(work)
+    return in_thread(work)
 
 
 def _checked(tiers: Tiers) -> Tiers:
@@ -150,23 +145,6 @@ def _checked(tiers: Tiers) -> Tiers:
 
 
 def _sources(source: Source, columns: Mapping[str, str]) -> Sequence[str | Channel]:
-    if isinstance(source, str) and not names_a_file(source):
-        return [source]
-    return read_channels(File.read(os.fspath(source)), columns).channels
-
-
-def names_a_file(source: str) -> bool:
-    """Anything else is for YouTube to look up."""
-    if source.startswith("@") or "://" in source:
-        return False
-    return os.path.exists(source) or source.lower().endswith(SUFFIXES)  # noqa: PTH110 (long names)
-
-
-def _in_thread(work: Callable[[Workspace, Progress, threading.Event], Result]) -> Result:
-    """The caller's thread may have an event loop running, as a notebook's has."""
-    leave = threading.Event()
-    with opened() as ws, ThreadPoolExecutor(1) as thread:
-        try:
-            return thread.submit(work, ws, lambda *_: None, leave).result()
-        finally:
-            leave.set()  # after Ctrl-C, the calls in flight are stored before the thread ends
+    if isinstance(source, str):
+        return sources_named([source], Path(), columns, None)[0]
+    return read_channels(File.read(Path(source)), columns).channels

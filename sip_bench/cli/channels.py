@@ -7,16 +7,7 @@ import typer
 from sip_bench import api
 from sip_bench.cli.judging_flags import MaxCost
 from sip_bench.cli.sources import ColumnChoices, Encoding, channel_sources, chosen_columns
-from sip_bench.cli.terminal import (
-    AsJson,
-    Verbose,
-    approve,
-    interruptible,
-    progress_bars,
-    say,
-    show,
-    show_json,
-)
+from sip_bench.cli.terminal import AsJson, Verbose, approve, say, show, show_json, watched
 from sip_bench.core.errors import Stopped
 from sip_bench.core.stopping import stoppable
 from sip_bench.reports.writers import write
@@ -66,8 +57,8 @@ def quick_test(
         cases = expected_cases(sources, recipe.cases_per_tier, tiers)
         say(forecast(ws.settings, recipe.model, cases))
         approve(expected_cost(ws.settings, recipe.model, cases).cost_usd, max_cost)
-        with progress_bars(verbose=verbose) as progress, interruptible() as leave:
-            run = run_quick_test(ws, sources, recipe, progress, leave, max_cost)
+        with watched(verbose=verbose) as (progress, stop_event):
+            run = run_quick_test(ws, sources, recipe, progress, stop_event, max_cost)
         report = api.reports.report(ws, run.id)
     if as_json:
         print(FORMATS["json"].write(report), end="", flush=True)
@@ -109,8 +100,8 @@ def rate(
         channel_sources(channel, chosen_columns(column or []), encoding),
     )
     with api.workspace.opened() as ws:
-        with progress_bars(verbose=verbose) as bars, interruptible() as leave:
-            found = youtube.one_channel(ws, sources, stoppable(bars, leave))
+        with watched(verbose=verbose) as (bars, stop_event):
+            found = youtube.one_channel(ws, sources, stoppable(bars, stop_event))
         plan = plan_rating(
             ws,
             found,
@@ -121,8 +112,8 @@ def rate(
         )
         say(str(plan.estimate))
         approve(plan.estimate.cost_usd, max_cost)
-        with progress_bars(verbose=verbose) as bars, interruptible() as leave:
-            rating = rater.rate(ws, plan, bars, leave, max_cost)
+        with watched(verbose=verbose) as (bars, stop_event):
+            rating = rater.rate(ws, plan, bars, stop_event, max_cost)
     if as_json:
         show_json(formats.as_json(rating))
     else:

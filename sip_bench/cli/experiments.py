@@ -7,15 +7,7 @@ import typer
 
 from sip_bench import api
 from sip_bench.cli.judging_flags import Allow, Gate, GateOption, MaxCost, Threshold
-from sip_bench.cli.terminal import (
-    AsJson,
-    Verbose,
-    interruptible,
-    progress_bars,
-    say,
-    show_json,
-    text,
-)
+from sip_bench.cli.terminal import AsJson, Verbose, say, show_json, text, watched
 
 commands = typer.Typer()
 
@@ -49,7 +41,7 @@ def evaluate(
     from sip_bench.cli import foreground
 
     with api.workspace.opened() as plain, ExitStack() as stack:
-        with progress_bars(verbose=verbose) as progress, interruptible() as stop_event:
+        with watched(verbose=verbose) as (progress, stop_event):
             planning = api.evals.planned(
                 plain,
                 name,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sip_bench import api
-from sip_bench.cli.terminal import approve, interruptible, progress_bars, say, show
+from sip_bench.cli.terminal import approve, say, show, watched
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Experiment, Run, Status, Verdict
 from sip_bench.core.records.runs import judged_by
@@ -53,7 +53,7 @@ def _announce(planned: ExperimentPlan) -> None:
 
 
 def work_on(ws: Workspace, experiment: Experiment, *, verbose: bool) -> None:
-    with progress_bars(verbose=verbose) as progress, interruptible() as stop_event:
+    with watched(verbose=verbose) as (progress, stop_event):
         running.work(ws, experiment, stop_event, progress)
 
 

@@ -16,12 +16,11 @@ from sip_bench.cli.terminal import (
     SuiteReference,
     Verbose,
     approve,
-    interruptible,
-    progress_bars,
     say,
     show,
     show_json,
     text,
+    watched,
 )
 from sip_bench.cli.variant_flags import variant_flags
 from sip_bench.core.errors import InputError, Stopped
@@ -59,7 +58,7 @@ def explain(
             estimate = explaining.estimate(ws, failures, model)
             unclear = count(len(failures.unclear), "case")
             _say_price(f"{model} will group {unclear}.", estimate, max_cost)
-            with interruptible() as stop_event, progress_bars(verbose=verbose) as progress:
+            with watched(verbose=verbose) as (progress, stop_event):
                 found = explaining.by_model(ws, failures, model, max_cost, progress, stop_event)
     (say if as_json else show)(str(found))
     if as_json:
@@ -77,7 +76,7 @@ def grow(
     max_cost: MaxCost = None,
     accept: Annotated[str | None, text("Add this draft's cases, which you have read.")] = None,
     drop: Annotated[
-        list[str] | None, text("With --accept: a case to leave out. Repeatable.")
+        list[str] | None, text("With --accept: a case to stop_event out. Repeatable.")
     ] = None,
     discard: Annotated[str | None, text("Throw this draft away.")] = None,
     yes: Annotated[bool, text("Add the new cases without asking.", "--yes")] = False,
@@ -99,7 +98,7 @@ def grow(
             growth = growing.plan_growth(ws, suite, wanted, model, files)
             about = f"{growth.model} will write {count(wanted, 'case')}."
             _say_price(about, growth.estimate, max_cost)
-            with interruptible() as stop_event, progress_bars(verbose=verbose) as progress:
+            with watched(verbose=verbose) as (progress, stop_event):
                 draft = growing.write(ws, growth, max_cost, progress, stop_event)
             (say if as_json else show)(_for_review(draft))
             say("\n".join([*draft.notes, f"Cost of writing them: {dollars(draft.cost_usd)}."]))
@@ -144,7 +143,7 @@ def improve(
         suite = api.suites.find(ws, reference)
         plan = plan_search(ws, suite, chosen, limits, writer)
         say("\n".join([*plan.lines, *(f"Warning: {each}" for each in plan.warnings)]))
-        with interruptible() as stop_event, progress_bars(verbose=verbose) as progress:
+        with watched(verbose=verbose) as (progress, stop_event):
             found = api.improve.search(ws, plan.search, stop_event, progress)
     (say if as_json else show)(str(found))
     if found.verdict == "DEPLOY":

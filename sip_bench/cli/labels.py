@@ -14,12 +14,11 @@ from sip_bench.cli.terminal import (
     RunId,
     SuiteReference,
     Verbose,
-    interruptible,
-    progress_bars,
     say,
     show,
     show_json,
     text,
+    watched,
 )
 from sip_bench.core.errors import InputError
 from sip_bench.core.text import count
@@ -114,7 +113,7 @@ def align(
         limits = Limits(max_cost=max_cost, max_calls=max_calls)
         plan = plan_alignment(ws, suite, limits, run, writer)
         say("\n".join(plan.lines))
-        with interruptible() as stop_event, progress_bars(verbose=verbose) as progress:
+        with watched(verbose=verbose) as (progress, stop_event):
             found = aligner.align(ws, plan, progress, stop_event)
     (say if as_json else show)(str(found))
     if found.rubric:

@@ -7,7 +7,7 @@ import typer
 
 from sip_bench import api
 from sip_bench.cli.sources import channel_sources
-from sip_bench.cli.terminal import interruptible, progress_bars, say
+from sip_bench.cli.terminal import say, watched
 from sip_bench.core.errors import SipBenchError
 
 commands = typer.Typer()
@@ -49,8 +49,8 @@ def _quick_test() -> None:
         say(forecast(ws.settings, model, cases))
         if model and not typer.confirm("Go on?", default=True, err=True):
             return
-        with progress_bars() as progress, interruptible() as leave:
-            run = quick_test(ws, sources, recipe, progress, leave)
+        with watched() as (progress, stop_event):
+            run = quick_test(ws, sources, recipe, progress, stop_event)
         conclude(ws, run, as_json=False)
 
 

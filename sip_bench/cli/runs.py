@@ -223,6 +223,6 @@ def list_suites(as_json: AsJson = False) -> None:
 @commands.command()
 def worker(verbose: Verbose = False) -> None:
     """Help with the runs under way on this database, until Ctrl-C."""
-    with api.workspace.opened() as ws, interruptible() as leave, calls_logged(verbose=verbose):
+    with api.workspace.opened() as ws, interruptible() as stop_event, calls_logged(verbose=verbose):
         say("Waiting for runs to help with. Ctrl-C stops this worker.")
-        api.runs.help_others(ws, leave, say)
+        api.runs.help_others(ws, stop_event, say)

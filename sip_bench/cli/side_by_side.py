@@ -8,16 +8,7 @@ import typer
 
 from sip_bench import api
 from sip_bench.cli.judging_flags import MaxCost
-from sip_bench.cli.terminal import (
-    AsJson,
-    Verbose,
-    approve,
-    interruptible,
-    progress_bars,
-    say,
-    show,
-    show_json,
-)
+from sip_bench.cli.terminal import AsJson, Verbose, approve, say, show, show_json, watched
 from sip_bench.cli.variant_flags import MaxSteps
 from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Prompt
@@ -89,13 +80,13 @@ def side_by_side(
             say(note)
         say(model_lists.price_in_words(names, draft.messages, ws.settings))
         approve(model_lists.estimate(names, draft.messages, ws.settings).cost_usd, max_cost)
-        with progress_bars(verbose=verbose) as progress, interruptible() as leave:
-            answered = calls.send(ws, draft, number, progress, leave, max_cost)
+        with watched(verbose=verbose) as (progress, stop_event):
+            answered = calls.send(ws, draft, number, progress, stop_event, max_cost)
     if as_json:
         show_json(exports.as_json(answered, with_context=with_context))
     else:
         show(write(exports.document(answered, with_context=with_context), format_))
-    if leave.is_set():
+    if stop_event.is_set():
         raise Stopped("Interrupted, with the answers so far stored. Send it again for the rest.")
     if not answered.good_answers:
         raise Stopped("No model answered. Mend the cause that each one gives, and send it again.")

@@ -96,19 +96,19 @@ def setup(
     if sample is not None and logs is None:
         raise InputError("--sample goes with --logs. For part of a suite, use `run --sample`.")
     sources = [] if channels is None else channel_sources(channels, columns, encoding)
-    with interruptible() as leave, api.workspace.opened() as ws:
+    with interruptible() as stop_event, api.workspace.opened() as ws:
         edited = api.suites.find(ws, reference) if reference else api.suites.named(ws, name)
         to = Destination(name, description, edited, holdout)
         if cases is not None:
             options = CaseOptions(shown or (), withhold or (), skip_unsupported)
             read = api.suites.read_file(File.read(cases, encoding), columns, options)
-            stop_if_asked(leave)
+            stop_if_asked(stop_event)
             suite = api.suites.save_file(ws, to, read)
         elif logs is not None:
             from sip_bench.improve.logs.cases import read_logs
 
             read = read_logs(File.read(logs, encoding), columns, sample)
-            stop_if_asked(leave)
+            stop_if_asked(stop_event)
             suite = api.suites.save_file(ws, to, read)
         else:
             model = model or default_model(ws.settings)
@@ -125,7 +125,7 @@ def setup(
                 say(str(expected))
                 approve(expected.cost_usd, max_cost)
             with progress_bars(verbose=verbose) as progress:
-                suite = build_suite(ws, to, sources, recipe, progress, leave, max_cost)
+                suite = build_suite(ws, to, sources, recipe, progress, stop_event, max_cost)
 
         calls, cost = api.suites.setup_spend(ws, suite)
         paid = f" Its {count(calls, 'model call')} cost {dollars(cost)}." if calls else ""

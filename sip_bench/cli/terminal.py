@@ -77,6 +77,13 @@ def approve(cost_usd: float | None, max_cost: float | None) -> None:
 
 
 @contextmanager
+def watched(*, verbose: bool = False) -> Iterator[tuple["Progress", threading.Event]]:
+    """Show the progress of some work, and let Ctrl-C stop it."""
+    with progress_bars(verbose=verbose) as progress, interruptible() as stop_event:
+        yield progress, stop_event
+
+
+@contextmanager
 def progress_bars(*, verbose: bool = False) -> Iterator["Progress"]:
     """A bar for each stage. With `verbose`, a line for each call too."""
     from rich import progress
@@ -120,17 +127,17 @@ def calls_logged(*, verbose: bool) -> Iterator[None]:
 @contextmanager
 def interruptible() -> Iterator[threading.Event]:
     """The first Ctrl-C or SIGTERM only sets the event, so that paid calls can still be stored."""
-    leave = threading.Event()
+    stop_event = threading.Event()
 
-    def ask_to_leave(*_: object) -> None:
-        if leave.is_set():
+    def ask_to_stop(*_: object) -> None:
+        if stop_event.is_set():
             os._exit(Stopped.exit_status)
-        leave.set()
+        stop_event.set()
         os.write(2, b"\nStopping once the calls in flight are stored. Ctrl-C again drops them.\n")
 
-    before = {number: signal.signal(number, ask_to_leave) for number in _STOP_SIGNALS}
+    before = {number: signal.signal(number, ask_to_stop) for number in _STOP_SIGNALS}
     try:
-        yield leave
+        yield stop_event
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from typing import Any
 
 MOST_DEPTH = 100
@@ -10,6 +11,18 @@ MOST_DEPTH = 100
 def as_text(value: Any) -> str:
     """Text as it is, and any other answer or variable as JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def map_texts(change: Callable[[str], str], value: Any) -> Any:
+    """Change a text, or every text of a JSON value, its keys included."""
+    match value:
+        case str():
+            return change(value)
+        case dict():
+            return {map_texts(change, key): map_texts(change, item) for key, item in value.items()}
+        case list():
+            return [map_texts(change, item) for item in value]
+    return value
 
 
 def parse_json(text: str) -> Any:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from sip_bench.core.json_values import map_texts
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import storable, trim
 
@@ -27,15 +28,13 @@ def own_keys(settings: Settings) -> list[str]:
 
 def without_keys(value: Any, keys: Sequence[str]) -> Any:
     """Hide the keys in a text, or in every text of a JSON value."""
-    match value:
-        case str():
-            for key in keys:
-                value = value.replace(key, _HIDDEN)
-        case dict():
-            return {without_keys(k, keys): without_keys(item, keys) for k, item in value.items()}
-        case list():
-            return [without_keys(item, keys) for item in value]
-    return value
+
+    def hide(text: str) -> str:
+        for key in keys:
+            text = text.replace(key, _HIDDEN)
+        return text
+
+    return map_texts(hide, value) if keys else value
 
 
 class Secrecy:

@@ -13,6 +13,10 @@ INTERRUPTED = (
 )
 
 
+def unwatched(stage: str, done: int, total: int) -> None:
+    """Stand in for a report of progress where nobody is watching."""
+
+
 def stop_if_asked(stop_event: threading.Event) -> None:
     if stop_event.is_set():
         raise Stopped(INTERRUPTED)

@@ -4,7 +4,10 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
+
+from sip_bench.core.json_values import map_texts
 
 REPLACEMENT = "\ufffd"
 _MOST_LISTED = 10
@@ -14,14 +17,7 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 def storable(value: Any) -> Any:
     """Replace NUL and lone surrogates, which PostgreSQL and UTF-8 refuse, at any depth."""
-    match value:
-        case str():
-            return _UNSTORABLE.sub(REPLACEMENT, value)
-        case dict():
-            return {storable(key): storable(item) for key, item in value.items()}
-        case list():
-            return [storable(item) for item in value]
-    return value
+    return map_texts(partial(_UNSTORABLE.sub, REPLACEMENT), value)
 
 
 def printable(text: str) -> str:
