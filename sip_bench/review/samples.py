@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.json_values import as_text
-from sip_bench.core.records import CaseSummary, Json, Label, Run, Sample, Trial
+from sip_bench.core.records import CaseSummary, Json, Label, Run, Sample, Trial, new_id
 from sip_bench.core.records.labels import Mark
 from sip_bench.core.text import fingerprint
 from sip_bench.judges.grading import shown_answer
@@ -16,8 +16,9 @@ from sip_bench.review.ballots import hide_names
 from sip_bench.runs.results import baseline_of, load_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.paired import pair
+from sip_bench.stats.prediction_powered import spread_order
 from sip_bench.store import labels, suites
-from sip_bench.verdicts.corrected import judge_hash, judge_overstated
+from sip_bench.verdicts.corrected import doubted, variant_hash
 from sip_bench.verdicts.pairing import Pairing
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.samples import AnswerPair, Sampling
@@ -50,6 +51,10 @@ class Labelling:
     @classmethod
     def of(cls, ws: Workspace, run: Run, baseline: Results | None = None) -> Self:
         """Draw the sample, unless these answers have one already: nobody can draw again."""
+        return cls.undrawn(ws, run, baseline).with_labels_in_full().reloaded()
+
+    @classmethod
+    def undrawn(cls, ws: Workspace, run: Run, baseline: Results | None = None) -> Self:
         if run.status.active:
             raise InputError(f"Run {run.label} has not ended yet. Label its answers when it has.")
         results = load_results(ws.db, run)
@@ -66,13 +71,11 @@ class Labelling:
             )
         else:
             sides, cases = [results], list(results.scores)
-        # Only the labels that are given blind, in this sample, say what is left to do.
-        sides = [side.without_labels(bool) for side in sides]
         sampling = Sampling.of(sides, cases)
         if not sampling.pairs:
             why = "both sides gave the same answers" if baseline else "it has no scored answer"
             raise InputError(f"Run {run.label} has nothing to label: {why}.")
-        return cls(ws=ws, sides=sides, sampling=sampling).reloaded()
+        return cls(ws=ws, sides=sides, sampling=sampling)
 
     @property
     def run(self) -> Run:
@@ -131,6 +134,25 @@ class Labelling:
         with self._locked() as current:
             return current
 
+    def with_labels_in_full(self) -> Self:
+        """With every pair labelled nothing was chosen, so labels of any kind make up a sample.
+
+        It takes each answer's first label, and is tested at once, so that relabelling cannot give
+        a win. A sample that has been tested already goes on with blind labels alone.
+        """
+        answers = (t for pair in self.sampling.pairs.values() for t in pair.answers.values())
+        if len(self.sides) == 1 or not all(trial.label for trial in answers):
+            return self
+        with self._locked() as current:
+            if current.sample.tested:
+                return current
+            marks, scale = list(current.sample.marks), self.sampling.scale
+            for item in current.every_item:
+                given = labels.of_answer(self.ws.db, item.case, item.trial, scale)
+                if given and not current.sampling.marked.get(item.key):
+                    marks.append(Mark(answer=item.key, person=given[0].person, label=given[0]))
+            return current._saved(marks=marks)._with_look_tested()
+
     def add(self, person: str, given: Sequence[tuple[Item, Label | None]]) -> Self:
         """Store all of these labels, or none. None for a label skips its answer."""
         given = [
@@ -165,10 +187,16 @@ class Labelling:
             stored = labels.samples(self.ws.db, self.sides[-1].suite, lock=True)
             current = replace(self, sampling=replace(self.sampling, samples=stored))
             if current.sampling.sample is None:
-                pairs = [pair.id for pair in self.sampling.pairs.values()]
-                baseline = fingerprint(self.sides[0].run.variant.model_dump())[:16]
-                current = current._with(Sample(pairs=pairs, baseline=baseline))
-            yield current
+                current = current._with(self._drawn())
+            yield current._with_look_tested()
+
+    def _drawn(self) -> Sample:
+        judged = {
+            pair.id: pair.judged(self.sampling.scale) for pair in self.sampling.pairs.values()
+        }
+        gains, seed = {pair: new - old for pair, (old, new) in judged.items()}, new_id()
+        baseline = variant_hash(self.sides[0].run.variant)
+        return Sample(id=seed, pairs=spread_order(gains, seed), baseline=baseline)
 
     def _with_look_tested(self) -> Self:
         """Keep the labels of a look as they are, so that relabelling cannot give another test."""
@@ -181,15 +209,15 @@ class Labelling:
             for other in sampling.samples
             if other.baseline == sample.baseline or other in sampling.of_these_answers
         )
-        overstated = judge_overstated(sampling, self.run.judge.scale)
         return self._saved(
             tested=tested | sample.tested,
             attempt=sample.attempt if sample.tested else earlier + 1,
-            overstated_by=judge_hash(self.run.judge) if overstated else None,
+            doubted=sorted(doubted(sampling, self.run).union(sample.doubted)),
         )
 
     def _saved(self, **changes: object) -> Self:
-        return self._with(self.sample.model_copy(update=changes))
+        changed = self.sample.model_copy(update=changes)
+        return self if changed == self.sample else self._with(changed)
 
     def _with(self, sample: Sample) -> Self:
         inputs = {pair.case.input_hash or "" for pair in self.sampling.pairs.values()}

@@ -9,10 +9,9 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Label, Run, Scale, Trial
 from sip_bench.core.text import count, printable
 from sip_bench.reports.writers.csv import csv_table
-from sip_bench.review.labels import new_label, scored_trials
+from sip_bench.review.labels import new_label, scored_trials, store_chosen
 from sip_bench.review.samples import Item, Labelling
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store import labels, suites
 from sip_bench.tables.columns import Roles
 from sip_bench.tables.files import File
 from sip_bench.tables.reader import read_table
@@ -74,12 +73,10 @@ def store_sheet(
         items = {item.name: item for item in labelling.every_item}
         labelling.add(person, [(_item(table, row, key, items), label) for row, label in given])
     else:
-        cases = {case.id: case for case in suites.case_summaries(ws.db, suites.of_run(ws.db, run))}
         by_case: dict[str, list[Trial]] = {}
         for trial in scored_trials(ws, run):
             by_case.setdefault(trial.case_id, []).append(trial)
-        chosen = [(_trial(table, row, columns, by_case), label) for row, label in given]
-        labels.add(ws.db, [(cases[trial.case_id], trial, label) for trial, label in chosen])
+        store_chosen(ws, run, [(_trial(table, row, columns, by_case), each) for row, each in given])
     return len(filled), len(table.rows) - len(filled)
 
 

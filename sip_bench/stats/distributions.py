@@ -14,6 +14,18 @@ def t_quantile(degrees: float, probability: float) -> float:
     return float(stdtrit(degrees, probability))
 
 
+def both_below(first: float, second: float, correlation: float) -> float:
+    """The chance that two standard normals are below these positive values (Owen, 1956)."""
+    from scipy.special import ndtr, owens_t
+
+    apart = (1 - correlation**2) ** 0.5
+    halves = (
+        ndtr(one) / 2 - owens_t(one, (other / one - correlation) / apart)
+        for one, other in ((first, second), (second, first))
+    )
+    return float(sum(halves))
+
+
 def at_most_heads(heads: int, tosses: int) -> float:
     from scipy.special import bdtr
 

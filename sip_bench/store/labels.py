@@ -9,6 +9,7 @@ from sip_bench.core.records import (
     Record,
     Run,
     Sample,
+    Scale,
     Suite,
     Trial,
 )
@@ -63,7 +64,7 @@ def add(db: Database, given: Sequence[tuple[CaseSummary, Trial, Label]]) -> None
     """Store labels. One that only repeats the label in force is left out."""
     with db.transaction():
         for case, trial, label in given:
-            if of_answer(db, case, trial)[-1:] != [label]:
+            if of_answer(db, case, trial, label.scale)[-1:] != [label]:
                 db.query(
                     """insert into labels
                            (input_hash, answer_hash, value, low, high, note, person, blind)
@@ -76,10 +77,11 @@ def add(db: Database, given: Sequence[tuple[CaseSummary, Trial, Label]]) -> None
         _update_points(db, [case for case, _, _ in given])
 
 
-def of_answer(db: Database, case: CaseSummary, trial: Trial) -> list[Label]:
-    """Return all the labels of an answer, oldest first."""
+def of_answer(db: Database, case: CaseSummary, trial: Trial, scale: Scale) -> list[Label]:
+    """Return an answer's labels on one scale, oldest first."""
     statement = f"select {_LABEL} as label from labels where {_ITS_ANSWER} order by id"
-    return [Label(**row["label"]) for row in db.query(statement, **_answer(case, trial))]
+    every = (Label(**row["label"]) for row in db.query(statement, **_answer(case, trial)))
+    return [label for label in every if label.scale == scale]
 
 
 def withdraw(db: Database, case: CaseSummary, trial: Trial, person: str) -> None:

@@ -1,20 +1,19 @@
 """The goal's verdict on people's scale: a sample's labels, helped by the judge's scores on all."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sip_bench.core.records import DecisionRule, Goal, Judge, Label, Scale, Trial, Verdict
+from sip_bench.core.records import DecisionRule, Goal, Run, Variant, Verdict
 from sip_bench.core.records.decisions import LEVEL, level_of_try
 from sip_bench.core.text import fingerprint
 from sip_bench.stats import power
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.goal import DISASTERS, TRIES, decide_goal
 from sip_bench.stats.paired import Difference, measure
-from sip_bench.stats.prediction_powered import CorrectedMean, Look, estimate, labels_to_settle
+from sip_bench.stats.prediction_powered import CorrectedMean, estimate, labels_to_settle
 from sip_bench.verdicts.pairing import Pairing
-from sip_bench.verdicts.samples import AnswerPair, Sampling
+from sip_bench.verdicts.samples import Sampling
 
-_OVERSTATED_LEVEL = 0.02
+_DOUBT_LEVEL = 0.02
 Sides = dict[str, tuple[float, float]]
 """By case, the baseline's score and the candidate's."""
 
@@ -36,37 +35,49 @@ def correct(
     `judged` is the judge's own decision. A label that was changed after its test counts only if
     the change is against the candidate, so relabelling can take a win away but never make one.
     """
-    sampling, scale = pairing.sampling, pairing.candidate.scale
-    look = sampling and sampling.look
-    if not (sampling and look and look.random):
+    sampling = pairing.sampling
+    if not (sampling and sampling.look and sampling.look.random):
         return None
     # Holm's steps were ordered by the judge's scores, so rivals share the level equally here.
-    level = look.level * share_of_level * rule.level / LEVEL / rule.rivals
-    as_tested = _peoples_scores(sampling, look, scale, lambda trial, label: label)
-    as_now = _peoples_scores(sampling, look, scale, lambda trial, label: trial.label or label)
+    share = share_of_level * rule.level / LEVEL / rule.rivals
+    as_tested, as_now = (_peoples_scores(sampling, latest=each) for each in (False, True))
     versions = [as_tested] if as_now == as_tested else [as_tested, as_now]
-    found = [_decided(pairing, rule, judged, scores, level) for scores in versions]
-    return min(found, key=lambda each: (each.decision.interval or (0, 0))[0])
+    found = [_decided(pairing, rule, judged, scores, share) for scores in versions]
+    no_wins = [each for each in found if each.decision.verdict is not Verdict.DEPLOY]
+    return min(no_wins or found, key=lambda each: each.decision.interval or (0, 0))
 
 
-def judge_hash(judge: Judge) -> str:
-    return fingerprint(judge.identity)[:16]
+def judge_hash(run: Run) -> str:
+    """It leaves out the rubric, since a model keeps its biases under a reworded one."""
+    return fingerprint(run.judge.model or run.judge.identity)[:16]
 
 
-def judge_overstated(sampling: Sampling, scale: Scale) -> bool:
-    """Whether the judge found clearly more gain than people did, at the latest look."""
-    assert sampling.look
-    people = _peoples_scores(sampling, sampling.look, scale, lambda trial, label: label)
-    judge = {case: _judges_scores(sampling.pairs[case], scale) for case in people}
-    span = scale[1] - scale[0]
-    gap = measure(_gains(people), _gains(judge), (-span, span))
-    return (gap.mean or 0) > 0 and gap.p_value is not None and gap.p_value < _OVERSTATED_LEVEL
+def variant_hash(variant: Variant) -> str:
+    prompts = {name: prompt.text for name, prompt in variant.prompts.items()}
+    return fingerprint(variant.settings(), prompts)[:16]
+
+
+def doubted(sampling: Sampling, run: Run) -> set[str]:
+    """Return the hashes of what the latest look speaks against, so that running again fails.
+
+    That is the judge and the variant if people found clearly less gain than the judge did, and
+    the variant if they found a clear loss.
+    """
+    people, span = _gains(_peoples_scores(sampling)), sampling.scale[1] - sampling.scale[0]
+
+    def clearly_below(gains: dict[str, float]) -> bool:
+        gap = measure(people, gains, (-span, span))
+        return (gap.mean or 0) > 0 and gap.p_value is not None and gap.p_value < _DOUBT_LEVEL
+
+    if clearly_below(_gains(_judges_scores(sampling))):
+        return {judge_hash(run), variant_hash(run.variant)}
+    return {variant_hash(run.variant)} if clearly_below(dict.fromkeys(people, 0.0)) else set()
 
 
 def _decided(
-    pairing: Pairing, rule: DecisionRule, judged: Decision, people: Sides, level: float
+    pairing: Pairing, rule: DecisionRule, judged: Decision, people: Sides, share: float
 ) -> Corrected:
-    sampling, scale = pairing.sampling, pairing.candidate.scale
+    sampling, difference = pairing.sampling, pairing.by_judge.difference
     assert sampling
     assert sampling.look
     quoted = {*pairing.quoted, *pairing.by_judge.quoted}
@@ -77,39 +88,39 @@ def _decided(
     # Leaving out the cases that tuned the judge must not raise the share of the unchanged ones.
     kept = round(len(sampling.unchanged) * len(sampling.order) / len(sampling.pairs))
     unchanged = sampling.unchanged[:kept]
-    if len(people) == len(sampling.order) and not sampling.look.skipped:
+    skipped = sampling.look.skipped
+    found = estimate(
+        dict.fromkeys(skipped, 0.0) | _gains(counted(_judges_scores(sampling))),
+        _gains(counted(people)),
+        difference.span,
+        clusters=pairing.clusters,
+        skipped=skipped,
+        unchanged=unchanged,
+    )
+    level = found.levels(len(sampling.order), share)[len(people)]
+    to_deploy = found.levels(len(sampling.order), level_of_try(share, rule.attempt))
+    if len(people) == len(sampling.order) and not skipped:
         same = {case: pairing.before[case] for case in unchanged}
         before = same | {case: a for case, (a, _) in people.items()}
         after = same | {case: b for case, (_, b) in counted(people).items()}
-        own = decide_goal(
-            measure(before, after, scale, pairing.clusters),
-            goal=rule.goal,
-            margin=judged.margin,
-            alpha=level,
-            attempt=rule.attempt,
+        own = measure(before, after, sampling.scale, pairing.clusters)
+        decision = replace(
+            decide_goal(
+                own, goal=rule.goal, margin=judged.margin, alpha=level, attempt=rule.attempt
+            ),
+            missing=judged.missing,
+            added=judged.added,
         )
-        decision = replace(own, missing=judged.missing, added=judged.added)
-        return Corrected(decision=_unless_lost(decision, pairing.difference), labels=len(people))
-
-    judge = {case: _judges_scores(sampling.pairs[case], scale) for case in sampling.order}
-    found = estimate(
-        dict.fromkeys(sampling.look.skipped, 0.0) | _gains(counted(judge)),
-        _gains(counted(people)),
-        pairing.difference.span,
-        clusters=pairing.clusters,
-        skipped=sampling.look.skipped,
-        unchanged=unchanged,
-    )
-    decision = _tested(found, pairing.difference, judged, level)
-    if decision.verdict is Verdict.DEPLOY and rule.attempt > 1:
-        decision = _tested(found, pairing.difference, judged, level_of_try(level, rule.attempt))
-        if decision.verdict is not Verdict.DEPLOY:
-            decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[TRIES])
-    strictness = level_of_try(level, rule.attempt) / sampling.look.level
+    else:
+        decision = _tested(found, difference, judged, level)
+        if decision.verdict is Verdict.DEPLOY and rule.attempt > 1:
+            decision = _tested(found, difference, judged, to_deploy[len(people)])
+            if decision.verdict is not Verdict.DEPLOY:
+                decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[TRIES])
     return Corrected(
-        decision=_unless_lost(decision, pairing.difference),
+        decision=_unless_lost(decision, difference),
         labels=len(people),
-        labels_needed=labels_to_settle(found, len(people), len(judge), decision.bar, strictness),
+        labels_needed=labels_to_settle(found, to_deploy, decision.bar),
     )
 
 
@@ -151,23 +162,22 @@ def _unless_lost(decision: Decision, difference: Difference) -> Decision:
     return decision
 
 
-def _peoples_scores(
-    sampling: Sampling, look: Look, scale: Scale, choose: Callable[[Trial, Label], Label]
-) -> Sides:
-    def scores(case: str) -> tuple[float, float]:
-        pair, labels = sampling.pairs[case], sampling.labelled[case]
-        before, after = (
-            choose(trial, labels[key]).on(scale) if key in labels else scale[0]
-            for key, trial in pair.sides.items()
-        )
-        return before, after
+def _peoples_scores(sampling: Sampling, *, latest: bool = False) -> Sides:
+    """Return the look's labels as they were tested, or else each answer's latest label."""
+    assert sampling.look
 
-    return {case: scores(case) for case in look.labelled}
+    def score(case: str, key: str) -> float:
+        label, now = sampling.labelled[case].get(key), sampling.pairs[case].sides[key].label
+        if latest and now:
+            label = now
+        return label.on(sampling.scale) if label else sampling.scale[0]
+
+    keys = {case: list(sampling.pairs[case].sides) for case in sampling.look.labelled}
+    return {case: (score(case, old), score(case, new)) for case, (old, new) in keys.items()}
 
 
-def _judges_scores(pair: AnswerPair, scale: Scale) -> tuple[float, float]:
-    before, after = (t.score.value if t.score else scale[0] for t in pair.sides.values())
-    return before, after
+def _judges_scores(sampling: Sampling) -> Sides:
+    return {case: sampling.pairs[case].judged(sampling.scale) for case in sampling.order}
 
 
 def _gains(sides: Sides) -> dict[str, float]:

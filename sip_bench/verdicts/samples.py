@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from sip_bench.core.records import CaseSummary, Label, Sample, Trial
+from sip_bench.core.records import CaseSummary, Label, Sample, Scale, Trial
 from sip_bench.core.records.transcripts import tool_calls_in
 from sip_bench.core.text import fingerprint
 from sip_bench.stats.prediction_powered import MOST_SKIPPED, Look, latest_look, planned_looks
@@ -28,6 +28,11 @@ class AnswerPair(NamedTuple):
         """The sides that can be labelled. A failed trial has the lowest score already."""
         return {key: trial for key, trial in self.sides.items() if trial.score}
 
+    def judged(self, scale: Scale) -> tuple[float, float]:
+        """Return the judge's own scores of the baseline and the candidate."""
+        scores = [t.score.value if t.score else scale[0] for t in self.sides.values()]
+        return scores[0], scores[-1]
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sampling:
@@ -38,6 +43,7 @@ class Sampling:
     samples: Sequence[Sample]
     """All that were drawn on these cases, for whatever comparison."""
     tuned_on: frozenset[str]
+    scale: Scale
 
     @classmethod
     def of(cls, sides: Sequence[Results], cases: Iterable[str]) -> Self:
@@ -62,6 +68,7 @@ class Sampling:
             unchanged=unchanged,
             samples=list(samples.values()),
             tuned_on=candidate.tuned_on,
+            scale=candidate.scale,
         )
 
     @cached_property
@@ -98,25 +105,21 @@ class Sampling:
         found = {}
         for case in self.order:
             pair = self.pairs[case]
-            given = {key: label for key in pair.answers if (label := self._label_of(pair, key))}
+            given = {key: label for key in pair.answers if (label := self.marked.get(key))}
             if pair.id in tested or len(given) == len(pair.answers):
                 found[case] = tested.get(pair.id, given)
         return found
 
     @cached_property
-    def all_labelled(self) -> bool:
-        """With every pair labelled nothing was chosen, so labels of any kind count."""
-        return all(trial.label for pair in self.pairs.values() for trial in pair.answers.values())
-
-    @cached_property
     def look(self) -> Look | None:
         """A pair that was deleted or edited may have been disliked, so it counts as skipped."""
         look = latest_look(self.order, self.labelled)
-        if not (look and self.sample) or len(look.labelled) == len(self.order):
-            return look
-        last = self._lot(self.pairs[look.labelled[-1]].id)
-        lost = [each for each in set(self.sample.pairs) - self._ids if self._lot(each) < last]
-        return replace(look, skipped=[*look.skipped, *sorted(lost)])
+        if not (look and self.sample):
+            return None
+        is_last = len(look.labelled) == len(self.order)
+        reach = 1 if is_last else self._lot(self.pairs[look.labelled[-1]].id)
+        lost = [each for each, lot in self._lots.items() if lot < reach and each not in self._ids]
+        return replace(look, skipped=[*look.skipped, *lost])
 
     @property
     def relabelled(self) -> int:
@@ -139,11 +142,15 @@ class Sampling:
     def _ids(self) -> set[str]:
         return {pair.id for pair in self.pairs.values()}
 
-    def _lot(self, pair_id: str) -> str:
-        return fingerprint(self.sample.id if self.sample else "", pair_id)
+    @cached_property
+    def _lots(self) -> dict[str, float]:
+        """Each pair's place in the sample, from 0 to 1."""
+        drawn = self.sample.pairs if self.sample else []
+        return {pair_id: place / len(drawn) for place, pair_id in enumerate(drawn)}
 
-    def _label_of(self, pair: AnswerPair, key: str) -> Label | None:
-        return pair.answers[key].label if self.all_labelled else self.marked.get(key)
+    def _lot(self, pair_id: str) -> float:
+        """A pair that was added since the draw gets a random place, by its id, which is a hash."""
+        return self._lots.get(pair_id, int(pair_id, 16) / 16 ** len(pair_id))
 
 
 def _first_answer(results: Results, case_id: str) -> Trial | None:

@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.labels [COMPARISONS_PER_ROW]
 
-Rows in rounds get half as many. So do those on LLMBar, which need SIP_BENCH_TEST_DATA.
+The rows on LLMBar get half as many, and need SIP_BENCH_TEST_DATA.
 """
 
 import csv
@@ -12,13 +12,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 
 from sip_bench.stats.decision import decide
 from sip_bench.stats.paired import measure
-from sip_bench.stats.prediction_powered import estimate, latest_look
+from sip_bench.stats.power import hidden_loss
+from sip_bench.stats.prediction_powered import estimate, latest_look, spread_order
 
 SEED = 1
 CASES = 300
@@ -39,10 +39,10 @@ def graded(dice, gain=0.0, bias=0.0, clusters=0):
     return [np.stack([5.5 - each / 2, 5.5 + each / 2]).clip(1, 10) for each in (people, judged)]
 
 
-def fooled(dice, clusters=0):
-    """No gain, and a judge that gives 5 points too many to 8% of the candidate's answers."""
+def fooled(dice, rate=0.08, points=5, clusters=0):
+    """No gain, and a judge that gives too many points to a few of the candidate's answers."""
     people, judged = graded(dice, clusters=clusters)
-    judged[1] = (judged[1] + 5 * (dice.random(CASES) < 0.08)).clip(1, 10)
+    judged[1] = (judged[1] + points * (dice.random(CASES) < rate)).clip(1, 10)
     return people, judged
 
 
@@ -78,57 +78,70 @@ ROWS = [
     Row("The same, in 30 clusters", BIASED, clusters=30),
     Row("The same, in 12 clusters and in rounds", BIASED, ROUNDS, clusters=12),
     Row("The same, with the worst 4 pairs skipped", BIASED, skipped=4),
-    Row("No gain, a judge that is 5 too high on 8%", fooled, at_most=1),
+    Row("The same, in 30 clusters and in rounds", BIASED, ROUNDS, clusters=30),
+    Row("No gain, a judge that is 5 too high on 8%", fooled),
+    Row("The same, in rounds", fooled, ROUNDS),
+    Row("No gain, 8 too high on 3%", partial(fooled, rate=0.03, points=8), ROUNDS),
     Row("A real +0.4, a good judge", GAIN, **SHIPS),
     Row("The same, in rounds", GAIN, ROUNDS, **SHIPS),
+    # These two fall short of 80%, and docs/scorecard.md says why.
     Row("The same, in 30 clusters", GAIN, clusters=30, at_most=1),
+    Row("The same, in 30 clusters and in rounds", GAIN, ROUNDS, clusters=30, at_most=1),
     Row("No gain, pass/fail, 5% wrongly passed", pass_fail, (20,)),
     Row("The same", pass_fail),
     Row("The same, in rounds", pass_fail, ROUNDS),
     Row("The same, in 30 clusters and in rounds", pass_fail, ROUNDS, clusters=30),
     Row("The same, with the worst 4 pairs skipped", pass_fail, skipped=4),
     Row("No gain, pass/fail, 15% wrongly passed", partial(pass_fail, wrongly_passed=0.15)),
-    Row("A real +0.4, in 30 clusters and in rounds", GAIN, ROUNDS, clusters=30, at_most=1),
 ]
 
 
 def ships(row, dice):
+    """Return whether a look's test is passed, and whether with the rule on unseen disasters too."""
     people, judged = row.scores(dice, clusters=row.clusters)
     scale = (0, 1) if people.max() <= 1 else (1, 10)
     clusters = {case: case % row.clusters for case in range(CASES)} if row.clusters else None
-    order = dice.permutation(CASES).tolist()
-    return any(
-        interval(people, judged, scale, order, pairs, clusters, row.skipped)[0] > 0
-        for pairs in row.rounds
-    )
+    order, passed = spread_order(gains(judged), str(dice.random())), False
+    for pairs in row.rounds:
+        mean, (low, _) = at_look(people, judged, scale, order, pairs, clusters, row.skipped)
+        if low > 0:
+            passed, by_judge = True, measured(judged, scale, clusters)
+            if mean > hidden_loss(by_judge, by_judge.units):
+                return True, True
+    return passed, False
 
 
-def interval(people, judged, scale, order, pairs, clusters=None, skipped=0):
-    """The verdict's interval once so many pairs are labelled, without the cost of whole runs."""
-    gains, judged_gains = (dict(enumerate((b - a).tolist())) for a, b in (people, judged))
-    by_error = sorted(order[: pairs + skipped], key=lambda case: judged_gains[case] - gains[case])
+def gains(sides):
+    return dict(enumerate((sides[1] - sides[0]).tolist()))
+
+
+def measured(sides, scale, clusters):
+    return measure(*(dict(enumerate(side.tolist())) for side in sides), scale, clusters)
+
+
+def at_look(people, judged, scale, order, pairs, clusters=None, skipped=0):
+    """The verdict's mean and interval at so many labelled pairs, without the cost of whole runs."""
+    true, seen = gains(people), gains(judged)
+    by_error = sorted(order[: pairs + skipped], key=lambda case: seen[case] - true[case])
     look = latest_look(order, set(by_error[:pairs]))
-    if len(look.labelled) == len(order):
-        before, after = (dict(enumerate(side.tolist())) for side in people)
-        return decide(measure(before, after, scale, clusters), alpha=look.level).interval
-    labelled = {case: gains[case] for case in look.labelled}
-    span = scale[1] - scale[0]
-    found = estimate(judged_gains, labelled, span, clusters=clusters, skipped=look.skipped)
-    return found.interval(look.level)
+    labelled = {case: true[case] for case in look.labelled}
+    found = estimate(seen, labelled, scale[1] - scale[0], clusters=clusters, skipped=look.skipped)
+    level = found.levels(len(order))[len(labelled)]
+    if len(labelled) == len(order):
+        return found.mean, decide(measured(people, scale, clusters), alpha=level).interval
+    return found.mean, found.interval(level)
 
 
 def simulated(comparisons):
     """Prints its table, and yields the rows that miss their aims."""
-    print("\n| Truth | Pairs labelled | DEPLOY | Aim |\n|---|---|---|---|")
+    print("\n| Truth | Pairs labelled | Passes the test | DEPLOY | Aim |\n|---|---|---|---|---|")
     for number, row in enumerate(ROWS):
         dice = np.random.default_rng([SEED, number])
-        tries = comparisons if len(row.rounds) == 1 else comparisons // 2
-        rate = fmean(ships(row, dice) for _ in range(tries))
+        passed, rate = np.mean([ships(row, dice) for _ in range(comparisons)], axis=0)
         aim = f"≥ {row.at_least:.0%}" if row.at_least else ""
         aim = f"≤ {row.at_most:.1%}" if row.at_most < 1 else aim
-        print(
-            f"| {row.title} | {', '.join(map(str, row.rounds))} | {rate:.1%} | {aim} |", flush=True
-        )
+        rounds = ", ".join(map(str, row.rounds))
+        print(f"| {row.title} | {rounds} | {passed:.1%} | {rate:.1%} | {aim} |", flush=True)
         if not row.at_least <= rate <= row.at_most:
             yield row.title
 
@@ -162,11 +175,10 @@ def llmbar(path, samples):
 def _intervals(people, judged, seed):
     """From 30 labels: the verdict's, which is that of its first look, and a 95% one on all 30."""
     zeros = np.zeros(len(people))
-    order = np.random.default_rng(seed).permutation(len(people)).tolist()
-    on_all = estimate(
-        dict(enumerate(judged.tolist())), {c: float(people[c]) for c in order[:30]}, 1
-    )
-    return interval((zeros, people), (zeros, judged), (0, 1), order, 30), on_all.interval(0.05)
+    seen = gains((zeros, judged))
+    order = spread_order(seen, str(seed))
+    on_all = estimate(seen, {case: float(people[case]) for case in order[:30]}, 1)
+    return at_look((zeros, people), (zeros, judged), (0, 1), order, 30)[1], on_all.interval(0.05)
 
 
 def with_labels(comparisons):

@@ -17,6 +17,7 @@ from sip_bench.core.records import (
     Variant,
 )
 from sip_bench.core.records.labels import Mark
+from sip_bench.stats.prediction_powered import spread_order
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.samples import Sampling
 
@@ -36,7 +37,8 @@ def labelled_runs(people, judged, scale, seed):
     }
     sides = [_results(f"side {n}", cases, judged[n], scale) for n in range(2)]
     sampling = Sampling.of(sides, cases)
-    sample = Sample(id=seed, pairs=[pair.id for pair in sampling.pairs.values()], baseline="")
+    gains = {pair.id: judged[1][int(c)] - judged[0][int(c)] for c, pair in sampling.pairs.items()}
+    sample = Sample(id=seed, pairs=spread_order(gains, seed), baseline="")
     order = replace(sampling, samples=[sample]).order
 
     def label(pairs):

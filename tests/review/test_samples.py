@@ -20,7 +20,8 @@ from sip_bench.store import labels as stored
 from sip_bench.store import suites
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
-from tests.benchmarks.labels import graded, interval
+from sip_bench.verdicts.corrected import judge_hash
+from tests.benchmarks.labels import at_look, graded
 from tests.fakes.coach import HOSTILE, finished_run, new_suite
 from tests.fakes.labellers import labelled_runs
 from tests.workspaces import workspace
@@ -123,6 +124,11 @@ def test_fresh_answers_do_not_escape_what_people_found_and_their_sample_is_a_sec
     comparison = flattered.report().comparison
     assert (comparison.decision.held_by, comparison.next_step.action) == (["labels"], "label")
     assert "overstated an earlier gain" in comparison.objections[0].reason
+    judge = flattered.run.judge.model_copy(update={"rubric": "In other words."})
+    reworded = [flattered.run.metrics[0].model_copy(update={"judge": judge})]
+    assert judge_hash(flattered.run.model_copy(update={"metrics": reworded})) in (
+        comparison.candidate.samples[0].doubted
+    )
     flattered.store(flattered.sheet())
     assert flattered.report().comparison.rule.attempt == 2
 
@@ -177,6 +183,42 @@ def test_chosen_rows_give_no_win_until_every_pair_is_labelled(db):
     )
     assert pair.store(chosen).verdict == "DEPLOY"
     assert pair.report().comparison.corrected.labels == CASES
+
+
+@pytest.mark.parametrize("last", ["baseline", "run"])
+def test_once_every_pair_is_labelled_by_table_no_later_label_or_removal_gives_a_win(db, last):
+    pair = Pair(db, gain=-1, bias=2)
+    for run in sorted((pair.baseline, pair.run), key=lambda run: run is getattr(pair, last)):
+        trials = labels.scored_trials(pair.ws, run)
+        table = [{"id": t.case_id, "score": t.output.split()[-1]} for t in trials]
+        sip_bench.import_labels(run.id, table, by="Amina")
+    assert pair.report().verdict == "REJECT"
+    assert pair.store([{"id": f"case-{n}", "score": 10} for n in range(CASES)]).verdict == "REJECT"
+    for trial in labels.scored_trials(pair.ws, pair.run):
+        labels.withdraw(pair.ws, pair.run, trial, "Amina")
+    assert pair.report().verdict == "REJECT"
+
+
+def test_a_table_gives_no_win_by_being_tuned_first_or_by_following_a_blind_sample(db):
+    tuned, sampled = Pair(db, gain=0, bias=0), Pair(db, gain=0, bias=0, name="Copy", padding=" too")
+    kinder = [{"id": f"case-{n}", "score": 10} for n in range(CASES)]
+    tuned.store([{"id": f"case-{n}", "score": score} for n, score in enumerate(tuned.people)])
+    tuned.store(kinder)
+    sampled.store(sampled.sheet(20))
+    sampled.store(kinder)
+    for pair in (tuned, sampled):
+        trials = labels.scored_trials(pair.ws, pair.baseline)
+        table = [{"id": t.case_id, "score": t.score.value} for t in trials]
+        sip_bench.import_labels(pair.baseline.id, table)
+        assert pair.report().verdict in ("INCONCLUSIVE", "EQUIVALENT")
+
+
+def test_a_variant_that_people_found_worse_does_not_win_with_fresh_answers_and_a_kinder_judge(db):
+    pair = Pair(db, gain=-1, bias=0)
+    assert pair.store(pair.sheet()).verdict == "REJECT"
+    pair.judged = [10] * CASES
+    [objection] = pair.report(pair.candidate("Newer")).comparison.objections
+    assert "spoke against earlier answers of this variant" in objection.reason
 
 
 def test_a_win_waits_for_a_sample_where_ten_labels_show_a_judge_no_better_than_chance(flattered):
@@ -243,7 +285,8 @@ def test_deleting_the_cases_that_people_disliked_does_not_help_a_candidate():
     baseline, candidate = labelled_runs(people, judged, (1, 10), "seed")(44)
     whole = compare(baseline, candidate)
     order = list(map(int, whole.pairing.sampling.order))
-    assert whole.decision.interval == pytest.approx(interval(people, judged, (1, 10), order, 44))
+    _, interval = at_look(people, judged, (1, 10), order, 44)
+    assert whole.decision.interval == pytest.approx(interval)
     errors = judged[1] - judged[0] - people[1] + people[0]
     worst = sorted(whole.pairing.sampling.labelled, key=lambda case: errors[int(case)])[-4:]
 
@@ -253,3 +296,6 @@ def test_deleting_the_cases_that_people_disliked_does_not_help_a_candidate():
     pruned = compare(without_them(baseline), without_them(candidate))
     assert pruned.corrected.labels == 40
     assert pruned.decision.interval[0] < whole.decision.interval[0]
+    baseline, candidate = labelled_runs(people, judged, (1, 10), "seed")(300)
+    pruned = compare(without_them(baseline), without_them(candidate))
+    assert len(pruned.pairing.sampling.look.skipped) == 4

@@ -1,7 +1,9 @@
+from statistics import NormalDist
+
 import numpy as np
 import pytest
 
-from sip_bench.stats.prediction_powered import estimate, latest_look, planned_looks
+from sip_bench.stats.prediction_powered import estimate, latest_look, planned_looks, spread_order
 
 
 def differences(cases, seed=1):
@@ -60,3 +62,26 @@ def test_the_verdict_is_tested_only_at_planned_looks():
     look = latest_look(order, order[2:79])
     assert (look.labelled, look.skipped, look.random) == (order[2:42], ["0", "1"], True)
     assert not latest_look(order, order[5:45]).random
+
+
+def test_looks_that_nearly_repeat_each_other_are_wider_and_spend_no_more_than_planned():
+    people, judged = (np.repeat(each, 10) + differences(300, 2)[0] for each in differences(30))
+    clusters = {case: case // 10 for case in range(300)}
+    found = estimate(
+        by_case(judged), dict(list(by_case(people).items())[::7]), 9, clusters=clusters
+    )
+    levels = found.levels(300)
+    assert levels[300] > 3 * planned_looks(300)[300]
+    # Under no gain, each look's estimate is the last one's plus what the later labels remove.
+    variances = np.array([found.error_with(size) ** 2 for size in reversed(levels)])
+    steps = np.random.default_rng(1).normal(0, np.diff(variances, prepend=0) ** 0.5, (200_000, 5))
+    bounds = [-NormalDist().inv_cdf(level / 2) for level in reversed(levels.values())]
+    false_wins = (steps.cumsum(axis=1) / variances**0.5 > bounds).any(axis=1).mean()
+    assert 0.025 < false_wins < 0.035
+
+
+def test_a_sample_is_spread_over_the_judges_differences_and_favours_no_pair():
+    judged = {str(case): case for case in range(310)}
+    starts = [spread_order(judged, str(seed))[:40] for seed in range(300)]
+    assert all(max(map(int, start)) >= 294 for start in starts)
+    assert np.mean([list(map(int, start)) for start in starts]) == pytest.approx(154.5, abs=1)

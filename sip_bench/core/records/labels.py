@@ -39,9 +39,9 @@ class Sample(Record):
     """A random order of a comparison's pairs of answers, and the blind labels given in it."""
 
     id: str = Field(default_factory=new_id)
-    """The seed of the order."""
+    """The seed of its order, and of its items' names."""
     pairs: list[str]
-    """The ids of the pairs that it was drawn from. Any comparison of these answers shares it."""
+    """The ids of the pairs in their random order. Any comparison of these answers shares it."""
     baseline: str
     """A hash of the baseline's variant."""
     marks: list[Mark] = []
@@ -49,8 +49,8 @@ class Sample(Record):
     """By pair and answer, the labels as they stood when a verdict was first tested on them."""
     attempt: int = 1
     """Which sample this is against that baseline, counted from 1 among those that were tested."""
-    overstated_by: str | None = None
-    """A hash of the judge, if people found the gain clearly smaller than it did."""
+    doubted: list[str] = []
+    """Hashes of the judges and variants that people found clearly wrong, or clearly worse."""
 
 
 class JudgeRecord(Record):

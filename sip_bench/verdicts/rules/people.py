@@ -7,7 +7,7 @@ from sip_bench.core.text import count
 from sip_bench.stats.goal import DISASTERS
 from sip_bench.stats.prediction_powered import USUAL_LOOK
 from sip_bench.verdicts import steps
-from sip_bench.verdicts.corrected import judge_hash
+from sip_bench.verdicts.corrected import judge_hash, variant_hash
 from sip_bench.verdicts.evidence import Evidence, Objection
 
 LABELS = "labels"
@@ -49,9 +49,11 @@ def _doubt(evidence: Evidence) -> str | None:
         if sampling.tuned_on:
             return "most of its labels tuned this judge, and so cannot test it"
         return "the cases or answers that people labelled have changed"
-    judge = judge_hash(candidate.run.judge)
-    if any(sample.overstated_by == judge for sample in candidate.samples):
+    doubted = {each for sample in candidate.samples for each in sample.doubted}
+    if judge_hash(candidate.run) in doubted:
         return "people found that this judge overstated an earlier gain on these cases"
+    if variant_hash(candidate.run.variant) in doubted:
+        return "people's labels spoke against earlier answers of this variant"
     record = candidate.judge_record
     if record and record.labels >= _FEWEST_TO_DOUBT and not record.beats_chance:
         return f"on {count(record.labels, 'label')} the judge does no better than chance"
