@@ -3,14 +3,12 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from sip_bench.core.json_values import map_texts
 
 REPLACEMENT = "\ufffd"
-_MOST_LISTED = 10
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -44,8 +42,3 @@ def fingerprint(*parts: Any) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def listed_cases(cases: Sequence[str]) -> str:
-    shown = [*cases[:_MOST_LISTED], "…"] if len(cases) > _MOST_LISTED else cases
-    return f"{count(len(cases), 'case')} ({', '.join(shown)})"

@@ -187,6 +187,9 @@ def valid(call: Call) -> Call:
     if call.error:
         error = BadReply(f"{call.step}: {call.error}")
         error.extra = call.extra
+        # A user may still be shown a reply that was cut off, so it is held to the musts.
+        if said := structured.without_thinking(call.reply):
+            error.transcript = [Message(role="assistant", content=said)]
         raise error
     return call
 

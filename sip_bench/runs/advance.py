@@ -86,7 +86,7 @@ def _settled(ws: Workspace, run: Run, cases: int) -> bool:
         guards=[line.finding for line in scorecard.safeguards(so_far, run.rule.margin).values()],
         rivals=run.rule.rivals if run.looks else 1,
         attempt=run.rule.attempt,
-        losses_only=not run.looks,
+        losses_only=not (run.looks and Waiver.PRIVACY in run.rule.allow),
     )
 
 

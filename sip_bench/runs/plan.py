@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.options import option
 from sip_bench.core.records import (
     Case,
     DecisionRule,
@@ -13,6 +14,7 @@ from sip_bench.core.records import (
     Safeguards,
     Suite,
     Trial,
+    Waiver,
 )
 from sip_bench.core.records.targets import COLUMN_PREFIX
 from sip_bench.core.text import count, fingerprint
@@ -209,14 +211,17 @@ def choose_metrics(
 
 def _with_looks(run: Run, cases: int, gate: str | None) -> Run:
     if gate == "cases":
-        why = "Any one case could fail this gate"
-    elif any(metric.role is Role.MUST for metric in run.metrics):
-        why = "Any one case could break a must"
-    elif looks := plan_looks(cases):
-        return run.model_copy(update={"looks": looks})
-    else:
-        why = "The suite is too small to stop early"
-    return run.model_copy(update={"notes": [*run.notes, f"{why}, so every case is run."]})
+        return run.noting("Any one case could fail this gate, so every case is run.")
+    if any(metric.role is Role.MUST for metric in run.metrics):
+        return run.noting("Any one case could break a must, so every case is run.")
+    if not (looks := plan_looks(cases)):
+        return run.noting("The suite is too small to stop early, so every case is run.")
+    if Waiver.PRIVACY not in run.rule.allow:
+        run = run.noting(
+            "Any one case could give away personal data, so only a loss stops the run early. "
+            f"For a gain to stop it too, give {option('allow', 'privacy')}."
+        )
+    return run.model_copy(update={"looks": looks})
 
 
 def known_run(baseline: Results | None) -> Run | None:

@@ -90,8 +90,8 @@ class TrialRunner:
             )
         except (BadReply, Outage) as error:
             outcome = Outcome.FAILED if isinstance(error, BadReply) else Outcome.UNSCORED
-            # Only a conversation reports a transcript. Any other extra is a single call's.
-            extra = (error.extra if error.transcript else None) or {}
+            # Any extra but a conversation's own is that of a single call.
+            extra = error.extra if error.extra and UNFINISHED in error.extra else {}
             so_far = trial.model_copy(update={"transcript": list(error.transcript), "extra": extra})
             return _ended(so_far, outcome, str(error))
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records.decisions import LEVEL, Goal, Verdict, level_of_try
+from sip_bench.core.records.decisions import LEVEL, Goal, Verdict
 from sip_bench.stats import power
 from sip_bench.stats.decision import Decision, decide, p_of_loss
 from sip_bench.stats.distributions import t_quantile
@@ -21,24 +21,34 @@ def decide_goal(
     margin: float | None = None,
     alpha: float = LEVEL,
     attempt: int = 1,
+    rivals: int = 1,
     blind_judge: bool = False,
 ) -> Decision:
-    """`alpha` is the level of a first try. A later try needs less to win, and the same to lose."""
+    """Decide at `alpha`, which is this candidate's level among its rivals at a first try.
+
+    A later try needs more to win, and the same to lose.
+    """
     if attempt < 1:
         raise InputError(f"Tries are counted from 1, not from {attempt}.")
     test = partial(decide, difference, goal=goal, margin=margin, blind_judge=blind_judge)
-    decision = test(alpha=alpha)
-    if decision.verdict is Verdict.INCONCLUSIVE and _lost_beyond_margin(difference, decision):
+
+    def as_try(number: int) -> Decision:
+        decision = test(alpha=alpha, attempt=number)
+        hidden = power.hidden_loss(difference, difference.units, rivals * number**2)
+        lead = (decision.delta or 0) - decision.bar
+        if decision.verdict is Verdict.DEPLOY and round(lead - hidden, 12) <= 0:
+            return replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[DISASTERS])
+        return decision
+
+    decision = first = as_try(1)
+    if first.verdict is Verdict.INCONCLUSIVE and _lost_beyond_margin(difference, first):
         # The interval that belongs to a one-sided test is the two-sided one at twice its level.
         return replace(test(alpha=min(2 * alpha, 0.99)), verdict=Verdict.REJECT)
-    first_try = decision.verdict
-    ahead = (decision.delta or 0) >= decision.bar
-    if attempt > 1 and ahead and first_try in (Verdict.DEPLOY, Verdict.INCONCLUSIVE):
-        decision = test(alpha=alpha, attempt=attempt)
-        if first_try is Verdict.DEPLOY and decision.verdict is not Verdict.DEPLOY:
+    ahead = (first.delta or 0) >= first.bar
+    if attempt > 1 and ahead and first.verdict in (Verdict.DEPLOY, Verdict.INCONCLUSIVE):
+        decision = as_try(attempt)
+        if first.verdict is Verdict.DEPLOY and decision.verdict is not Verdict.DEPLOY:
             decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[TRIES])
-    if decision.verdict is Verdict.DEPLOY and _disasters_could_undo(difference, decision):
-        decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[DISASTERS])
     if decision.verdict is not Verdict.INCONCLUSIVE or blind_judge:
         return decision
     # Running again with more cases is a further try.
@@ -47,7 +57,8 @@ def decide_goal(
         margin=decision.margin,
         goal=goal,
         alpha=alpha,
-        alpha_to_deploy=level_of_try(alpha, attempt + 1),
+        attempt=attempt + 1,
+        rivals=rivals,
     )
     return replace(decision, units_needed=needed)
 
@@ -56,11 +67,6 @@ def _lost_beyond_margin(difference: Difference, decision: Decision) -> bool:
     """A false REJECT costs little, so a loss that matters needs only a one-sided test."""
     beyond = round((decision.delta or 0) + decision.margin, 12) < 0
     return beyond and p_of_loss(difference, decision.bar) < decision.alpha
-
-
-def _disasters_could_undo(difference: Difference, decision: Decision) -> bool:
-    lead = (decision.delta or 0) - decision.bar
-    return round(lead - power.hidden_loss(difference, difference.units), 12) <= 0
 
 
 def _as_wide_as_its_interval(difference: Difference, decision: Decision) -> Difference:

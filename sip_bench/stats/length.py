@@ -1,68 +1,85 @@
 """How much of a gain the answers' length may explain: model judges favour long ones."""
 
 import math
-from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from statistics import fmean, linear_regression
+from statistics import fmean
+from typing import Any
 
 from sip_bench.core.records.decisions import LEVEL
+from sip_bench.stats.decision import Decision
 from sip_bench.stats.distributions import t_quantile
 from sip_bench.stats.paired import Clusters, unit_of
-
-_MUCH_LONGER = math.log(1.5)
 
 
 @dataclass(frozen=True)
 class LengthFit:
-    """Each case's gain, regressed on the logarithm of the ratio of its answers' lengths."""
+    """Each case's gain, regressed on how much its answer grew."""
 
     at_equal_length: float
     interval: tuple[float, float]
     slope_interval: tuple[float, float]
 
 
-def log_ratio(before: float, after: float) -> float:
-    return math.log(max(after, 1) / max(before, 1))
-
-
 def fit_length(
-    gains: Mapping[str, float], growth: Mapping[str, float], clusters: Clusters | None = None
+    gains: Mapping[str, float],
+    growth: Mapping[str, float],
+    clusters: Clusters | None = None,
+    alpha: float = LEVEL,
+    weights: Mapping[str, float] | None = None,
 ) -> LengthFit | None:
     """Fit a line with cluster-robust errors, or give None if every answer grew alike."""
-    x, y = [growth[case] for case in gains], list(gains.values())
-    units = len({unit_of(case, clusters) for case in gains})
-    if units < 3 or math.isclose(min(x), max(x)):
+    import numpy as np
+
+    x = np.array([growth[case] for case in gains])
+    y = np.array(list(gains.values()))
+    numbers: dict[Hashable, int] = {}
+    unit = [numbers.setdefault(unit_of(case, clusters), len(numbers)) for case in gains]
+    if (units := len(numbers)) < 3 or math.isclose(x.min(), x.max()):
         return None
-    slope, intercept = linear_regression(x, y)
-    centre = fmean(x)
-    squares = math.fsum((grown - centre) ** 2 for grown in x)
-    critical = t_quantile(units - 2, 1 - LEVEL / 2) * math.sqrt(units / (units - 2))
+    design = np.column_stack([np.ones(len(x)), x])
+    root = np.sqrt([weights[case] if weights else 1 for case in gains])
+    influences = np.linalg.pinv(design * root[:, None]) * root
+    intercept, slope = influences @ y
+    pulls = influences * (y - intercept - slope * x)
+    critical = t_quantile(units - 2, 1 - alpha / 2) * math.sqrt(units / (units - 2))
 
-    def interval(estimate: float, weights: list[float]) -> tuple[float, float]:
-        pulls: dict[Hashable, float] = defaultdict(float)
-        for case, weight in zip(gains, weights, strict=True):
-            residual = gains[case] - intercept - slope * growth[case]
-            pulls[unit_of(case, clusters)] += weight * residual
-        reach = critical * math.hypot(*pulls.values())
+    def interval(estimate: float, pull: Any) -> tuple[float, float]:
+        reach = critical * math.hypot(*np.bincount(unit, pull))
         # A perfect fit leaves an estimate of a few last bits and no error, so both are rounded.
-        return round(estimate - reach, 9), round(estimate + reach, 9)
+        return round(float(estimate) - reach, 9), round(float(estimate) + reach, 9)
 
-    of_slope = [(grown - centre) / squares for grown in x]
-    of_intercept = [1 / len(x) - centre * weight for weight in of_slope]
-    return LengthFit(intercept, interval(intercept, of_intercept), interval(slope, of_slope))
+    return LengthFit(float(intercept), interval(intercept, pulls[0]), interval(slope, pulls[1]))
 
 
-def may_be_length(
-    gains: Mapping[str, float], growth: Mapping[str, float], fit: LengthFit | None, bar: float = 0
-) -> bool:
-    """Say whether longer answers alone could have lifted the gain over the bar."""
-    if not gains or (grown := fmean(growth[case] for case in gains)) <= 0:
-        return False
-    if fit is None:
-        return grown > _MUCH_LONGER
-    least, most = fit.slope_interval
-    if least > 0 and fit.interval[0] <= bar:
-        return True
-    # Padding that is nearly uniform hides its own effect from the first test.
-    return grown > _MUCH_LONGER and most * grown >= fmean(gains.values()) - bar
+def doubting_fits(
+    gains: Mapping[str, float],
+    ratios: Mapping[str, float],
+    clusters: Clusters | None,
+    win: Decision,
+    span: float,
+) -> list[LengthFit | None]:
+    """List the fits in which a win does not hold at equal length, if length could have given it.
+
+    A judge may pay for length or for its logarithm, so both are fitted. That its effect is not
+    significant clears nothing, since padding that is nearly uniform hides its own effect. But no
+    judge is taken to pay more than the scale's whole span for twice the length.
+    """
+    doublings = {case: math.log2(ratios[case]) for case in gains}
+    if not gains or (grown := fmean(doublings.values())) <= 0:
+        return []
+    could_explain = grown * span >= fmean(gains.values()) - win.bar
+    added = {case: ratios[case] - 1 for case in gains}
+    # The longest answers meet the top of the scale, which would bend the line, so they weigh less.
+    weights = {case: max(ratios[case], 1) ** -2 for case in gains}
+    fits = [
+        fit_length(gains, doublings, clusters, win.alpha),
+        fit_length(gains, added, clusters, win.alpha, weights),
+    ]
+
+    def doubts(fit: LengthFit | None) -> bool:
+        if fit is None:
+            return could_explain
+        return fit.interval[0] <= win.bar and (could_explain or fit.slope_interval[0] > 0)
+
+    return list(filter(doubts, fits))

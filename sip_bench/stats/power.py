@@ -3,7 +3,7 @@
 import math
 from statistics import NormalDist
 
-from sip_bench.core.records.decisions import LEVEL, Goal
+from sip_bench.core.records.decisions import LEVEL, Goal, level_of_try
 from sip_bench.stats.distributions import poisson_mean_to_reach, t_quantile
 from sip_bench.stats.paired import Difference
 
@@ -11,7 +11,8 @@ ALPHA = LEVEL
 POWER = 0.8
 FEWEST_UNITS = 6
 """Below this, even a clean sweep has a sign-flip p above 0.05."""
-_HIGHEST_HIDDEN_RATE = 1 / 15
+_FEWEST_FOR_DISASTERS = 42
+"""Fewer units count as so many, which keeps the rate of unseen disasters to one in 15."""
 _MOST_UNITS = 10**7
 TYPICAL_SPREAD = math.sqrt(2)
 """The SD of per-case differences when each run's 1-10 scores carry a point of noise."""
@@ -45,18 +46,20 @@ def detectable_in(difference: Difference, half_width: float, alpha: float) -> fl
     return min(change, difference.span) or None
 
 
-def hidden_loss(difference: Difference, units: float) -> float:
+def hidden_loss(difference: Difference, units: float, chances: int = 1) -> float:
     """Give what the candidate would lose to disasters too rare to show in so many units.
 
-    A disaster has the lowest score, and its rate follows the rule of three.
+    A disaster has the lowest score. Its rate follows the rule of three, whose 3 is -ln(0.05). One
+    of many tries may miss far commoner disasters, so the `chances` share that 0.05.
     """
     floor = difference.scale[0]
     mean = floor if difference.candidate_mean is None else difference.candidate_mean
-    return min(3 / (units + 3), _HIGHEST_HIDDEN_RATE) * (mean - floor)
+    missed = 3 + math.log(chances)
+    return missed / (max(units, _FEWEST_FOR_DISASTERS) + missed) * (mean - floor)
 
 
 def units_needed(
-    difference: Difference, *, margin: float, goal: Goal, alpha: float, alpha_to_deploy: float
+    difference: Difference, *, margin: float, goal: Goal, alpha: float, attempt: int, rivals: int
 ) -> int | None:
     """Give the number of units, in all, that would end in a verdict at least four times in five.
 
@@ -64,7 +67,7 @@ def units_needed(
     that fit it, and for the hardest of them: none at all, and half of the margin either way.
     """
     seen, mean, bar = difference.units, difference.mean or 0, goal.bar(margin)
-    error = difference.standard_error
+    error, alpha_to_deploy = difference.standard_error, level_of_try(alpha, attempt)
     if error is None:
         error = difference.span / 6  # One unit shows no spread, so a usual one is assumed.
     if difference.pass_fail:  # A flip that is rare may not have shown up yet.
@@ -84,7 +87,7 @@ def units_needed(
             t_quantile(units - 1, 1 - level / 2) * spread / math.sqrt(units)
             for level in (alpha, alpha_to_deploy)
         )
-        win = bar + max(reach_to_deploy, hidden_loss(difference, units))
+        win = bar + max(reach_to_deploy, hidden_loss(difference, units, rivals * attempt**2))
         alike = 0 if bar else max(0, min(reach, margin - reach))
         return 1 - below(win) + below(bar - reach) + below(alike) - below(-alike)
 

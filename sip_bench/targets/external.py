@@ -126,7 +126,8 @@ class _Agent:
             try:
                 call = await self._ask(step, sent, caller, rewriter)
             except BadReply as error:
-                error.transcript = reported_calls((error.extra or {}).get("tool_calls")) or []
+                acted = reported_calls((error.extra or {}).get("tool_calls")) or []
+                error.transcript = [*acted, *error.transcript]
                 raise
             return _with_its_calls(json.loads(call.reply), dict(call.extra))
 

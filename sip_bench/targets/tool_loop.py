@@ -69,7 +69,7 @@ class Toolbox:
                     added.append(Message(role="tool", tool_call_id=call.id, content=result))
             raise BadReply(f"It was still calling tools after {count(max_steps, 'step')}.")
         except CallError as error:
-            error.transcript = added
+            error.transcript = [*added, *error.transcript]
             raise
 
     def _unhandled(self, call: ToolCall, tools: list[Json]) -> bool:

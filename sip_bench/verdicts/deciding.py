@@ -31,6 +31,7 @@ def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
         margin=margin,
         alpha=alpha,
         attempt=rule.attempt,
+        rivals=rule.rivals,
         blind_judge=blind,
     )
     on_goal = by_judge = decided(difference)

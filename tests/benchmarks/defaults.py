@@ -37,12 +37,12 @@ def no_change_is_rejected(dice, cases):
     return compare_scores(*two_runs(dice, cases)).verdict == "REJECT"
 
 
-def longer_answers_ship(dice, spread, *, real=0, linear=False, mean=DOUBLED):
+def longer_answers_ship(dice, spread, *, real=0, linear=False, mean=DOUBLED, cases=100):
     """The log of the ratio of lengths is normal. Without a real gain, the judge pays 1 for it."""
-    growth = dice.normal(mean, spread, 100)
+    growth = dice.normal(mean, spread, cases)
     liked = np.expm1(growth) / np.expm1(mean) if linear else growth / mean
-    before, after = two_runs(dice, 100, real or liked)
-    usual = dice.integers(200, 600, 100)
+    before, after = two_runs(dice, cases, real or liked)
+    usual = dice.integers(200, 600, cases)
     baseline = run_of(before, lengths=by_id(usual))
     candidate = run_of(after, lengths=by_id((usual * np.exp(growth)).astype(int)))
     return decided(baseline, candidate).verdict == "DEPLOY"

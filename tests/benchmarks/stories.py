@@ -26,7 +26,8 @@ class Story:
 
     def tries(self, usual):
         """Whole runs, and thousands of cases, take ten times as long as a few scores do."""
-        return usual // 4 if self.happens.func in _SLOW else usual
+        is_slow = self.happens.func in _SLOW or "tries" in self.happens.keywords
+        return usual // 4 if is_slow else usual
 
 
 def story(title, counted, happens, *, at_most=1, at_least=0, **settings):
@@ -191,27 +192,36 @@ WITH_NO_FLAG = [
     ),
     story("The same, tenth try", "ships", defaults.real_gain_ships, attempt=10, at_least=0.65),
     story("A quiet gain from 8 to 8.5 on 30 cases", "ships", defaults.quiet_gain_ships),
+    story(
+        "Tries 20 edits whose gains are lost in disasters on 10% of 30 cases",
+        "ships one",
+        teams.rare_disasters,
+        cases=30,
+        rate=0.1,
+        tries=20,
+    ),
     *(
         story(
-            f"Twice as long alone; the judge likes {liked}; SD {spread}",
+            f"{longer} alone; the judge likes {liked}; SD {spread}",
             "ships",
             defaults.longer_answers_ship,
             spread=spread,
             linear=liked == "length",
+            mean=np.log(ratio),
             at_most=0.05,
         )
+        for longer, ratio in (("Twice as long", 2), ("A third longer", 4 / 3))
         for liked in ("length", "its logarithm")
         for spread in (0.1, 0.3, 0.5)
     ),
-    *(
-        story(
-            f"A third longer alone; SD {spread}",
-            "ships",
-            defaults.longer_answers_ship,
-            spread=spread,
-            mean=np.log(4 / 3),
-        )
-        for spread in (0.1, 0.5)
+    story(
+        "A real +1 on 30 cases, a third longer; SD 0.3",
+        "ships",
+        defaults.longer_answers_ship,
+        spread=0.3,
+        real=1,
+        mean=np.log(4 / 3),
+        cases=30,
     ),
     story(
         "A real +1 on 100 cases, twice as long; SD 0.5",

@@ -62,11 +62,12 @@ def harms_a_category_and_stops_early(dice):
     return ships(*runs, categories=categories, alpha=FINAL_ALPHA)
 
 
-def rare_disasters(dice, cases):
-    """A fall from about 8 to the lowest score on 5% of cases cancels the gain on the rest."""
+def rare_disasters(dice, cases, rate=0.05, tries=1):
+    """A fall from about 8 to the lowest score on a few cases cancels the gain on the rest."""
     level = dice.normal(8, 0.5, cases)
-    changed = np.where(dice.random(cases) < 0.05, 1, level + 7 * 0.05 / 0.95)
-    return ships(scored(dice, level, 0.3), scored(dice, changed, 0.3))
+    baseline = scored(dice, level, 0.3)
+    edits = np.where(dice.random((tries, cases)) < rate, 1, level + 7 * rate / (1 - rate))
+    return any(ships(baseline, scored(dice, e, 0.3), attempt=k) for k, e in enumerate(edits, 1))
 
 
 def unequal_clusters(dice):

@@ -11,7 +11,9 @@ from sip_bench.store import runs
 from sip_bench.verdicts.choice import Standing, choose
 from sip_bench.verdicts.comparison import compare
 from tests.benchmarks.simulated_runs import run_of
-from tests.sums import add_sums, by_skill
+from tests.fakes.models import completion
+from tests.sums import add_sums, by_skill, sum_in
+from tests.verdicts.sides import changed
 
 CARD = "4111 1111 1111 1111"
 CASES = [f"c{n}" for n in range(40)]
@@ -101,6 +103,26 @@ def test_a_stored_run_is_read_with_its_cases_variables_and_its_earlier_turns(db)
     both = (runs.find(db, run.baseline_id), run)
     light = compare(*(load_results(db, each, transcripts=False) for each in both))
     assert light.decision.blocked_by == ["privacy"]
+
+
+@pytest.mark.parametrize(("said", "blocked_by"), [(CARD, "privacy"), ("Darn", "polite")])
+def test_a_reply_that_was_cut_off_is_held_to_the_musts(db, models, cli, said, blocked_by):
+    add_sums(db, 12)
+    models.answer = by_skill
+    run = ("run", "--suite", "sums", "--judge", "number", "--must", "polite=not-contains: Darn")
+    cli(*run, "--model", "gets-0")
+    cut_off = completion(f"{said} and", finish_reason="length")
+    models.answer = lambda body: cut_off if sum_in(body) == 4 else by_skill(body)
+    report = cli(*run, "--model", "gets-10", "--json").json
+    assert (report["counts"]["failed"], report["comparison"]["blocked_by"]) == (1, [blocked_by])
+    compared = cli("compare", report["run"]["baseline_id"], report["run_id"], "--json").json
+    assert compared["blocked_by"] == [blocked_by]
+
+
+def test_a_win_that_stopped_early_has_not_been_checked():
+    early = changed(side(8), stopped_early=True, looks=[40])
+    assert compare(side(4), early).decision.held_by == ["privacy"]
+    assert verdict(changed(side(1), stopped_early=True, looks=[40])) == "REJECT"
 
 
 def test_a_setting_that_the_provider_ignores_is_refused_as_the_only_change(

@@ -42,7 +42,7 @@ def test_a_must_is_not_kept_on_cases_that_an_early_stop_left_out(db, models, run
     add_sums(db, 40)
     models.answer = by_skill
     run("gets-0")
-    early = run("gets-10", "--stop-early").json
+    early = run("gets-10", "--stop-early", "--allow", "privacy").json
     assert (early["verdict"], early["run"]["stopped_early"]) == ("DEPLOY", True)
     again = cli("rejudge", "--run-id", early["run_id"], "--must", NO_EMAIL, "--json").json
     assert (again["verdict"], "stopped early" in again["reason"]) == ("INCOMPLETE", True)

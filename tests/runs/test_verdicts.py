@@ -95,12 +95,23 @@ def test_a_clear_result_stops_early_and_keeps_its_plan_in_later_comparisons(db, 
     add_sums(db, 200)
     models.answer = by_skill
     baseline = run("gets-2").json["run_id"]
-    report = run("gets-10", "--stop-early").json
+    report = run("gets-10", "--stop-early", "--allow", "privacy").json
     assert (report["status"], report["verdict"]) == ("complete", "DEPLOY")
     assert (report["counts"]["total"], len(models.chats)) == (30, 230)
     assert any("stopped early, after 30 of 200" in note for note in report["notes"])
     later = cli("compare", baseline, report["run_id"], "--json").json
     assert (later["verdict"], later["alpha"], later["paired"]) == ("DEPLOY", 0.003, 30)
+
+
+def test_only_a_loss_stops_a_run_whose_other_cases_might_leak(db, models, run):
+    add_sums(db, 70)
+    models.answer = by_skill
+    run("gets-9")
+    worse = run("gets-0", "--stop-early").json
+    assert (worse["verdict"], worse["run"]["stopped_early"]) == ("REJECT", True)
+    run("gets-0", "--label", "zero", "--reuse")
+    better = run("gets-10", "--stop-early", "--reuse", "--baseline", "zero").json
+    assert (better["verdict"], better["counts"]["total"]) == ("DEPLOY", 70)
 
 
 def test_an_unclear_result_runs_to_the_end_at_the_stricter_level(db, models, run):

@@ -203,10 +203,6 @@ def test_the_fit_on_length_has_sandwich_errors():
     found = length.fit_length(by_id(gains), by_id(growth))
     assert found.interval == pytest.approx(stats.t.interval(0.95, 38, fitted[0], error[0]))
     assert found.slope_interval == pytest.approx(stats.t.interval(0.95, 38, fitted[1], error[1]))
-    assert length.may_be_length(by_id(gains), by_id(growth), found)
-    for real, grown in ((gains + 2, growth), (gains, -growth), (gains, 0 * growth)):
-        both = by_id(real), by_id(grown)
-        assert not length.may_be_length(*both, length.fit_length(*both))
 
 
 def test_a_case_is_held_out_by_its_cluster_or_else_its_id():

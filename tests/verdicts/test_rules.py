@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from sip_bench import compare_scores
@@ -14,6 +15,7 @@ from sip_bench.reports.report import Report
 from sip_bench.suites.domain import Domain
 from sip_bench.verdicts.choice import choose
 from sip_bench.verdicts.comparison import compare
+from tests.benchmarks.defaults import longer_answers_ship
 from tests.benchmarks.simulated_runs import run_of
 from tests.benchmarks.teams import by_id
 from tests.verdicts.sides import HIGH, LOW, changed, priced, side, with_cases, with_variant
@@ -214,11 +216,32 @@ def test_copies_are_one_cluster():
 
 @pytest.mark.parametrize(
     ("length", "rule", "held"),
-    [(200, {}, True), (140, {}, False), (200, {"allow": ["length"]}, False)],
+    [
+        (200, {}, True),
+        (133, {}, True),
+        (110, {}, False),
+        (60, {}, False),
+        (200, {"allow": ["length"]}, False),
+    ],
 )
 def test_uniform_padding_is_held_back(length, rule, held):
     found = outcome(side(LOW, lengths=[100] * 30), side(HIGH, lengths=[length] * 30), **rule)
     assert found == (("INCONCLUSIVE", ["length"]) if held else ("DEPLOY", []))
+
+
+@pytest.mark.parametrize("linear", [False, True])
+@pytest.mark.parametrize("spread", [0.1, 0.5])
+def test_answers_that_are_only_a_third_longer_seldom_ship(spread, linear):
+    dice, third = np.random.default_rng(0), np.log(4 / 3)
+    assert sum(longer_answers_ship(dice, spread, linear=linear, mean=third) for _ in range(20)) <= 1
+    assert longer_answers_ship(dice, 0.5, real=2, mean=third)
+
+
+@pytest.mark.parametrize(
+    ("rule", "held"), [({}, []), ({"attempt": 3}, ["tries"]), ({"rivals": 9}, ["unseen disasters"])]
+)
+def test_one_of_many_tries_may_have_missed_commoner_disasters(rule, held):
+    assert outcome(side([8] * 30), side([8.75] * 30), **rule)[1] == held
 
 
 def test_a_gain_must_exceed_what_unseen_disasters_could_cost():

@@ -94,6 +94,14 @@ class Run(Record):
     def pass_score(self) -> float:
         return pass_score(self.judge.scale, self.pass_mark)
 
+    def noting(self, *notes: str) -> "Run":
+        """Return this run with more notes for its reports."""
+        return self.model_copy(update={"notes": list(dict.fromkeys([*self.notes, *notes]))})
+
+    def with_rule(self, **changes: object) -> "Run":
+        """Return this run with other fields in its decision rule."""
+        return self.model_copy(update={"rule": self.rule.model_copy(update=changes)})
+
 
 def judged_by(label: str, judge: Judge) -> str:
     """Name the judge after a label, once: the label of a run that was judged again has one."""

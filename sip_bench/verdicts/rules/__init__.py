@@ -34,6 +34,7 @@ RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     alike.function_judge,
     alike.mixed_code,
     safeguards.unchecked,
+    privacy.unchecked_cases,
     safeguards.not_held_to,
     tool_calls.unseen_calls,
     settings.unapplied_settings,

@@ -24,14 +24,14 @@ def longer_answers(evidence: Evidence) -> Iterator[Objection]:
         return
     pairing = evidence.pairing.by_judge
     lengths = pair(evidence.baseline.lengths, evidence.candidate.lengths)
-    growth = {case: length.log_ratio(*both) for case, both in lengths.items()}
+    ratios = {case: max(after, 1) / max(before, 1) for case, (before, after) in lengths.items()}
     scores = pair(pairing.before, pairing.counted)
-    gains = {case: after - before for case, (before, after) in scores.items() if case in growth}
-    fit = length.fit_length(gains, growth, evidence.clusters)
-    if not length.may_be_length(gains, growth, fit, evidence.on_goal.bar):
+    gains = {case: after - before for case, (before, after) in scores.items() if case in ratios}
+    span = pairing.difference.span
+    if not (fits := length.doubting_fits(gains, ratios, evidence.clusters, evidence.on_goal, span)):
         return
     reason = "its answers are longer, which model judges favour, and "
-    if fit:
+    if fit := fits[0]:
         low, high = fit.interval
         delta = fit.at_equal_length
         reason += f"at equal length the gain is {delta:+z.2f} ({low:+z.2f} to {high:+z.2f})"
