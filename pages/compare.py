@@ -8,7 +8,7 @@ from sip_bench.ui.experiment.progress import watch_run
 from sip_bench.ui.grid import show_grid
 from sip_bench.ui.notices import note, problem
 from sip_bench.ui.rerunning import offer_rejudging
-from sip_bench.ui.shell import page
+from sip_bench.ui.shell import page, start_here
 from sip_bench.verdicts.pairing import NeedsJudging
 
 VIEWS = {"verdict": "Verdict", "answers": "Answers", "cost": "Quality and cost"}
@@ -17,10 +17,7 @@ with page(
     "Compare", "Hold any runs against each other, from one experiment or from several."
 ) as ws:
     if len(every := runs.newest_first(ws)) < 2:
-        note("A comparison needs two runs of a suite: a baseline, and a change to hold against it.")
-        url.link("New experiment", url.view("new_experiment"), ":material/add_circle:")
-        st.stop()
-
+        start_here("A comparison needs two runs of a suite: a baseline, and a change to it.")
     baseline, candidates = choose_runs(ws, every)
     if not (baseline and candidates):
         note("Choose a baseline, and one or more candidates to hold against it.")
@@ -28,14 +25,7 @@ with page(
     if active := [run for run in (baseline, *candidates) if run.status.active]:
         watch_run(ws, active[0])
         st.stop()
-    view = st.segmented_control(
-        "View",
-        VIEWS,
-        format_func=VIEWS.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **url.bound("view", "verdict", VIEWS, resets=["case"]),
-    )
+    view = url.pick("View", "view", VIEWS, "verdict", resets=["case"])
     try:
         if view == "answers":
             show_grid(ws, [baseline, *candidates])

@@ -8,15 +8,13 @@ from sip_bench.ui.shell import page
 
 with page("Prompts", "Edit a prompt, try it, and choose which version is used.") as ws:
     names = list(ws.prompts.catalogue)
-    row = st.container(horizontal=True)
     url.pin(name=(name := url.read("name", None, names) or trying.likeliest_prompt(ws)))
-    chosen = url.bound("name", name, names, resets=editor.OF_ONE_PROMPT)
-    row.selectbox("Prompt", names, width=280, **chosen)
     stored = ws.prompts.versions(name)
     in_use = ws.prompts.in_use(name)
     labelled = f", which has the label {in_use.label}" if in_use.label else ""
     seen = editor.seen_in_use(in_use)
-    with row:
+    with st.container(horizontal=True):
+        url.select("Prompt", "name", names, name, resets=editor.OF_ONE_PROMPT, width=280)
         start = history.choose_version("Start from", "start", stored, seen)
     st.text(f"{ws.prompts.entry(name).purpose}. In use now: {title(in_use)}{labelled}.")
     if seen.text != in_use.text and not url.read("start"):

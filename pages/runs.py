@@ -5,7 +5,7 @@ from sip_bench.ui import markup, names, url
 from sip_bench.ui.history import show_history
 from sip_bench.ui.notices import note
 from sip_bench.ui.run_view import show_run
-from sip_bench.ui.shell import page
+from sip_bench.ui.shell import page, start_here
 
 with page("Runs", "Every variant that a suite has run, and how its scores have moved.") as ws:
     titles = names.of_suites(ws)
@@ -18,15 +18,15 @@ with page("Runs", "Every variant that a suite has run, and how its scores have m
         show_run(ws, run)
         st.stop()
 
-    suite = suites.find(ws, url.read("suite", next(iter(titles)))) if titles else None
+    if not titles:
+        start_here("Nothing has been run yet. Start with a new experiment.")
+    suite = suites.find(ws, url.read("suite", next(iter(titles))))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if suite:
-            url.pin(suite=suite.id)
-            chosen = url.bound("suite", suite.id, titles, resets=["page", "judge"])
-            st.selectbox("Suite", titles, format_func=titles.__getitem__, width=380, **chosen)
-        new = url.view("new_experiment", suite=suite.id if suite else None)
+        url.pin(suite=suite.id)
+        url.select("Suite", "suite", titles, suite.id, resets=["page", "judge"], width=380)
+        new = url.view("new_experiment", suite=suite.id)
         url.button("New experiment", new, type="primary", icon=":material/add:")
-    if entries := runs.history(ws, suite) if suite else []:
+    if entries := runs.history(ws, suite):
         show_history(ws, entries)
     else:
-        note("Nothing has been run yet. Start with a new experiment.")
+        note("Nothing has been run on this suite yet. Start with a new experiment.")

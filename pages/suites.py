@@ -33,13 +33,7 @@ with page("Suites", "A suite is a set of cases to run variants on.") as ws:
         else:
             note("There are no suites yet. Create the first one below.")
         st.subheader("New suite", anchor=False)
-        source = st.segmented_control(
-            "Make it from",
-            SOURCES,
-            format_func=SOURCES.__getitem__,
-            required=True,
-            **url.bound("from", None if stored else "file", SOURCES),
-        )
+        source = url.pick("Make it from", "from", SOURCES, None if stored else "file")
         forms = {
             "channels": channel_form.from_channels,
             "file": new_suite.from_file,

@@ -1,6 +1,6 @@
 """Charts of one run, and of a candidate against its baseline, for pages and the HTML report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,6 +9,7 @@ from sip_bench.core.records import Scale
 from sip_bench.reports import tables
 from sip_bench.reports.figures import BAD, BASELINE, CANDIDATE, GOOD, figure, label
 from sip_bench.reports.report import Report
+from sip_bench.stats.summary import mean
 from sip_bench.suites.domain import Domain
 from sip_bench.verdicts.comparison import MOST_SLICES, Comparison
 
@@ -25,7 +26,10 @@ def run_charts(report: Report) -> list[go.Figure]:
     charts = [distribution(results.scale, results.scores.values())]
     if results.dimensions:
         means = {
-            name.replace("_", " "): _mean(results.dimension(name)) for name in results.dimensions
+            name.replace("_", " "): mean(
+                [s for s in results.dimension(name).values() if s is not None]
+            )
+            for name in results.dimensions
         }
         charts.append(_means("Score by dimension", means, results.scale))
     charts += report.domain.charts(results)
@@ -76,14 +80,7 @@ def _deltas(comparison: Comparison, domain: Domain) -> go.Figure:
     return chart.update_xaxes(showticklabels=False)
 
 
-def _mean(scores: dict[str, float | None]) -> float | None:
-    known = [score for score in scores.values() if score is not None]
-    return sum(known) / len(known) if known else None
-
-
-def _means(
-    title: str, means: dict[str, float | None] | dict[str, float], scale: Scale
-) -> go.Figure:
+def _means(title: str, means: Mapping[str, float | None], scale: Scale) -> go.Figure:
     chart = figure(title, f"Mean {score_axis(scale).lower()}", "")
     rows = list(range(len(means)))
     chart.add_bar(

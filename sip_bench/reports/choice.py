@@ -2,7 +2,7 @@
 
 import math
 
-from sip_bench.core.document import Table
+from sip_bench.core.document import Badge, Cell, Table, Tone
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Json, Role
@@ -12,6 +12,13 @@ from sip_bench.stats.summary import mean
 from sip_bench.verdicts.choice import Choice, Contender, Standing
 
 _HEADER = ["Model", "Standing", "Score", "95% interval", "Guards", "Per 1,000 cases"]
+_TONES: dict[Standing, Tone] = {
+    Standing.NO_WORSE: "info",
+    Standing.UNSETTLED: "unsure",
+    Standing.WORSE: "bad",
+    Standing.BLOCKED: "bad",
+    Standing.UNFINISHED: "plain",
+}
 
 
 def sentence(choice: Choice) -> str:
@@ -49,7 +56,7 @@ def method(choice: Choice) -> str:
 
 
 def table(choice: Choice) -> Table:
-    rows = [
+    rows: list[list[Cell]] = [
         [
             _name(each),
             standing(choice, each),
@@ -64,15 +71,17 @@ def table(choice: Choice) -> Table:
         ]
         for each in choice.contenders
     ]
-    return Table("Models", [*_HEADER, "Median wait", "p95 wait"], rows)
+    return Table("", [*_HEADER, "Median wait", "p95 wait"], rows)
 
 
-def standing(choice: Choice, one: Contender) -> str:
+def standing(choice: Choice, one: Contender) -> Badge:
     if one is choice.chosen:
-        return "the choice"
+        return Badge("the choice", "good")
     if one.standing is Standing.BLOCKED:
-        return f"blocked by {', '.join(one.blocked_by)}"
-    return "the best" if one is choice.best else one.standing
+        return Badge(f"blocked by {', '.join(one.blocked_by)}", "bad")
+    if one is choice.best:
+        return Badge("the best", "info")
+    return Badge(one.standing, _TONES[one.standing])
 
 
 def fields(choice: Choice) -> Json:

@@ -3,16 +3,20 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from sip_bench.core.document import Document, Lead
+from sip_bench.core.document import Block, Charts, Document, Heading, Lead, Paragraph
 from sip_bench.reports import choice as wording
-from sip_bench.reports import writers
-from sip_bench.reports.choice_document import choice_document
+from sip_bench.reports import sheet, writers
+from sip_bench.reports.case_grid import cases_section
 from sip_bench.reports.formats import comment
 from sip_bench.reports.formats import json as json_format
 from sip_bench.reports.report import Report
 from sip_bench.verdicts.choice import Choice, choose
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +50,27 @@ class Ranking:
         yield "}\n"
 
     def in_brief(self) -> str:
-        table = wording.table(self.choice)._replace(title="")
-        return writers.write(Document("", [table, Lead(wording.sentence(self.choice))]))
+        blocks: list[Block] = [wording.table(self.choice), Lead(wording.sentence(self.choice))]
+        return writers.write(Document("", blocks))
 
     def document(self, *, with_cases: bool = True) -> Document:
-        return choice_document(self.choice, self.reports, with_cases=with_cases)
+        choice = self.choice
+        blocks: list[Block] = [Lead(wording.sentence(choice)), wording.table(choice)]
+        blocks += [choice_charts(choice), Heading("The method"), Paragraph(wording.method(choice))]
+        if with_cases:
+            blocks += cases_section(self.reports)
+        title = f"Which model for {self.reports[0].results.suite.name}?"
+        return Document(title, blocks, sheet=partial(sheet.trials, self.reports))
 
     def comment(self) -> str:
         said, table = wording.sentence(self.choice), wording.table(self.choice)
         return comment.write_several(self.leader, "Which model?", said, table)
+
+
+def choice_charts(choice: Choice) -> Charts:
+    def draw() -> list["Figure"]:
+        from sip_bench.reports.choice_charts import quality_charts
+
+        return quality_charts(choice)
+
+    return Charts(draw)

@@ -10,7 +10,7 @@ import streamlit as st
 from sip_bench.reports.writers.html import TEMPLATES
 
 ASSETS = files("sip_bench.ui") / "assets"
-_YEAR_SECONDS = 365 * 24 * 3600
+YEAR_SECONDS = 365 * 24 * 3600
 
 
 def identity() -> str:
@@ -22,7 +22,7 @@ def identity() -> str:
 
 def recall(name: str) -> str:
     """Cookies arrive only when the page loads, so those set since then come first."""
-    sent = st.context.cookies.get(_cookie(name))
+    sent = st.context.cookies.get(cookie_name(name))
     return _set_here().get(name, unquote(sent) if isinstance(sent, str) else "")
 
 
@@ -35,7 +35,7 @@ def equip() -> None:
     """Send our cookies, styles and script. Every run of a page starts with this."""
     identity()
     cookies = [
-        f"{_cookie(name)}={quote(value)}; path=/; samesite=strict; max-age={_YEAR_SECONDS}"
+        f"{cookie_name(name)}={quote(value)}; path=/; samesite=strict; max-age={YEAR_SECONDS}"
         for name, value in _set_here().items()
     ]
     baking = "".join(f"document.cookie = {json.dumps(cookie)};" for cookie in cookies)
@@ -55,6 +55,6 @@ def _set_here() -> dict[str, str]:
     return values
 
 
-def _cookie(name: str) -> str:
+def cookie_name(name: str) -> str:
     """A host's ports share their cookies, and two dashboards must not."""
     return f"sip_bench_{st.get_option('server.port')}_{name}"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from sip_bench.api import runs, suites
+from sip_bench.core.document import Tone
 from sip_bench.core.durations import wait
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Call, Message, Outcome, Run, Trial
@@ -15,13 +16,9 @@ from sip_bench.reports import answers, traces
 from sip_bench.reports.cells import number
 from sip_bench.reports.grid import GridColumn, GridRow
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import diffs, markup, url
-from sip_bench.ui.markup import Html, Tone, badge, tag
-from sip_bench.ui.trace import show_trace
-from sip_bench.ui.transcript import show_images, show_transcript
-
-_LONG = 1500
-"""Past so many characters a text scrolls in a box of its own."""
+from sip_bench.ui import markup, url
+from sip_bench.ui.markup import badge, tag
+from sip_bench.ui.transcript import show_images, show_text, show_trace, show_transcript
 
 
 def show_case(
@@ -29,10 +26,10 @@ def show_case(
 ) -> None:
     domain = ws.domain(columns[0].run)
     with st.container(border=True):
-        _labelled("Input", row.case.text)
+        show_text("Input", row.case.text)
         for case in suites.cases(ws, suites.of_run(ws, columns[-1].run), [row.case.id]):
             show_images(case.input)
-        _labelled("Expected", domain.truth_text(row.case))
+        show_text("Expected", domain.truth_text(row.case))
     original = None
     if columns[1:] and row.trials[0]:
         marks = url.bound("diff", default=True)
@@ -42,7 +39,7 @@ def show_case(
     for column, title, repeats in zip(columns, titles, row.trials, strict=True):
         with cards.container(border=True, height="stretch"):
             is_baseline = column is columns[0] and len(columns) > 1
-            role = badge("baseline", "plain") if is_baseline else None
+            role = badge("baseline") if is_baseline else None
             markup.show(
                 tag("div.title", title, " ", role),
                 score_line(column, repeats) if repeats else "Not in this run",
@@ -52,7 +49,7 @@ def show_case(
                 _show_trial(ws, column.run, trial, None if is_baseline else original, theirs)
 
 
-def score_line(column: GridColumn, repeats: Sequence[Trial]) -> Html:
+def score_line(column: GridColumn, repeats: Sequence[Trial]) -> str:
     """A case's score in one run, and its change from the baseline."""
     case, outcomes = repeats[0].case_id, {trial.outcome for trial in repeats}
     parts = []
@@ -69,7 +66,7 @@ def score_line(column: GridColumn, repeats: Sequence[Trial]) -> Html:
         "labelled": any(trial.label for trial in repeats),
         f"mean of {len(repeats)}": len(repeats) > 1,
     }
-    return tag("div.score", *parts, *(badge(text, "plain") for text, so in remarks.items() if so))
+    return tag("div.score", *parts, *(badge(text) for text, so in remarks.items() if so))
 
 
 def _show_trial(
@@ -79,13 +76,13 @@ def _show_trial(
         st.caption(f"Repeat {trial.repeat + 1}: scored {number(trial.points(run.judge.scale))}")
     if trial.output is not None:
         text = ws.domain(run).output_text(trial.output)
-        markup.show(tag("div.diff", text if original is None else diffs.marked(original, text)))
+        markup.show(tag("div.diff", text if original is None else markup.marked(original, text)))
     if trial.calls:
         show_trace(trial, theirs)
     if not trial.calls or sum(message.role == "user" for message in trial.transcript) > 1:
         show_transcript(trial.transcript, key=str(trial.id))
-    _labelled("It also reported", answers.extras(trial))
-    _labelled("The judge's reasons" if trial.score else "What went wrong", answers.reasons(trial))
+    show_text("It also reported", answers.extras(trial))
+    show_text("The judge's reasons" if trial.score else "What went wrong", answers.reasons(trial))
     if made := runs.calls_of(ws, run.id, trial):
         shown = url.bound(f"calls{trial.id}", default=False)
         if st.toggle(f"Show its {count(len(made), 'call')}", **shown):
@@ -101,23 +98,12 @@ def _show_call(call: Call) -> None:
         with st.expander("Request"):
             is_ours = "model" in call.request and call.parent is None
             messages = call.request.get("messages") if is_ours else None
-            _block(
-                templates.transcript(Message(**each) for each in messages)
-                if messages
-                else json.dumps(call.request, ensure_ascii=False, indent=2)
-            )
+            if messages:
+                sent = templates.transcript(Message(**each) for each in messages)
+            else:
+                sent = json.dumps(call.request, ensure_ascii=False, indent=2)
+            show_text("", sent, as_code=True)
         calling = call.extra.get("message") if "tools" in call.request else None
-        _block(Message(**calling).readable if calling else call.reply or "(an empty reply)")
-        _labelled("Not valid", call.error or "")
-
-
-def _labelled(label: str, text: str) -> None:
-    if text:
-        with st.container(gap=None):
-            st.caption(label)
-            show = _block if len(text) > _LONG else st.text
-            show(text)
-
-
-def _block(text: str) -> None:
-    st.code(text, language=None, wrap_lines=True, height=400 if len(text) > _LONG else "content")
+        reply = Message(**calling).readable if calling else call.reply
+        show_text("Reply", reply or "(empty)", as_code=True)
+        show_text("Not valid", call.error or "")

@@ -9,15 +9,15 @@ from sip_bench.core.text import fingerprint
 from sip_bench.llm.providers import default_model
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import once, tasks, typed
-from sip_bench.ui.improve.paying import choose_cap
-from sip_bench.ui.model_inputs import model_help
+from sip_bench.ui.improve.paying import choose_cap, choose_model
 from sip_bench.ui.new_suite import NEW, choose_name
+from sip_bench.ui.notices import problems_shown
 from sip_bench.ui.uploads import keep_files, read_upload, refusal_of
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.sources.channel_files import read_channels
 from sip_bench.youtube.sources.sample import sample_channel
 from sip_bench.youtube.sources.videos import Channel
-from sip_bench.youtube.suites.builder import build_suite
+from sip_bench.youtube.suites.builder import build_suite, estimate_setup
 
 _TIERS = {"relative": "Views against nearby uploads", "raw": "Plain views (raw)"}
 
@@ -45,6 +45,9 @@ def from_channels(ws: Workspace) -> None:
         sources.append(sample_channel())
     recipe = _recipe(ws)
     cap = choose_cap("make a suite") if recipe.model else None
+    with problems_shown():
+        cases = 2 * recipe.cases_per_tier * max(1, len(sources))
+        st.text(str(estimate_setup(ws.settings, recipe.model, cases)))
     first = sources[0] if sources else ""
     to = choose_name(ws, first if isinstance(first, str) else first.title)
     clear = typed.clearer(NEW)
@@ -71,7 +74,7 @@ def _recipe(ws: Workspace) -> Recipe:
     )
     tiers = middle.selectbox(
         "Rank videos by",
-        list(_TIERS),
+        _TIERS,
         format_func=_TIERS.__getitem__,
         help="Plain views mostly reflect a video's age. Use them only for a file with no dates.",
         **typed.kept("suite tiers"),
@@ -87,17 +90,12 @@ def _recipe(ws: Workspace) -> Recipe:
         value=True,
         **typed.kept("suite pitches"),
     ):
-        left, right = st.columns([2, 3], vertical_alignment="bottom")
-        named = left.text_input(
-            "Model", default, help=model_help(ws.settings), **typed.kept("suite model")
-        )
-        model = named.strip() or default
-        transcripts = right.checkbox(
+        model = choose_model(ws, "Model", default, "make a suite")
+        transcripts = st.checkbox(
             "Fetch transcripts",
             help="This reads YouTube's pages, which its terms forbid.",
             **typed.kept("suite transcripts"),
         )
-        st.caption(f"Up to {4 * per_tier:,} short paid calls for each channel, and embeddings.")
     return Recipe(
         cases_per_tier=per_tier, tiers=tiers, seed=seed, transcripts=transcripts, model=model
     )

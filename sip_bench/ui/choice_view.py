@@ -9,7 +9,7 @@ from sip_bench.api import models
 from sip_bench.core.document import Cell, Lead
 from sip_bench.core.records import Run
 from sip_bench.reports import choice as wording
-from sip_bench.reports.choice_document import choice_charts, standings
+from sip_bench.reports.ranking import choice_charts
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, markup, url
 from sip_bench.ui.document import download_buttons, show_blocks
@@ -44,7 +44,7 @@ def show_figures(ws: Workspace, among: Sequence[Run]) -> None:
 
 
 def _table(choice: Choice) -> tuple[Sequence[str], list[list[Cell]]]:
-    table = standings(choice)
+    table = wording.table(choice)
     return table.header, [
         [markup.link(str(name), url.view("runs", run=each.results.run.id)), *rest]
         for each, (name, *rest) in zip(choice.contenders, table.rows, strict=True)

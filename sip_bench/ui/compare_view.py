@@ -1,16 +1,20 @@
 """Choosing runs to compare, and the verdict on each."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from sip_bench.api import reports, runs
+from sip_bench.core.document import Heading
 from sip_bench.core.records import Run
-from sip_bench.reports.charts import comparison_charts
-from sip_bench.reports.run_document import what_changed
+from sip_bench.reports.picture import rivals_picture, verdict_badge
+from sip_bench.reports.report import Report
+from sip_bench.reports.run_document import charts, what_changed
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import figures, names, url, verdict
+from sip_bench.ui import markup, names, url, verdict
 from sip_bench.ui.document import show_blocks
 from sip_bench.ui.improve.causes import show_causes
-from sip_bench.ui.verdict_picture import show_rivals
+from sip_bench.ui.markup import badge, tag
 from sip_bench.verdicts.comparison import Comparison
 
 _OF_OTHER_RUNS = dict.fromkeys(["into", "case", "page", "cause"])
@@ -50,30 +54,46 @@ def choose_runs(ws: Workspace, every: list[Run]) -> tuple[Run | None, list[Run]]
 
 
 def show_verdicts(ws: Workspace, comparisons: list[Comparison]) -> None:
-    by_id = {comparison.candidate.run.id: comparison for comparison in comparisons}
-    shown, titles = comparisons[0], names.of_runs(ws)
-    if len(comparisons) > 1:
-        show_rivals(comparisons, [titles[run_id] for run_id in by_id])
-        into = url.bound("into", next(iter(by_id)), by_id)
-        title = titles.__getitem__
-        shown = by_id[st.selectbox("Look into", by_id, format_func=title, width=360, **into)]
-    report = reports.comparing(shown)
-    verdict.show_verdict(ws, report)
-    verdict.show_caveats(ws, report)
-    show_differences(shown)
-    show_scores(ws, shown)
-    verdict.show_all_figures(report)
+    by_id = {each.candidate.run.id: reports.comparing(each) for each in comparisons}
+    shown = by_id[url.read("into", next(iter(by_id)), by_id)]
+    show_candidates(ws, [*by_id.values()], shown)
+    verdict.show_verdict(ws, shown)
     with st.container(horizontal=True):
-        verdict.download_buttons(report)
+        verdict.download_buttons(shown)
+    show_differences(ws, shown)
+    show_scores(ws, shown)
+    verdict.show_all_figures(shown)
 
 
-def show_differences(comparison: Comparison) -> None:
-    st.subheader("What changed", anchor=False)
-    show_blocks(*what_changed(comparison))
+def show_candidates(ws: Workspace, every: Sequence[Report], shown: Report) -> None:
+    """Draw each one's difference from the baseline, with a link to its verdict."""
+    if len(every) < 2:
+        return
+    titles = names.of_runs(ws)
+
+    def name(run: Run) -> str:
+        link = markup.link(titles[run.id], url.here(into=run.id, cause=None))
+        marks = {"shown": run.id == shown.run.id, "dropped": run.dropped}
+        return tag("span", link, " ", *(badge(text) for text, so in marks.items() if so))
+
+    st.subheader("Every candidate", anchor=False)
+    st.caption("Click one to read its verdict.")
+    if compared := [each.comparison for each in every if each.comparison]:
+        show_blocks(rivals_picture(compared, [name(each.candidate.run) for each in compared]))
+    for report in every:
+        if not report.comparison:
+            found = verdict_badge(report.verdict)
+            markup.show(name(report.run), " ", badge(found.text, found.tone))
 
 
-def show_scores(ws: Workspace, comparison: Comparison) -> None:
-    if comparison.pairs:
-        st.subheader("Scores", anchor=False)
-        figures.show_in_pairs(comparison_charts(comparison, ws.domain(comparison.candidate.run)))
-    show_causes(ws, comparison.candidate.run, comparison.baseline.run)
+def show_differences(ws: Workspace, report: Report) -> None:
+    verdict.show_caveats(ws, report)
+    if report.comparison:
+        show_blocks(Heading("What changed"), *what_changed(report.comparison))
+
+
+def show_scores(ws: Workspace, report: Report) -> None:
+    if comparison := report.comparison:
+        if comparison.pairs:
+            show_blocks(Heading("Scores"), charts(report, ""))
+        show_causes(ws, report.run, comparison.baseline.run)

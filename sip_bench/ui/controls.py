@@ -27,6 +27,7 @@ CONTROLS = {
 }
 """The label of the control for an option, or for an option with one value."""
 BUTTONS = {
+    "baseline": "Make this the baseline",
     "resume": "Resume",
     "promote": "Promote",
     "list": "Runs",

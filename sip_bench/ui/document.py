@@ -1,8 +1,9 @@
 """The writer that draws a document on a page, and the buttons that download one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import groupby
+from typing import Any
 
 import streamlit as st
 
@@ -31,21 +32,24 @@ def _worded(block: Block) -> Block:
     return block
 
 
-def download_buttons(
-    file_stem: str, document: Callable[[], Document], formats: Sequence[str] = ("html", "md", "csv")
+def download_button(
+    label: str, file_name: str, content: Callable[[], str | bytes], **look: Any
 ) -> None:
-    """The document is made and written only when a button is pressed."""
-    for name in formats:
-        writer = WRITERS[name]
-        st.download_button(
-            writer.title,
-            partial(_content, document, name),
-            f"{file_stem}.{name}",
-            writer.media_type,
-            key=f"download {file_stem}.{name}",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+    """The file is written only when the button is pressed."""
+    look |= {"key": f"download {file_name}", "on_click": "ignore", "icon": ":material/download:"}
+    st.download_button(label, content, file_name, "application/octet-stream", **look)
+
+
+def download_buttons(
+    file_stem: str,
+    document: Callable[[], Document],
+    as_json: Callable[[], Iterable[str]] | None = None,
+) -> None:
+    for name in ("html", "md", "csv"):
+        content = partial(_content, document, name)
+        download_button(WRITERS[name].title, f"{file_stem}.{name}", content, size="small")
+    if as_json:
+        download_button("JSON", f"{file_stem}.json", lambda: "".join(as_json()), size="small")
 
 
 def _content(document: Callable[[], Document], name: str) -> bytes:

@@ -1,7 +1,6 @@
 """The sign-in, which stands before every page, download, upload and session of the dashboard."""
 
 import math
-from importlib.resources import files
 from urllib.parse import parse_qs
 
 import jinja2
@@ -16,20 +15,16 @@ from sip_bench.api import access
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.errors import InputError
 from sip_bench.processes.peers import is_own_user
+from sip_bench.ui.browser import ASSETS, YEAR_SECONDS, cookie_name
 
-_ASSETS = files("sip_bench.ui") / "assets"
-_PAGE = jinja2.Template((_ASSETS / "sign_in.html").read_text("utf-8"), autoescape=True)
+SIGN_IN = "sign_in"
+"""The cookie that holds a visitor's token."""
+_PAGE = jinja2.Template((ASSETS / "sign_in.html").read_text("utf-8"), autoescape=True)
 _PUBLIC = ("/static/", "/_stcore/health")
 """Streamlit's own scripts and fonts, and the check that says only that the server is up."""
 _FORM = "application/x-www-form-urlencoded"
 _MOST_FORM_BYTES = 4096
-_YEAR_SECONDS = 365 * 24 * 3600
 _POLICY_VIOLATION = 1008
-
-
-def cookie_name() -> str:
-    """A host's ports share their cookies, and two dashboards must not."""
-    return f"sip_bench_{st.get_option('server.port')}_sign_in"
 
 
 def password_in_force() -> str | None:
@@ -91,7 +86,7 @@ async def _intercept(request: Request) -> Response | None:
 
 
 def _admits(visitor: HTTPConnection, password: str | None, *, is_owner: bool) -> bool:
-    token = visitor.cookies.get(cookie_name(), "")
+    token = visitor.cookies.get(cookie_name(SIGN_IN), "")
     return (is_owner and not password) or access.SIGN_INS.holds(token, password or access.LINK_KEY)
 
 
@@ -114,11 +109,11 @@ def _signed_in(request: Request, secret: str) -> Response:
     path = "/" + request.url.path.lstrip("/\\")
     response = RedirectResponse(f"{path}?{query}" if query else path, 303)
     token, secure = access.SIGN_INS.begin(secret), request.url.scheme == "https"
-    response.set_cookie(cookie_name(), token, _YEAR_SECONDS, httponly=True, secure=secure)
+    response.set_cookie(cookie_name(SIGN_IN), token, YEAR_SECONDS, httponly=True, secure=secure)
     return response
 
 
 def _page(status: int, *, asks: bool = False, problem: str = "") -> Response:
-    mark = (_ASSETS / "mark.svg").read_text("utf-8")
+    mark = (ASSETS / "mark.svg").read_text("utf-8")
     html = _PAGE.render(asks=asks, problem=problem, mark=mark)
     return HTMLResponse(html, status, {"Cache-Control": "no-store"})

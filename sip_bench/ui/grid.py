@@ -1,8 +1,8 @@
 """The grid: cases down, runs across, and each answer with its score and the judge's reasons."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import streamlit as st
 
@@ -12,14 +12,15 @@ from sip_bench.core.text import count, trim
 from sip_bench.reports import answers
 from sip_bench.reports.grid import Grid, GridColumn, GridRow, Order, Show, as_csv
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import loading, markup, names, url
+from sip_bench.ui import loading, markup, names, paging, url
 from sip_bench.ui.cases import score_line, show_case
+from sip_bench.ui.document import download_button
 from sip_bench.ui.improve.causes import cases_by_cause
-from sip_bench.ui.markup import Html, tag
+from sip_bench.ui.markup import tag
 
 _PAGE = 20
 _CELL_BYTES = 700
-_SHOWS = {
+_SHOWS: dict[str, str] = {
     Show.ALL: "All",
     Show.DISAGREE: "Disagree",
     Show.WORSE: "Worse",
@@ -30,7 +31,7 @@ _ABOUT_SHOWS = (
     "Runs disagree on a case if their scores lie further apart than the margin. Worse and better "
     "are against the baseline. Failed includes the trials that got no score."
 )
-_ORDERS = {
+_ORDERS: dict[str, str] = {
     Order.LOSS: "Biggest loss first",
     Order.GAIN: "Biggest gain first",
     Order.SPREAD: "Widest gap first",
@@ -54,23 +55,17 @@ def show_grid(ws: Workspace, columns: Sequence[Run]) -> None:
     if not cases:
         st.caption("No case fits these filters.")
         return
-    pages = math.ceil(len(cases) / _PAGE)
-    page = url.read("page", 1, range(1, pages + 1))
     with st.container(horizontal=True, vertical_alignment="center"):
         of_all = f" of {len(grid.categories):,}" if len(cases) < len(grid.categories) else ""
         st.caption(f"{count(len(cases), 'case')}{of_all}. Click one to read it in full.")
-        st.download_button(
+        download_button(
             "Download these answers",
-            lambda: as_csv(ws, columns, titles, cases).encode("utf-8-sig"),
             "answers.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
+            lambda: as_csv(ws, columns, titles, cases).encode("utf-8-sig"),
             type="tertiary",
         )
-    _show_table(ws, grid, titles, grids.rows(ws, columns, cases[(page - 1) * _PAGE :][:_PAGE]))
-    if pages > 1:
-        st.pagination(pages, **url.bound("page", 1, range(1, pages + 1)))
+    _show_table(ws, grid, titles, grids.rows(ws, columns, paging.shown(cases, _PAGE)))
+    paging.offer_pages(len(cases), _PAGE)
     for column, title in zip(grid.columns[1:], titles[1:], strict=True):
         if not column.changes:
             st.text(f"{title} was not scored like the baseline, so no change is shown for it.")
@@ -82,10 +77,10 @@ class _Filters:
     def __init__(self, ws: Workspace, grid: Grid) -> None:
         several = len(grid.columns) > 1
         self._ws, self._grid = ws, grid
-        self._shows = {
-            show.value: t for show, t in _SHOWS.items() if several or show in _OF_ONE_RUN
-        }
-        self._orders = {o.value: t for o, t in _ORDERS.items() if several or o in _OF_ONE_RUN}
+        self._shows, self._orders = (
+            {str(key): title for key, title in titles.items() if several or key in _OF_ONE_RUN}
+            for titles in (_SHOWS, _ORDERS)
+        )
         self._first_order = next(iter(self._orders))
         self._categories = sorted(filter(None, set(grid.categories.values())))
 
@@ -111,15 +106,9 @@ class _Filters:
         return cases
 
     def draw(self) -> None:
+        look: dict[str, Any] = {"resets": ["page"], "label_visibility": "visible"}
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.segmented_control(
-                "Show",
-                self._shows,
-                format_func=self._shows.__getitem__,
-                required=True,
-                help=_ABOUT_SHOWS,
-                **url.bound("show", Show.ALL.value, self._shows, resets=["page"]),
-            )
+            url.pick("Show", "show", self._shows, "all", help=_ABOUT_SHOWS, **look)
             st.text_input(
                 "Search",
                 placeholder="Inputs and answers",
@@ -127,18 +116,9 @@ class _Filters:
                 width=180,
                 **url.bound("search", "", resets=["page"]),
             )
-            if len(self._categories) > 1:
-                chosen = url.bound("category", None, self._categories, resets=["page"])
-                st.selectbox(
-                    "Category", self._categories, None, placeholder="All", width=130, **chosen
-                )
-            st.selectbox(
-                "Order",
-                self._orders,
-                format_func=self._orders.__getitem__,
-                width=170,
-                **url.bound("order", self._first_order, self._orders, resets=["page"]),
-            )
+            if len(categories := self._categories) > 1:
+                url.select("Category", "category", categories, placeholder="All", width=130, **look)
+            url.select("Order", "order", self._orders, self._first_order, width=170, **look)
             self._offer_causes()
         if self._cause:
             st.text(f"Cause: {self._cause}")
@@ -180,17 +160,17 @@ def _offer_neighbours(cases: list[str], opened: str) -> None:
 def _show_table(ws: Workspace, grid: Grid, titles: list[str], rows: list[GridRow]) -> None:
     domain = ws.domain(grid.runs[0])
 
-    def heading(row: GridRow) -> Html:
+    def heading(row: GridRow) -> str:
         case, truth = row.case, domain.truth_text(row.case)
         title = markup.link(trim(domain.case_title(case), _CELL_BYTES), url.here(case=case.id))
         return tag(
             "div",
             tag("div.answer", title),
             truth and tag("div.reason", f"Expected: {trim(truth, _CELL_BYTES)}"),
-            case.category and markup.badge(case.category, "plain"),
+            case.category and markup.badge(case.category),
         )
 
-    def cell(column: GridColumn, repeats: list[Trial]) -> Html:
+    def cell(column: GridColumn, repeats: list[Trial]) -> str:
         if not repeats:
             return tag("div.reason", "Not in this run")
         worst = min(repeats, key=lambda trial: trial.points(column.run.judge.scale) or 0)
@@ -201,7 +181,7 @@ def _show_table(ws: Workspace, grid: Grid, titles: list[str], rows: list[GridRow
             tag("div.reason", trim(answers.in_short(worst, column.run), _CELL_BYTES)),
         )
 
-    role = markup.badge("baseline", "plain") if titles[1:] else None
+    role = markup.badge("baseline") if titles[1:] else None
     header = ["Case", tag("span", titles[0], " ", role), *titles[1:]]
     body = ([heading(row), *map(cell, grid.columns, row.trials)] for row in rows)
     markup.show(markup.table("Answers", header, body, "grid"))

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import streamlit as st
 
 from sip_bench.api import runs
-from sip_bench.core.durations import ago
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Run
 from sip_bench.core.text import trim
@@ -36,7 +35,7 @@ def show_history(ws: Workspace, entries: list[HistoryEntry]) -> None:
             markup.show(markup.table("Runs", _HEADER, rows))
 
     draw({})  # a large run's verdict takes a while, and the rest need not wait for it
-    paging.offer_pages(entries)
+    paging.offer_pages(len(entries))
     _offer_comparing(entries)
     show_trend(ws, entries, titles)
     draw({e.run.id: loading.brief(ws, e.run) for e in shown if not e.run.status.active})
@@ -58,7 +57,7 @@ def _row(
 ) -> list[str]:
     run, verdict, difference = entry.run, "…", DASH
     if run.status.active:
-        verdict = badge(run.status, "plain")
+        verdict = badge(run.status)
     elif run.dropped:
         verdict = badge("dropped", "bad")
     elif brief:
@@ -70,13 +69,13 @@ def _row(
         difference = tag("div", figure, tag("div.reason", against))
     name = markup.link(titles[run.id], url.view("runs", run=run.id))
     return [
-        tag("span", name, " ", badge("baseline", "plain") if entry.is_baseline else None),
+        tag("span", name, " ", badge("baseline") if entry.is_baseline else None),
         verdict,
         DASH if brief and brief.verdict == "INCOMPLETE" else difference,
         number(entry.mean),
         dollars(entry.cost_usd),
         trim(_changes(run, runs.find(ws, run.baseline_id)), 160) if run.baseline_id else DASH,
-        tag("span.figure", ago(run.created_at), title=f"{run.created_at:%Y-%m-%d %H:%M}"),
+        markup.when(run.created_at),
     ]
 
 

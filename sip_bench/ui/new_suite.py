@@ -70,19 +70,20 @@ def choose_name(ws: Workspace, suggested: str, edited: Suite | None = None) -> D
     left, middle, right = st.columns([2, 3, 2])
     name = left.text_input("Name", placeholder=suggested, **typed.kept(f"name of {of}"))
     about = middle.text_input("Description", placeholder="Optional", **typed.kept(f"about {of}"))
-    holdout = right.number_input(
-        "Share to hold out",
-        0.0,
-        0.9,
-        None,
-        0.1,
-        placeholder="As it is" if edited else "None",
-        help="Ordinary runs never see these cases, so they can confirm a win. 0.3 is usual.",
-        **typed.kept(f"holdout of {of}"),
-    )
+    with right:
+        holdout = choose_holdout(of, "As it is" if edited else "None")
     if not edited and suites.named(ws, name):
         warning("A suite has this name already. These cases will become its next version.")
-    return Destination(name.strip() or suggested, about, edited, holdout and round(holdout, 6))
+    return Destination(name.strip() or suggested, about, edited, holdout)
+
+
+def choose_holdout(form: str, unset: str = "None") -> float | None:
+    about = "Ordinary runs never see these cases, so they can confirm a win. 0.3 is usual."
+    look = {"placeholder": unset, "help": about, **typed.kept(f"holdout of {form}")}
+    share: float | None = st.number_input(
+        "Share to hold out", 0.0, 0.9, None, 0.1, width=200, **look
+    )
+    return share and round(share, 6)
 
 
 def offer_saving(edited: Suite | None, save: Callable[[], Suite]) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 from sip_bench.api import experiments, runs
 from sip_bench.core.money import dollars
-from sip_bench.core.records import Verdict
+from sip_bench.core.records import Status, Verdict
 from sip_bench.experiments.promotion import promote, stands_for_baseline
 from sip_bench.improve.offers import growth_offer
 from sip_bench.reports.report import Report
@@ -16,6 +16,7 @@ from sip_bench.verdicts.comparison import Comparison
 from sip_bench.verdicts.steps import Action, Step
 
 _lead_to = partial(url.button, type="primary")
+_UNFINISHED = (Status.STOPPED, Status.CANCELLED)
 _LABELS = {
     Action.ADD_CASES: "Add cases",
     Action.CONFIRM: "Confirm",
@@ -25,11 +26,13 @@ _LABELS = {
 }
 
 
-def offer_next_step(ws: Workspace, report: Report, *, resumes: bool) -> None:
-    """Draw into a row. `resumes` is false where the page has a Resume of its own."""
+def offer_next_step(ws: Workspace, report: Report) -> None:
+    """Draw into a row."""
     run, comparison = report.run, report.comparison
-    if resumes and report.results.resumable and not run.search_id:
-        offer_resuming(ws, experiments.of_run(ws, run))
+    if not run.search_id:
+        experiment = experiments.of_run(ws, run)
+        if report.results.resumable or experiments.job_of(ws, experiment).status in _UNFINISHED:
+            offer_resuming(ws, experiment)
     change = url.view("new_experiment", suite=run.suite_id, like=run.id)
     if report.results.broken or not report.results.counts.scored:
         url.button("Edit and try again", change)

@@ -1,26 +1,34 @@
 """A long list, shown a page at a time. The page's number is a parameter of the URL."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import streamlit as st
 
-from sip_bench.ui import url
+from sip_bench.core.document import Cell
+from sip_bench.ui import markup, url
 
 Item = TypeVar("Item")
 _SIZE = 10
 
 
-def shown(items: Sequence[Item], name: str = "page") -> Sequence[Item]:
-    start = (url.read(name, 1, _numbers(items)) - 1) * _SIZE
-    return items[start : start + _SIZE]
+def show_table(
+    title: str, header: Sequence[str], items: Sequence[Item], row: Callable[[Item], Sequence[Cell]]
+) -> None:
+    markup.show(markup.table(title, header, map(row, shown(items))))
+    offer_pages(len(items))
 
 
-def offer_pages(items: Sequence[object], name: str = "page") -> None:
-    if len(numbers := _numbers(items)) > 1:
-        st.pagination(len(numbers), **url.bound(name, 1, numbers))
+def shown(items: Sequence[Item], size: int = _SIZE) -> Sequence[Item]:
+    start = (url.read("page", 1, _numbers(len(items), size)) - 1) * size
+    return items[start : start + size]
 
 
-def _numbers(items: Sequence[object]) -> range:
-    return range(1, math.ceil(len(items) / _SIZE) + 1)
+def offer_pages(total: int, size: int = _SIZE) -> None:
+    if len(numbers := _numbers(total, size)) > 1:
+        st.pagination(len(numbers), **url.bound("page", 1, numbers))
+
+
+def _numbers(total: int, size: int) -> range:
+    return range(1, math.ceil(total / size) + 1)

@@ -5,19 +5,18 @@ from typing import Any
 
 import streamlit as st
 
-from sip_bench.api import experiments, suites
+from sip_bench.api import suites
 from sip_bench.core.records import Run
 from sip_bench.core.text import count
 from sip_bench.experiments.confirming import plan_confirmation
-from sip_bench.experiments.planning import ExperimentPlan, plan, plan_judging_again
+from sip_bench.experiments.planning import plan, plan_judging_again
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import once, url
 from sip_bench.ui.experiment.rules import choose_judging
 from sip_bench.ui.experiment.sides import side_of
 from sip_bench.ui.improve.paying import choose_cap
 from sip_bench.ui.notices import problems_shown
-from sip_bench.ui.plans import show_plan
+from sip_bench.ui.plans import offer_start
 from sip_bench.verdicts.comparison import Comparison
 
 
@@ -36,7 +35,7 @@ def offer_confirming(ws: Workspace, run: Run) -> None:
         st.text(f"Both variants run afresh on {cases} that no try has seen.")
     else:
         st.text(f"Both run afresh on the same {cases}. That rules out luck, but not tuning.")
-    _offer(ws, planned, "Run both")
+    offer_start(ws, planned, "Run both")
 
 
 def offer_rejudging(ws: Workspace, run: Run, like: Run | None = None) -> None:
@@ -49,7 +48,7 @@ def offer_rejudging(ws: Workspace, run: Run, like: Run | None = None) -> None:
         options = RunOptions(**chosen, max_cost=choose_cap(f"judge {run.id}"))
         metrics = like.metrics if like else None
         planned = plan_judging_again(ws, run, options, metrics=metrics, named_code_only=True)
-        _offer(ws, planned, "Start judging")
+        offer_start(ws, planned, "Start judging")
 
 
 def offer_rerun(ws: Workspace, run: Run, comparison: Comparison) -> None:
@@ -75,14 +74,4 @@ def offer_rerun(ws: Workspace, run: Run, comparison: Comparison) -> None:
         }
         first, new = old.model_copy(update=judging), new.model_copy(update=judging)
     suite = suites.find(ws, run.suite_id)
-    _offer(ws, plan(ws, suite, [new], first, named_code_only=True), "Run")
-
-
-def _offer(ws: Workspace, planned: ExperimentPlan, label: str) -> None:
-    show_plan(planned)
-    once.button(
-        label,
-        lambda: url.view("experiment", id=experiments.start(ws, planned).id),
-        type="primary",
-        icon=":material/play_arrow:",
-    )
+    offer_start(ws, plan(ws, suite, [new], first, named_code_only=True), "Run")

@@ -6,12 +6,14 @@ from typing import Any
 import streamlit as st
 
 from sip_bench.api import experiments, suites
+from sip_bench.core.document import Block, Charts
 from sip_bench.core.records import Run
 from sip_bench.experiments.promotion import choose_baseline
 from sip_bench.reports.charts import run_charts
 from sip_bench.reports.report import Report
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import figures, loading, names, once, url, verdict
+from sip_bench.ui import loading, names, once, url, verdict
+from sip_bench.ui.document import show_blocks
 from sip_bench.ui.experiment.progress import follow_late_calls, watch_run
 from sip_bench.ui.grid import show_grid
 from sip_bench.ui.improve.causes import show_causes
@@ -27,17 +29,28 @@ def show_run(ws: Workspace, run: Run) -> None:
         return
     report = loading.report(ws, run)
     verdict.show_verdict(ws, report)
+    show_details(ws, report, Charts(partial(run_charts, report)))
+
+
+def show_details(ws: Workspace, report: Report, *findings: Block) -> None:
+    """Show all that follows a run's answer. The findings are its charts, and what they mean."""
+    run = report.run
+    with st.container(horizontal=True, vertical_alignment="center"):
+        verdict.download_buttons(report)
+        _offer_links(ws, report)
     verdict.show_key_figures(report)
     verdict.show_caveats(ws, report)
     if report.summary.mean is not None:
-        figures.show_in_pairs(run_charts(report))
-    if report.domain.about_scores:
-        st.caption(report.domain.about_scores)
+        show_blocks(*findings)
     show_causes(ws, run)
     st.subheader("Cases", anchor=False)
+    if report.domain.about_scores:
+        st.caption(report.domain.about_scores)
     show_grid(ws, [run])
     verdict.show_all_figures(report)
-    _next_steps(ws, report)
+    with url.section("Judge these answers again", "rejudge") as box:
+        if box.open:
+            offer_rejudging(ws, run)
     if not run.search_id:
         follow_late_calls(ws, experiments.of_run(ws, run))
 
@@ -49,19 +62,14 @@ def offer_as_baseline(ws: Workspace, run: Run, label: str, **look: Any) -> None:
     once.button(label, choose, against=now, icon=":material/flag:", **look)
 
 
-def _next_steps(ws: Workspace, report: Report) -> None:
-    run, opened = report.run, url.bound("rejudge", default=False)
-    with st.expander("Judge these answers again", url.read("rejudge", False), **opened) as box:
-        if box.open:
-            offer_rejudging(ws, run)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        verdict.download_buttons(report)
-        if report.is_baseline:
-            st.badge("This is the suite's baseline", icon=":material/flag:", color="violet")
-        elif not (report.results.incomplete or run.partial):
-            offer_as_baseline(ws, run, "Make this the baseline")
-        if report.comparison and run.baseline_id:
-            both = url.view("compare", baseline=run.baseline_id, candidate=run.id)
-            url.link("Compare case by case", both, ":material/balance:")
-        url.link("Label answers", url.view("review", run=run.id), ":material/edit:")
-        url.link("This suite's runs", url.view("runs", suite=run.suite_id), ":material/list:")
+def _offer_links(ws: Workspace, report: Report) -> None:
+    run = report.run
+    if report.is_baseline:
+        st.badge("This is the suite's baseline", icon=":material/flag:", color="violet")
+    elif not (report.results.incomplete or run.partial):
+        offer_as_baseline(ws, run, "Make this the baseline", size="small")
+    if report.comparison and run.baseline_id:
+        both = url.view("compare", baseline=run.baseline_id, candidate=run.id)
+        url.link("Compare case by case", both, ":material/balance:")
+    url.link("Label answers", url.view("review", run=run.id), ":material/edit:")
+    url.link("This suite's runs", url.view("runs", suite=run.suite_id), ":material/list:")

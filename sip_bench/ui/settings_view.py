@@ -22,7 +22,7 @@ _KEYS = {
 
 def key_form(settings: Settings) -> None:
     with st.form("keys", clear_on_submit=True):
-        with st.container(horizontal=True):
+        with st.grid(4, min_column_width=200):
             entered = {
                 name: st.text_input(
                     title,
@@ -32,7 +32,6 @@ def key_form(settings: Settings) -> None:
                     else "Not set",
                     disabled=_fixed(settings, name),
                     autocomplete="off",
-                    width=230,
                 )
                 for name, title in _KEYS.items()
             }
@@ -73,7 +72,7 @@ def model_form(settings: Settings) -> None:
         form, stored, lambda old: any(typed.draft(keys[n], old[n]) != old[n] for n in roles)
     )
     with st.container(border=True):
-        with st.container(horizontal=True):
+        with st.grid(4, min_column_width=200):
             entered = {
                 name: st.text_input(
                     title,
@@ -81,7 +80,6 @@ def model_form(settings: Settings) -> None:
                     placeholder=unset,
                     help=model_help(settings),
                     disabled=_fixed(settings, name),
-                    width=230,
                     **typed.kept(keys[name]),
                 ).strip()
                 for name, (title, unset) in roles.items()

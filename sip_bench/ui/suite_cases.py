@@ -1,14 +1,12 @@
 """A suite's cases: a table to search, and one case's input beside its truth."""
 
-import math
-
 import streamlit as st
 
 from sip_bench.api import suites
 from sip_bench.core.records import Case, Suite
 from sip_bench.core.text import count, trim
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import markup, url
+from sip_bench.ui import markup, paging, url
 from sip_bench.ui.preview import compact
 from sip_bench.ui.transcript import show_images
 
@@ -44,8 +42,7 @@ def browse_cases(ws: Workspace, suite: Suite) -> None:
     ]
     st.caption(f"{count(matches, 'case')}. Click one to read it in full.")
     markup.show(markup.table("Cases", list(table), rows))
-    if (pages := math.ceil(matches / _PAGE)) > 1:
-        st.pagination(pages, **url.bound("page", 1, range(1, pages + 1)))
+    paging.offer_pages(matches, _PAGE)
     if terms := [
         f"**{term}**: {meaning}" for term, meaning in domain.terms.items() if term in table
     ]:

@@ -1,9 +1,11 @@
 """The list of suites, and one suite: what it is, and what can be done with it."""
 
+from typing import Any
+
 import streamlit as st
 
 from sip_bench.api import suites
-from sip_bench.core.durations import ago
+from sip_bench.core.document import Bullets
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Suite
 from sip_bench.core.text import count, trim
@@ -11,31 +13,31 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.suites import editing
 from sip_bench.suites.export import file_name
 from sip_bench.ui import markup, names, once, paging, tasks, typed, url
+from sip_bench.ui.document import download_button, show_blocks
 from sip_bench.ui.improve import growing
 from sip_bench.ui.markup import badge
 from sip_bench.ui.new_suite import edit_of, from_file, from_typing, has_edits
 from sip_bench.ui.notices import note, warning
 from sip_bench.ui.safeguards import offer_removing
 from sip_bench.ui.suite_cases import browse_cases
-from sip_bench.youtube.suites.builder import rebuild
+from sip_bench.youtube.suites.builder import estimate_setup, rebuild
 
 
 def list_suites(ws: Workspace, stored: list[Suite]) -> None:
     titles, old = names.of_suites(ws), badge("its data is old: rebuild or delete it", "unsure")
-    rows = [
-        [
+
+    def row(suite: Suite) -> list[str]:
+        return [
             markup.link(titles[suite.id], url.view("suites", suite=suite.id)),
             ws.domain(suite).title,
             f"{suite.case_count:,}",
             str(suite.version),
-            ago(suite.created_at),
+            markup.when(suite.created_at),
             old if ws.domain(suite).expiry_notice(suite) else trim(suite.description, 200),
         ]
-        for suite in paging.shown(stored)
-    ]
+
     header = ["Suite", "Made from", "Cases", "Version", "Created", ""]
-    markup.show(markup.table("Suites", header, rows))
-    paging.offer_pages(stored)
+    paging.show_table("Suites", header, stored, row)
 
 
 def show_suite(ws: Workspace, latest: Suite) -> None:
@@ -63,15 +65,10 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
             again = tasks.starter(
                 f"rebuild {suite.id}", lambda t: rebuild(ws, suite, t.progress, t.leave)
             )
-            once.button("Rebuild", again, icon=":material/refresh:")
-        st.download_button(
-            "Export",
-            lambda: suites.export(ws, suite),
-            file_name(suite),
-            "application/json",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+            price = estimate_setup(ws.settings, suite.recipe.get("model"), suite.case_count)
+            question = f"This makes a new suite from today's figures. {price}"
+            once.confirmed("Rebuild", question, "Yes, rebuild it", again, icon=":material/refresh:")
+        download_button("Export", file_name(suite), lambda: suites.export(ws, suite))
         question = suites.deletion_question(ws, suite)
         once.confirmed(
             "Delete",
@@ -88,7 +85,7 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
     growing.show_growth(ws, latest)
     if suite.notes:
         with st.expander("How it was made", expanded=len(suite.notes) > 1 and not edit):
-            st.text("\n".join(f"• {line}" for line in suite.notes))
+            show_blocks(Bullets(suite.notes))
     if edit:
         _edit(ws, latest)
     else:
@@ -116,17 +113,10 @@ def _edit(ws: Workspace, latest: Suite) -> None:
 def _choose_version(ws: Workspace, latest: Suite) -> Suite:
     if latest.version == 1:
         return latest
-    versions = {str(each.version): each for each in reversed(suites.versions(ws, latest.id))}
-    return versions[
-        st.selectbox(
-            "Version",
-            versions,
-            format_func="Version {}".format,
-            label_visibility="collapsed",
-            width=140,
-            **url.bound("version", str(latest.version), versions, resets=["case", "page"]),
-        )
-    ]
+    versions = {each.version: each for each in reversed(suites.versions(ws, latest.id))}
+    titles = {number: f"Version {number}" for number in versions}
+    look: dict[str, Any] = {"resets": ["case", "page"], "label_visibility": "collapsed"}
+    return versions[url.select("Version", "version", titles, latest.version, width=140, **look)]
 
 
 def _facts(ws: Workspace, suite: Suite) -> str:

@@ -20,13 +20,8 @@ def show_trend(ws: Workspace, entries: Sequence[HistoryEntry], titles: Mapping[s
         return
     chosen = next(iter(by_first_run))
     if len(by_first_run) > 1:
-        chosen = st.selectbox(
-            "Scores of the judge",
-            by_first_run,
-            format_func=lambda run_id: by_first_run[run_id][0].run.judge.name,
-            width=300,
-            **url.bound("judge", chosen, by_first_run),
-        )
+        judges = {run_id: line[0].run.judge.name for run_id, line in by_first_run.items()}
+        chosen = url.select("Scores of the judge", "judge", judges, chosen, width=300)
     baselines = {e.run.baseline_id for e in entries} | {e.run.id for e in entries if e.is_baseline}
     chart = _chart(by_first_run[chosen], baselines, titles)
     changes = model_changes(ws, by_first_run[chosen])

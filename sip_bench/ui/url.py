@@ -25,10 +25,6 @@ class View:
     params: Mapping[str, Value] = field(default_factory=dict)
 
     @property
-    def script(self) -> str:
-        return f"pages/{self.page}.py"
-
-    @property
     def query(self) -> dict[str, list[str]]:
         return {name: texts for name, value in self.params.items() if (texts := _texts(value))}
 
@@ -49,7 +45,7 @@ def here(**changes: Value) -> View:
 
 
 def link(label: str, to: View, icon: str | None = None) -> None:
-    st.page_link(to.script, label=label, icon=icon, query_params=to.query)
+    st.page_link(f"pages/{to.page}.py", label=label, icon=icon, query_params=to.query)
 
 
 def button(label: str, to: View, **look: Any) -> None:
@@ -100,6 +96,43 @@ def bound(
         change(**dict.fromkeys(resets), **{name: None if value == default else value})
 
     return {"key": key, "on_change": follow}
+
+
+def select(
+    label: str,
+    name: str,
+    options: Collection[Any],
+    default: Value = None,
+    *,
+    resets: Collection[str] = (),
+    **look: Any,
+) -> Any:
+    """Draw a list that is tied to a parameter. A mapping gives each option's title."""
+    title = options.__getitem__ if isinstance(options, Mapping) else str
+    first = None if default is None else 0  # Only a list with no default can be emptied.
+    tied = bound(name, default, options, resets=resets)
+    return st.selectbox(label, options, first, title, **look, **tied)
+
+
+def pick(
+    label: str,
+    name: str,
+    titles: Mapping[str, str],
+    default: str | None,
+    *,
+    resets: Collection[str] = (),
+    **look: Any,
+) -> Any:
+    """Draw a row of buttons that is tied to a parameter."""
+    look = {"label_visibility": "collapsed", **look, **bound(name, default, titles, resets=resets)}
+    return st.segmented_control(
+        label, titles, format_func=titles.__getitem__, required=True, **look
+    )
+
+
+def section(label: str, name: str) -> Any:
+    """Draw a section that unfolds, and is tied to a parameter."""
+    return st.expander(label, read(name, False), **bound(name, default=False))
 
 
 def read(name: str, default: Value = None, among: Collection[Any] | None = None) -> Any:

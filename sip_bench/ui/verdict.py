@@ -1,23 +1,24 @@
 """The top of every result: the answer, the next step, caveats, figures and downloads."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
+from sip_bench.core.document import Paragraph
 from sip_bench.core.money import dollars
 from sip_bench.reports import tables, wording
 from sip_bench.reports.cells import number
 from sip_bench.reports.formats import FORMATS
+from sip_bench.reports.picture import picture
 from sip_bench.reports.report import Report
-from sip_bench.reports.run_document import run_document
+from sip_bench.reports.run_document import caveats, run_document
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.decision import Verdict
 from sip_bench.ui import document, markup, names, url
 from sip_bench.ui.next_step import offer_next_step, part_of
 from sip_bench.ui.notices import problems_shown, warning
-from sip_bench.ui.verdict_picture import show_picture
+from sip_bench.verdicts.comparison import Comparison
 
 _HEADINGS = {
     Verdict.DEPLOY: ":green[:material/check_circle: DEPLOY]",
@@ -43,9 +44,7 @@ def show_answer(report: Report) -> None:
             st.text(line)
 
 
-def show_verdict(
-    ws: Workspace, report: Report, lead: str | None = None, *, resumes: bool = True
-) -> None:
+def show_verdict(ws: Workspace, report: Report, lead: str | None = None) -> None:
     comparison = report.comparison
     if report.answer:
         show_answer(report)
@@ -57,12 +56,24 @@ def show_verdict(
         for line in [] if report.answer else wording.findings(report):
             st.text(line)
         if comparison and report.verdict is not Verdict.INCOMPLETE:
-            stored = report.run.baseline_id or not comparison.baseline.scores_only
-            show_picture(comparison, partial(part_of, comparison, "answers") if stored else None)
+            _show_picture(comparison)
         with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
-            offer_next_step(ws, report, resumes=resumes)
+            offer_next_step(ws, report)
     if error := wording.commonest_error(report.results):
         warning(error)
+
+
+def _show_picture(comparison: Comparison) -> None:
+    """A category links to its answers, unless the baseline came as a file of scores."""
+    drawn = picture(comparison)
+    is_stored = comparison.candidate.run.baseline_id or not comparison.baseline.scores_only
+    rows = [
+        replace(row, name=markup.link(row.name, part_of(comparison, "answers", category=row.name)))
+        if is_stored and row.is_category
+        else row
+        for row in drawn.rows
+    ]
+    document.show_blocks(drawn._replace(rows=rows))
 
 
 def show_key_figures(report: Report) -> None:
@@ -90,27 +101,16 @@ def show_key_figures(report: Report) -> None:
 
 
 def show_caveats(ws: Workspace, report: Report) -> None:
-    if caveats := wording.caveats(report):
-        st.subheader("Before you act on it", anchor=False)
-        st.text(names.reworded(ws, "\n".join(f"• {caveat}" for caveat in caveats)))
+    document.show_blocks(*caveats([names.reworded(ws, each) for each in wording.caveats(report)]))
 
 
 def download_buttons(report: Report) -> None:
-    """Each file is written only when it is asked for."""
-    document.download_buttons(f"benchmark-{report.run.id}", partial(run_document, report))
-    download_json(f"benchmark-{report.run.id}", partial(FORMATS["json"].write, report))
-
-
-def download_json(file_stem: str, write: Callable[[], str]) -> None:
-    look: dict[str, Any] = {"on_click": "ignore", "icon": ":material/download:"}
-    st.download_button("JSON", write, f"{file_stem}.json", "application/json", **look)
+    as_json = partial(FORMATS["json"].pieces, report)
+    document.download_buttons(f"benchmark-{report.run.id}", partial(run_document, report), as_json)
 
 
 def show_all_figures(report: Report) -> None:
-    opened = url.bound("figures", default=False)
-    box = st.expander("The method, and all the figures", url.read("figures", False), **opened)
-    if box.open:
-        with box:
-            if report.comparison:
-                st.write(_METHOD)
-            document.show_blocks(*tables.statistics(report), tables.about(report))
+    with url.section("The method, and all the figures", "figures") as box:
+        if box.open:
+            method = Paragraph(_METHOD if report.comparison else "")
+            document.show_blocks(method, *tables.statistics(report), tables.about(report))

@@ -133,7 +133,7 @@ def test_the_url_is_the_whole_view_and_back_works(made, visit):
     step(lambda: follow(page, re.compile("Runs$")), "Trials scored", "from chance")
 
     visit(made.compare)
-    step(lambda: choose(page, "Look into", re.compile("gets-1$")), "ship it", "Read what got worse")
+    step(lambda: follow(page, re.compile("gets-1$")), "ship it", "Read what got worse")
     pick(page, "Answers")
     step(lambda: pick(page, "Worse"), "20 cases. Click", "6 cases of 20")
     step(click_row("What is 12"), "6 cases of 20", re.compile(r"Case \d of 6"))

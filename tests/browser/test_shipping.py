@@ -132,7 +132,7 @@ def test_an_experiment_is_capped_resumed_and_stopped_as_one_and_outlives_the_das
     fill(page, "Cap on cost", "0.01", role="spinbutton")
     page.get_by_role("button", name="Run the experiment").dblclick()
     verdict(page, "INCOMPLETE")
-    expect(text(page, re.compile(r"has not finished.*cap of \$0.01"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"The run stopped .*cap of \$0.01"))).to_be_visible()
     both = runs.newest_first(db)
     assert len(both) == 2
 

@@ -19,10 +19,9 @@ from sip_bench.core.document import (
     Table,
 )
 from sip_bench.core.money import dollars
-from sip_bench.reports.choice_document import choice_document
 from sip_bench.reports.formats import FORMATS
+from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.writers import write
-from sip_bench.verdicts.choice import choose
 from tests.hostile import CONTROLS, FORMULA, MARKUP
 from tests.reports import shop
 from tests.sums import priced, write_sums
@@ -101,7 +100,7 @@ def test_a_grid_that_cannot_fit_keeps_its_first_cases_and_says_so(monkeypatch):
 
 def test_the_pick_of_a_model_has_every_models_answers():
     reports = [shop.report(shop.results(name, 0.8, 12)) for name in ("large", "small")]
-    document = choice_document(choose([r.results for r in reports], {}), reports, with_cases=True)
+    document = Ranking(reports).document()
     rows = list(csv.DictReader(io.StringIO(write(document, "csv"))))
     assert [row["run"] for row in rows] == ["large"] * 12 + ["small"] * 12
     assert write(document, "md").count("**small: score") == 12

@@ -5,7 +5,7 @@ import pytest
 
 from sip_bench.api import grid
 from sip_bench.reports.grid import Order, Show, as_csv
-from sip_bench.ui.diffs import marked
+from sip_bench.ui.markup import marked
 from tests.fakes.coach import finished_run, new_suite
 from tests.hostile import FORMULA
 from tests.workspaces import workspace

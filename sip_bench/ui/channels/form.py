@@ -6,15 +6,13 @@ import streamlit as st
 
 from sip_bench.api import youtube
 from sip_bench.api.background import Task
-from sip_bench.core.durations import ago
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Run
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.providers import default_model
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, names, once, paging, tasks, typed, url
-from sip_bench.ui.improve.paying import choose_cap
-from sip_bench.ui.model_inputs import model_help
+from sip_bench.ui.improve import paying
 from sip_bench.ui.notices import note
 from sip_bench.ui.uploads import keep_file, read_upload, refusal_of
 from sip_bench.youtube.quick_test import expected_cases, forecast, quick_test, suggested_size
@@ -54,7 +52,7 @@ def show_form(ws: Workspace) -> None:
         **typed.kept("quick test size"),
     )
     with row:
-        cap = choose_cap(_FORM) if model else None
+        cap = paying.choose_cap(_FORM) if model else None
     st.text(forecast(ws.settings, model, expected_cases(own, per_tier or suggested, tiers)))
 
     def start(
@@ -113,14 +111,7 @@ def choose_model(ws: Workspace, form: str, usual: str | None, *, paid_at_first: 
     label = "Use the idea agent, which calls a model; else the free title baseline"
     if not st.toggle(label, paid_at_first, **typed.kept(f"{form} agent")):
         return None
-    named = st.text_input(
-        "Model",
-        placeholder=usual,
-        help=model_help(ws.settings),
-        width=300,
-        **typed.kept(f"{form} model"),
-    )
-    return named.strip() or usual
+    return paying.choose_model(ws, "Model", usual, form)
 
 
 def list_earlier_tests(ws: Workspace) -> None:
@@ -129,16 +120,12 @@ def list_earlier_tests(ws: Workspace) -> None:
     st.subheader("Earlier tests", anchor=False)
     st.caption("Open one to read its answer again, or to rate new ideas for its channel.")
     titles = names.of_suites(ws)
-    rows = [
-        [
-            markup.link(titles[run.suite_id], url.view("quick_test", run=run.id)),
-            run.label,
-            ago(run.created_at),
-        ]
-        for run in paging.shown(earlier)
-    ]
-    markup.show(markup.table("Earlier tests", ["Channel", "Predictor", "Started"], rows))
-    paging.offer_pages(earlier)
+
+    def row(run: Run) -> list[str]:
+        link = markup.link(titles[run.suite_id], url.view("quick_test", run=run.id))
+        return [link, run.label, markup.when(run.created_at)]
+
+    paging.show_table("Earlier tests", ["Channel", "Predictor", "Started"], earlier, row)
 
 
 def _tiers(channels: list[Channel]) -> Tiers:

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from sip_bench.core.document import Diff
 from sip_bench.core.records import Prompt
 from sip_bench.core.records.model_settings import ModelSettings
 from sip_bench.core.text import one_line, trim
@@ -14,7 +15,8 @@ from sip_bench.runs.variants import options_taken
 from sip_bench.runs.workspace import Workspace
 from sip_bench.targets.prompt import NAME
 from sip_bench.targets.protocol import Target
-from sip_bench.ui import diffs, markup, typed
+from sip_bench.ui import markup, typed
+from sip_bench.ui.document import show_blocks
 from sip_bench.ui.experiment.sides import (
     FIELDS,
     Side,
@@ -115,7 +117,7 @@ def _handed_on(choices: Choices, start: Side, target: Target) -> Side:
 def show_settings(side: Side) -> None:
     """Keep the baseline's settings in view, since their section may be closed."""
     badges = [_badge(name, value) for name, value in side.settings.items() if is_set(value)]
-    markup.show(tag("div.score", *(badge(text, "plain") for text in badges)))
+    markup.show(tag("div.score", *(badge(text) for text in badges)))
 
 
 def show_changes(choices: Choices, baseline: Side, side: Side) -> bool:
@@ -133,7 +135,7 @@ def show_changes(choices: Choices, baseline: Side, side: Side) -> bool:
     badges = (badge(text, "info") for text in changes)
     markup.show(tag("div.score", tag("span.title", "Changed"), *badges))
     for name in sorted(prompts.keys() & baseline.prompts.keys()):
-        diffs.show_diff(baseline.prompts[name].text, side.prompts[name].text)
+        show_blocks(Diff("", baseline.prompts[name].text, side.prompts[name].text))
     return True
 
 

@@ -6,14 +6,13 @@ import re
 import zipfile
 from functools import partial
 
-import streamlit as st
-
 from sip_bench.api import runs, suites
 from sip_bench.api.experiment_file import ExperimentEntry
 from sip_bench.core.project import FILE
 from sip_bench.core.records import Json, Role
 from sip_bench.experiments.matrix import VARIANT_KEYS
 from sip_bench.runs.workspace import Workspace
+from sip_bench.ui.document import download_button
 from sip_bench.ui.experiment.request import Request
 from sip_bench.ui.experiment.sides import Side, changed_prompts, changed_settings, is_set
 from sip_bench.ui.safeguards import written_out
@@ -22,14 +21,11 @@ _CASES = "cases.suite.json"
 
 
 def offer_download(ws: Workspace, request: Request) -> None:
-    st.download_button(
+    download_button(
         "Download as an experiment file",
-        partial(archive, ws, request),
         f"{_name(request)}.zip",
-        "application/zip",
+        partial(archive, ws, request),
         help=f"It holds {FILE}, the prompts and the cases. `sip-benchmark eval` runs it.",
-        on_click="ignore",
-        icon=":material/download:",
         type="tertiary",
     )
 

@@ -6,15 +6,14 @@ from sip_bench.api import experiments, runs
 from sip_bench.core.records import Experiment, Run
 from sip_bench.reports import wording
 from sip_bench.reports.experiment import ExperimentReport
-from sip_bench.reports.picture import factors_picture, rivals_picture, verdict_badge
+from sip_bench.reports.picture import factors_picture
 from sip_bench.reports.report import Report
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import document, loading, markup, names, url, verdict
+from sip_bench.ui import document, loading, names, url, verdict
 from sip_bench.ui.choice_view import choose_among, show_choice, show_figures
-from sip_bench.ui.compare_view import show_differences, show_scores
-from sip_bench.ui.experiment.progress import follow_late_calls, offer_resuming, watch
+from sip_bench.ui.compare_view import show_candidates, show_differences, show_scores
+from sip_bench.ui.experiment.progress import follow_late_calls, watch
 from sip_bench.ui.grid import show_grid
-from sip_bench.ui.markup import tag
 from sip_bench.ui.notices import warning
 from sip_bench.ui.run_view import offer_as_baseline, show_run
 
@@ -33,21 +32,16 @@ def show_experiment(ws: Workspace, experiment: Experiment) -> None:
         _show_alone(ws, experiment, columns)
         return
     outcome = loading.outcome(ws, experiment)
-    if not outcome.finished:
-        cause = outcome.job.cause or "Resuming it pays for nothing twice."
-        with st.container(border=True):
-            warning(names.reworded(ws, f"This experiment has not finished. {cause}"))
-            offer_resuming(ws, experiment)
     if outcome.ranking:
         with show_choice(loading.choice(ws, own)):
-            _offer_adopting(ws, outcome)
+            if (chosen := outcome.winner) and not chosen.is_baseline:
+                offer_as_baseline(ws, chosen.run, "Make the choice the baseline", type="primary")
         st.subheader("Against the baseline", anchor=False)
     shown = _show_verdicts(ws, outcome)
     if not outcome.ranking and shown.comparison and outcome.finished:
         st.subheader("Quality against cost", anchor=False)
         show_figures(ws, columns)
-    if shown.comparison:
-        show_scores(ws, shown.comparison)
+    show_scores(ws, shown)
     st.subheader("Answers", anchor=False)
     show_grid(ws, columns)
     verdict.show_all_figures(shown)
@@ -63,53 +57,27 @@ def _show_alone(ws: Workspace, experiment: Experiment, columns: list[Run]) -> No
         show_grid(ws, columns)
 
 
-def _offer_adopting(ws: Workspace, outcome: ExperimentReport) -> None:
-    if (chosen := outcome.winner) and not chosen.is_baseline:
-        offer_as_baseline(ws, chosen.run, "Make the choice the baseline", type="primary")
-
-
 def _show_verdicts(ws: Workspace, outcome: ExperimentReport) -> Report:
     """Show the verdict on the leader, or on the candidate that is chosen, and give its report."""
     by_id = {each.run.id: each for each in (*outcome.best_first, *outcome.confirmations)}
-    titles, first = names.of_runs(ws), by_id.get(outcome.leader.run.id, outcome.best_first[0])
+    first = by_id.get(outcome.leader.run.id, outcome.best_first[0])
     shown = by_id[url.read("into", first.run.id, by_id)]
-    lead = outcome.reason if shown is first and not outcome.ranking else None
-    if lead is None:
-        lead = f"{titles[shown.run.id]}: {wording.headline(shown)}"
-    verdict.show_verdict(ws, shown, lead, resumes=False)
+    if not (outcome.finished or shown.results.incomplete):  # else its verdict gives the cause
+        warning(names.reworded(ws, f"This experiment has not finished. {outcome.job.cause or ''}"))
+    if shown is first and not outcome.ranking:
+        lead = outcome.reason
+    else:
+        lead = f"{names.of_runs(ws)[shown.run.id]}: {wording.headline(shown)}"
+    verdict.show_verdict(ws, shown, lead)
     with st.container(horizontal=True, vertical_alignment="center"):
-        document.download_buttons(f"experiment-{outcome.experiment.id}", outcome.document)
-        verdict.download_json(
-            f"experiment-{outcome.experiment.id}", lambda: "".join(outcome.as_json())
-        )
+        file_stem = f"experiment-{outcome.experiment.id}"
+        document.download_buttons(file_stem, outcome.document, outcome.as_json)
         st.text(outcome.job.bill)
-    if len(by_id) > 1:
-        _show_candidates(outcome, shown, titles)
-    verdict.show_caveats(ws, shown)
-    if shown.comparison:
-        show_differences(shown.comparison)
-    return shown
-
-
-def _show_candidates(outcome: ExperimentReport, shown: Report, titles: dict[str, str]) -> None:
-    def name(report: Report) -> str:
-        run = report.run
-        link = markup.link(titles[run.id], url.here(into=run.id, cause=None))
-        marks = [("shown", report is shown), ("dropped", run.dropped)]
-        return tag("span", link, " ", *(markup.badge(text, "plain") for text, so in marks if so))
-
-    st.subheader("Every candidate", anchor=False)
-    st.caption("Click one to read its verdict above.")
-    every = [*outcome.best_first, *outcome.confirmations]
-    if compared := [each for each in every if each.comparison]:
-        comparisons = [each.comparison for each in compared if each.comparison]
-        document.show_blocks(rivals_picture(comparisons, [name(each) for each in compared]))
-    for report in every:
-        if not report.comparison:
-            badge = verdict_badge(report.verdict)
-            markup.show(tag("span.list", name(report), " ", markup.badge(badge.text, badge.tone)))
+    show_candidates(ws, [*by_id.values()], shown)
     effects = factors_picture([each.comparison for each in outcome.candidates if each.comparison])
     if effects.rows:
-        st.subheader("What each factor did", anchor=False)
+        st.subheader(effects.title, anchor=False)
         st.caption("Each is the mean over the pairs of variants that differ in it alone.")
         document.show_blocks(effects)
+    show_differences(ws, shown)
+    return shown

@@ -39,7 +39,7 @@ def offer_try(ws: Workspace, request: Request, planned: ExperimentPlan) -> None:
         else dollars(whole / len(last.case_ids) / last.run.repeats)
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        case_id = st.selectbox("A case to try them on", titles, format_func=titles.__getitem__)
+        case_id = st.selectbox("A case to try them on", titles, 0, titles.__getitem__, width=520)
         label = f"Try this case ({price})".replace("$", r"\$")
         once.button(label, start, key="try", icon=":material/science:")
     if tried := url.read("tried"):

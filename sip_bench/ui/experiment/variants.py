@@ -52,7 +52,7 @@ def choose_variants(ws: Workspace, domain: Domain, suite: Suite | None) -> Varia
         show_settings(baseline)
         if stored:
             link = markup.link(names.of_runs(ws)[stored.id], url.view("runs", run=stored.id))
-            markup.show(tag("span.list", "It has been run already, as ", link, "."))
+            markup.show("It has been run already, as ", link, ".")
     candidates, differ = [], False
     for number, key in enumerate(keys, 1):
         with row.container(border=True, height="stretch", key=f"candidate column {key}"):

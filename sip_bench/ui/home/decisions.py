@@ -30,7 +30,7 @@ def show_decisions(ws: Workspace) -> None:
         )
         with cards.container(border=True, height="stretch"):
             markup.show(
-                tag("div.list", markup.badge(badge.text, badge.tone), " ", title),
+                tag("div", markup.badge(badge.text, badge.tone), " ", title),
                 tag("p", trim(names.reworded(ws, reason), 320)),
                 tag("div.reason", f"{suites[experiment.suite_id]}, {ago(experiment.created_at)}"),
             )

@@ -7,7 +7,6 @@ import streamlit as st
 
 from sip_bench.api import jobs, youtube
 from sip_bench.core.document import Tone
-from sip_bench.core.durations import ago
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Status
 from sip_bench.core.records.jobs import Job
@@ -37,20 +36,14 @@ _HEADER = ["Job", "State", "Suite", "Cost", "Started"]
 def show_jobs(ws: Workspace, every: list[Job]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("Jobs", anchor=False)
-        chosen = st.segmented_control(
-            "Which jobs",
-            _FILTERS,
-            format_func=str.capitalize,
-            required=True,
-            label_visibility="collapsed",
-            **url.bound("jobs", "all", _FILTERS, resets=["page"]),
-        )
+        titles = {name: name.capitalize() for name in _FILTERS}
+        chosen = url.pick("Which jobs", "jobs", titles, "all", resets=["page"])
     wanted = [job for job in every if job.status in _FILTERS[chosen]]
     if active := [job.id for job in every if job.status.active]:
         _follow(ws, paging.shown(wanted), active)
     else:
         _show_table(ws, paging.shown(wanted))
-    paging.offer_pages(wanted)
+    paging.offer_pages(len(wanted))
 
 
 @st.fragment(run_every=2)
@@ -78,7 +71,7 @@ def _show_table(ws: Workspace, shown: Sequence[Job]) -> None:
             _state(ws, job),
             suites.get(job.suite_id or ""),
             dollars(job.cost_usd),
-            tag("span.figure", ago(job.created_at), title=f"{job.created_at:%Y-%m-%d %H:%M}"),
+            markup.when(job.created_at),
         ]
         for job in shown
     ]

@@ -6,11 +6,13 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api.prompts import remove_label
+from sip_bench.core.document import Diff
 from sip_bench.core.records import Prompt
 from sip_bench.core.text import one_line, trim
 from sip_bench.prompts.versions import Version, title
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import diffs, markup, once, url
+from sip_bench.ui import markup, once, url
+from sip_bench.ui.document import show_blocks
 
 
 def choose_version(label: str, name: str, stored: Sequence[Version], default: Prompt) -> Version:
@@ -18,15 +20,14 @@ def choose_version(label: str, name: str, stored: Sequence[Version], default: Pr
     options = {_name(version): version for version in stored}
     wanted = title(default), default.text
     usual = next((v for v in stored if (title(v), v.text) == wanted), stored[0])
-    chosen = url.bound(name, _name(usual), options)
-    return options[st.selectbox(label, options, width=280, **chosen)]
+    return options[url.select(label, name, list(options), _name(usual), width=280)]
 
 
 def show_diff(before: Prompt, after: Prompt) -> None:
     if before.text == after.text:
         st.caption("The two texts are the same.")
     else:
-        diffs.show_diff(before.text, after.text)
+        show_blocks(Diff("", before.text, after.text))
 
 
 def show_versions(ws: Workspace, stored: Sequence[Version]) -> None:

@@ -35,13 +35,7 @@ def offer_run(ws: Workspace, draft: Prompt) -> None:
         key: f"{of_suites[key]} · {count(suite.case_count, 'case')} · {of_runs[baseline.id]}"
         for key, (suite, baseline) in baselines.items()
     }
-    chosen = st.selectbox(
-        "Against the baseline of",
-        titles,
-        format_func=titles.__getitem__,
-        width=570,
-        **url.bound("suite", next(iter(titles)), titles),
-    )
+    chosen = url.select("Against the baseline of", "suite", titles, next(iter(titles)), width=570)
     _offer_experiment(ws, *baselines[chosen], draft)
     offer_search(ws, *baselines[chosen], draft)
 

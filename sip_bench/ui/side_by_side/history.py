@@ -6,7 +6,6 @@ import streamlit as st
 
 from sip_bench.api import side_by_side, suites
 from sip_bench.api.side_by_side import SideBySideSummary
-from sip_bench.core.durations import ago
 from sip_bench.core.text import count, one_line, trim
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, once, paging, typed, url
@@ -23,14 +22,13 @@ def list_earlier(
     if len(earlier) > _MOST_LISTED:
         words = st.text_input("Search the messages", **url.bound("search", "")).casefold()
         earlier = [each for each in earlier if words in each.message.casefold()]
-    rows = [
-        [markup.link(trim(one_line(each.message), 160), place(each.id)), ago(each.created_at)]
-        + ([votes(each.id)] if votes else [])
-        for each in paging.shown(earlier)
-    ]
+
+    def row(each: SideBySideSummary) -> list[str]:
+        link = markup.link(trim(one_line(each.message), 160), place(each.id))
+        return [link, markup.when(each.created_at), *([votes(each.id)] if votes else [])]
+
     header = ["Message", "Sent", "Your votes"] if votes else ["Message", "Sent"]
-    markup.show(markup.table("Earlier messages", header, rows))
-    paging.offer_pages(earlier)
+    paging.show_table("Earlier messages", header, earlier, row)
 
 
 def show_history(ws: Workspace) -> None:
