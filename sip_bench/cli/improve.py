@@ -1,5 +1,6 @@
-"""The commands that lead from a verdict to a better prompt."""
+"""The commands that lead from a verdict to a better prompt or rubric."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -28,10 +29,14 @@ from sip_bench.core.money import dollars
 from sip_bench.core.text import count, one_line
 
 if TYPE_CHECKING:
+    from sip_bench.improve.align.outcome import Alignment
+    from sip_bench.improve.explanation import Explanation
     from sip_bench.improve.grow import Draft
+    from sip_bench.improve.search.outcome import Improvement
     from sip_bench.runs.estimate import Estimate
 
 commands = typer.Typer()
+MaxCalls = Annotated[int | None, text("The most calls, for all that it does.")]
 
 
 @commands.command()
@@ -60,9 +65,7 @@ def explain(
             _say_price(f"{model} will group {unclear}.", estimate, max_cost)
             with watched(verbose=verbose) as (progress, stop_event):
                 found = explaining.by_model(ws, failures, model, max_cost, progress, stop_event)
-    (say if as_json else show)(str(found))
-    if as_json:
-        show_json(found.fields())
+    _show(found, as_json)
 
 
 @commands.command()
@@ -76,7 +79,7 @@ def grow(
     max_cost: MaxCost = None,
     accept: Annotated[str | None, text("Add this draft's cases, which you have read.")] = None,
     drop: Annotated[
-        list[str] | None, text("With --accept: a case to stop_event out. Repeatable.")
+        list[str] | None, text("With --accept: a case to leave out. Repeatable.")
     ] = None,
     discard: Annotated[str | None, text("Throw this draft away.")] = None,
     yes: Annotated[bool, text("Add the new cases without asking.", "--yes")] = False,
@@ -127,7 +130,7 @@ def grow(
 def improve(
     chosen: dict[str, Any],
     reference: SuiteReference,
-    max_calls: Annotated[int | None, text("The most calls, for all that it does.")] = None,
+    max_calls: MaxCalls = None,
     writer: Annotated[str | None, text("The model that rewrites. Default: the run's.")] = None,
     as_json: AsJson = False,
     verbose: Verbose = False,
@@ -137,20 +140,56 @@ def improve(
     from sip_bench.improve.search.plan import plan_search
 
     limits = Limits(max_cost=chosen.pop("max_cost"), max_calls=max_calls)
-    if limits == Limits():
-        raise InputError("Give the search a limit: --max-cost USD or --max-calls N.")
     with api.workspace.opened() as ws:
         suite = api.suites.find(ws, reference)
         plan = plan_search(ws, suite, chosen, limits, writer)
         say("\n".join([*plan.lines, *(f"Warning: {each}" for each in plan.warnings)]))
         with watched(verbose=verbose) as (progress, stop_event):
             found = api.improve.search(ws, plan.search, stop_event, progress)
-    (say if as_json else show)(str(found))
+    _show(found, as_json)
     if found.verdict == "DEPLOY":
         say(f"To use it: sip-benchmark promote --run-id {found.run_id}")
+    raise typer.Exit(Stopped.exit_status if found.verdict == "INCOMPLETE" else 0)
+
+
+@commands.command()
+def align(
+    reference: SuiteReference,
+    max_cost: MaxCost = None,
+    max_calls: MaxCalls = None,
+    run_id: Annotated[
+        str | None, text("The run whose judge to start from. Default: the latest.")
+    ] = None,
+    writer: Annotated[str | None, text("The model that rewrites. Default: the judge.")] = None,
+    as_json: AsJson = False,
+    verbose: Verbose = False,
+) -> None:
+    """Search for a rubric that agrees better with the labels, and test it on others."""
+    from sip_bench.improve.align import aligner
+    from sip_bench.improve.align.plan import plan_alignment
+    from sip_bench.improve.search.limits import Limits
+
+    with api.workspace.opened() as ws:
+        suite = api.suites.find(ws, reference)
+        run = api.runs.find(ws, run_id, suite.id) if run_id else None
+        limits = Limits(max_cost=max_cost, max_calls=max_calls)
+        plan = plan_alignment(ws, suite, limits, run, writer)
+        say("\n".join(plan.lines))
+        with watched(verbose=verbose) as (progress, stop_event):
+            found = aligner.align(ws, plan, progress, stop_event)
+    _show(found, as_json)
+    if found.rubric:
+        first = plan.run.baseline_id or plan.run.id
+        steps = [f"rejudge --run-id {first} --rubric {shlex.quote(found.rubric)}"]
+        if plan.run.baseline_id:
+            steps.append(f"rejudge --run-id {plan.run.id} --baseline latest")
+        say("To use it:" + "".join(f"\n  sip-benchmark {step}" for step in steps))
+
+
+def _show(found: "Explanation | Improvement | Alignment", as_json: bool) -> None:
+    (say if as_json else show)(str(found))
     if as_json:
         show_json(found.fields())
-    raise typer.Exit(Stopped.exit_status if found.verdict == "INCOMPLETE" else 0)
 
 
 def _say_price(about: str, estimate: "Estimate", max_cost: float | None) -> None:

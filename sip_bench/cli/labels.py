@@ -1,25 +1,12 @@
-"""The commands that put people's labels to work."""
+"""The command that hands out a sheet of labels, and takes it back."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sip_bench import api
-from sip_bench.cli.judging_flags import MaxCost
-from sip_bench.cli.terminal import (
-    AsJson,
-    InSuite,
-    RunId,
-    SuiteReference,
-    Verbose,
-    say,
-    show,
-    show_json,
-    text,
-    watched,
-)
+from sip_bench.cli.terminal import AsJson, InSuite, RunId, say, show, show_json, text
 from sip_bench.core.errors import InputError
 from sip_bench.core.text import count
 
@@ -86,41 +73,3 @@ def labels(
                 "comparison": report.comparison and comparison_fields(report),
             }
         )
-
-
-@commands.command()
-def align(
-    reference: SuiteReference,
-    max_cost: MaxCost = None,
-    max_calls: Annotated[int | None, text("The most calls, for all that it does.")] = None,
-    run_id: Annotated[
-        str | None, text("The run whose judge to start from. Default: the latest.")
-    ] = None,
-    writer: Annotated[str | None, text("The model that rewrites. Default: the judge.")] = None,
-    as_json: AsJson = False,
-    verbose: Verbose = False,
-) -> None:
-    """Search for a rubric that agrees better with the labels, and test it on others."""
-    from sip_bench.improve.align import aligner
-    from sip_bench.improve.align.plan import plan_alignment
-    from sip_bench.improve.search.limits import Limits
-
-    if max_cost is None and max_calls is None:
-        raise InputError("Give the search a limit: --max-cost USD or --max-calls N.")
-    with api.workspace.opened() as ws:
-        suite = api.suites.find(ws, reference)
-        run = api.runs.find(ws, run_id, suite.id) if run_id else None
-        limits = Limits(max_cost=max_cost, max_calls=max_calls)
-        plan = plan_alignment(ws, suite, limits, run, writer)
-        say("\n".join(plan.lines))
-        with watched(verbose=verbose) as (progress, stop_event):
-            found = aligner.align(ws, plan, progress, stop_event)
-    (say if as_json else show)(str(found))
-    if found.rubric:
-        first = plan.run.baseline_id or plan.run.id
-        steps = [f"rejudge --run-id {first} --rubric {shlex.quote(found.rubric)}"]
-        if plan.run.baseline_id:
-            steps.append(f"rejudge --run-id {plan.run.id} --baseline latest")
-        say("To use it:" + "".join(f"\n  sip-benchmark {step}" for step in steps))
-    if as_json:
-        show_json(found.fields())

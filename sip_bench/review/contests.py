@@ -7,12 +7,14 @@ from itertools import combinations
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Outcome, Run
-from sip_bench.core.records.votes import Match
+from sip_bench.core.records.votes import Match, Winner
 from sip_bench.core.text import fingerprint, one_line
 from sip_bench.llm.providers import Model
 from sip_bench.prompts.templates import transcript
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import runs, side_by_side, suites, trials, votes
+
+SWAPPED: dict[str, Winner] = {"first": "second", "second": "first", "tie": "tie"}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,9 +5,9 @@ from sip_bench.core.money import dollars, total_cost
 from sip_bench.core.records import CallRole, Run
 from sip_bench.core.text import one_line, trim
 from sip_bench.reports.cells import number
-from sip_bench.runs.judge_records import CheckedJudge, checked_judges
+from sip_bench.runs.judge_records import CheckedJudge, checked_judges, labelled_answer
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store import calls, runs, suites, trials
+from sip_bench.store import calls
 from sip_bench.store.labels import Labelled
 
 _MOST_DISAGREEMENTS = 10
@@ -61,12 +61,9 @@ def disagreements_table(ws: Workspace, judge: CheckedJudge) -> Table:
         return abs(each.score - each.label.on(scale))
 
     for each in sorted(filter(gap, judge.answers.values()), key=gap, reverse=True):
-        run = runs.find(ws.db, each.run_id)
-        [case] = suites.cases(ws.db, suites.of_run(ws.db, run), [each.case_id])
+        case, trial = labelled_answer(ws.db, each)
         if case.held_out:
             continue
-        found = trials.of_cases(ws.db, run.id, [case.id], of_baseline=each.of_baseline)
-        trial = next(trial for trial in found if trial.id == each.trial_id)
         reasons = [part.reason for part in trial.score.dimensions.values()] if trial.score else []
         texts = [
             case.text,

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from sip_bench.core.errors import CallError
 from sip_bench.core.records import CallRole, JobKind, Message, Progress, Prompt
-from sip_bench.core.records.votes import Opinion, Ruling, Winner
+from sip_bench.core.records.votes import Opinion, Ruling
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import count, fingerprint
 from sip_bench.llm.caller import Caller, together
@@ -18,16 +18,14 @@ from sip_bench.llm.providers import usable_model
 from sip_bench.llm.requests import Request
 from sip_bench.prompts.templates import as_data, fill
 from sip_bench.review.ballots import unsigned
-from sip_bench.review.contests import Contest, Pair
+from sip_bench.review.contests import SWAPPED, Contest, Pair
 from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import votes
 
 PROMPT = "pairwise-judge"
-STEP = "pairwise-judge"
 _USUAL_REPLY_TOKENS = 150
-_SWAPPED: dict[str, Winner] = {"first": "second", "second": "first", "tie": "tie"}
 
 
 class Preference(BaseModel):
@@ -94,8 +92,8 @@ async def _rule(caller: Caller, contest: Contest, pair: Pair, judge: str, prompt
     async def ask(*, swapped: bool) -> Opinion:
         messages = _messages(contest, pair, prompt, swapped=swapped)
         request = Request(model=judge, messages=messages, temperature=0)
-        said = await caller.ask(STEP, request, Preference)
-        return Opinion(winner=_SWAPPED[said.winner] if swapped else said.winner, reason=said.reason)
+        said = await caller.ask(PROMPT, request, Preference)
+        return Opinion(winner=SWAPPED[said.winner] if swapped else said.winner, reason=said.reason)
 
     in_order, swapped = await together(ask(swapped=False), ask(swapped=True))
     return Ruling(**dict(pair.match), judge=judge, in_order=in_order, swapped=swapped)

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 from sip_bench.core.records.votes import Ruling, Vote
 from sip_bench.core.text import count
-from sip_bench.review.contests import Contest
+from sip_bench.review.contests import SWAPPED, Contest
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.agreement import Agreement, agreement
 from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, Game, PlayerStanding, rank
 from sip_bench.store import votes
 
 _RESULTS = {"first": 1.0, "second": 0.0, "tie": 0.5, "both bad": 0.5}
-_SWAPPED = {"first": "second", "second": "first", "tie": "tie"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +76,7 @@ def judge_against_people(rulings: Sequence[Ruling], cast: Sequence[Vote]) -> Agr
     }
     labels = [(ruling.winner, people[ruling.key]) for ruling in rulings if ruling.key in people]
     # Which of a pair comes first depends on the models' names, so each counts in both orders.
-    found = agreement([*labels, *((_SWAPPED[judge], _SWAPPED[person]) for judge, person in labels)])
+    found = agreement([*labels, *((SWAPPED[judge], SWAPPED[person]) for judge, person in labels)])
     return found and replace(found, cases=len(labels), agreed=found.agreed // 2)
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from sip_bench.core.records import JudgeRecord, Run
+from sip_bench.core.records import Case, JudgeRecord, Run, Trial
 from sip_bench.stats.agreement import judge_record
-from sip_bench.store import labels, runs
+from sip_bench.store import labels, runs, suites, trials
 from sip_bench.store.database import Database
 from sip_bench.store.labels import Labelled
 
@@ -23,6 +23,12 @@ class CheckedJudge:
         scale = self.run.judge.scale
         scores = [(each.score, each.label.on(scale)) for each in self.answers.values()]
         return judge_record(scores, self.run.pass_score)
+
+
+def labelled_answer(db: Database, labelled: Labelled) -> tuple[Case, Trial]:
+    [case] = suites.cases(db, suites.of_run(db, runs.find(db, labelled.run_id)), [labelled.case_id])
+    found = trials.of_cases(db, labelled.run_id, [case.id], of_baseline=labelled.of_baseline)
+    return case, next(trial for trial in found if trial.id == labelled.trial_id)
 
 
 def checked_judges(db: Database, run: Run) -> list[CheckedJudge]:

@@ -58,6 +58,7 @@ def judge_record(scores: Sequence[tuple[float, float]], pass_score: float) -> Ju
         interval=wilson_interval(found.agreed, found.cases),
         kappa=found.kappa,
         mean_gap=fmean(judge - person for judge, person in scores),
+        mean_error=fmean(abs(judge - person) for judge, person in scores),
         beats_chance=found.agreed == found.cases or _correlated(scores),
     )
 

@@ -48,6 +48,6 @@ def test_a_search_without_enough_labels_or_room_is_refused_before_any_call(db, m
     sip_bench.import_labels(run.id, [row | {"score": 5} for row in sip_bench.export_labels(run.id)])
     with pytest.raises(InputError, match="leaves no room"):
         sip_bench.align("desk", max_calls=50)
-    with pytest.raises(InputError, match="needs a limit"):
+    with pytest.raises(InputError, match="Give the search a limit"):
         sip_bench.align("desk")
     assert models.chats == []

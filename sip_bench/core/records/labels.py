@@ -1,6 +1,6 @@
 """People's scores for answers, the random samples that they come in, and a judge's record."""
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from sip_bench.core.records.base import Record, Scale, new_id
 
@@ -64,8 +64,11 @@ class JudgeRecord(Record):
     kappa: float | None
     mean_gap: float
     """The judge's score less the person's. Above 0, the judge is the more generous."""
+    mean_error: float
+    """The mean distance between the two, in points."""
     beats_chance: bool
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def agreement(self) -> float:
         return self.agreed / self.labels

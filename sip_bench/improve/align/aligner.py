@@ -6,7 +6,6 @@ Each labelled answer is one of its cases, and scores by how close the judge come
 import asyncio
 import threading
 from collections.abc import Sequence
-from statistics import fmean
 
 from sip_bench.core.errors import BadReply, Outage, Stopped
 from sip_bench.core.records import (
@@ -14,6 +13,7 @@ from sip_bench.core.records import (
     CallRole,
     Dimension,
     Json,
+    JudgeRecord,
     Metric,
     Outcome,
     Progress,
@@ -26,11 +26,11 @@ from sip_bench.core.records import (
 from sip_bench.core.records.decisions import level_of_try
 from sip_bench.core.records.jobs import JobKind
 from sip_bench.core.text import fingerprint
-from sip_bench.improve.align.outcome import Alignment, Fit
+from sip_bench.improve.align.outcome import Alignment
 from sip_bench.improve.align.plan import PROMPT, AlignmentPlan
 from sip_bench.improve.search import rewriting
-from sip_bench.improve.search.limits import Amount
-from sip_bench.improve.search.optimizer import OutOfRoom, Texts, best_of, optimize
+from sip_bench.improve.search.limits import GO_ON, Amount, Budget
+from sip_bench.improve.search.optimizer import Texts, best_of, optimize
 from sip_bench.judges.scoring import open_scorer
 from sip_bench.llm.caller import together
 from sip_bench.runs.jobs import ActiveJob, new_job, running
@@ -38,7 +38,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.agreement import judge_record
 from sip_bench.stats.decision import decide
 from sip_bench.stats.paired import measure
-from sip_bench.store import balances, jobs, labels
+from sip_bench.store import jobs, labels
 from sip_bench.verdicts.results import Results
 
 _RUBRIC = "rubric"
@@ -60,8 +60,7 @@ def align(
         aligner = _Aligner(ws, plan, active)
         start, seed = {_RUBRIC: plan.rubric}, len(plan.earlier)
         best = best_of(optimize(aligner, ws.domain(plan.run), start, plan.split, seed))
-        if aligner.cut_short and not aligner.rewrites:
-            raise Stopped(f"The limit of {plan.limits} left room for no rewrite. Raise it.")
+        aligner.budget.check_rewrites(aligner.rewrites)
         tested = aligner.test(best.texts[_RUBRIC]) if best else {}
         paid = jobs.find(ws.db, active.id)
         found = Alignment(
@@ -70,7 +69,7 @@ def align(
             judge=plan.judge.name,
             starting_rubric=plan.judge.rubric or "",
             rewrites=aligner.rewrites,
-            cut_short=aligner.cut_short,
+            cut_short=aligner.budget.cut_short,
             calls=paid.calls,
             cost_usd=paid.cost_usd,
             **tested,
@@ -86,7 +85,7 @@ class _Aligner:
     def __init__(self, ws: Workspace, plan: AlignmentPlan, job: ActiveJob) -> None:
         self._ws, self._plan, self._job = ws, plan, job
         self.rewrites = 0
-        self.cut_short = False
+        self.budget = Budget(ws, job, plan.limits)
         self._per_grade = Amount.of(plan.grading)
 
     def run(self, texts: Texts, case_ids: list[str]) -> Results:
@@ -124,7 +123,7 @@ class _Aligner:
 
     def _grade(self, rubric: str, keys: Sequence[str]) -> dict[str, Score | None]:
         """An answer for which the judge gives no valid grade has None."""
-        ws, plan, spent = self._ws, self._plan, self._spent()
+        ws, plan, spent = self._ws, self._plan, self.budget.spent
         judge = plan.judge
         if rubric != plan.rubric:
             judge = judge.model_copy(update={"rubric": rubric})
@@ -143,12 +142,12 @@ class _Aligner:
                     except BadReply:
                         return None
                     except Outage as error:
-                        raise Stopped(f"{error} {rewriting.GO_ON}") from None
+                        raise Stopped(f"{error} {GO_ON}") from None
 
                 return await together(*map(grade, keys))
 
         grades = dict(zip(keys, asyncio.run(grade_all()), strict=True))
-        if (paid := self._spent() - spent).calls:
+        if (paid := self.budget.spent - spent).calls:
             self._per_grade = Amount(max(1, paid.calls / len(keys)), paid.usd / paid.calls)
         return grades
 
@@ -172,24 +171,10 @@ class _Aligner:
         own = {"case_id": key, "outcome": Outcome.SCORED, "scores": {GOAL: score}, "label": None}
         return each.trial.model_copy(update=own)
 
-    def _fit(self, grades: dict[str, Score | None]) -> Fit | None:
+    def _fit(self, grades: dict[str, Score | None]) -> JudgeRecord | None:
         examples = self._plan.examples
         scores = [(grade.value, examples[key].score) for key, grade in grades.items() if grade]
-        if (record := judge_record(scores, self._plan.run.pass_score)) is None:
-            return None
-        return Fit(record=record, mean_error=fmean(abs(ours - theirs) for ours, theirs in scores))
-
-    def _spent(self) -> Amount:
-        balance = balances.read(self._ws.db, self._job.id)
-        return Amount(balance.calls, balance.spent_usd)
+        return judge_record(scores, self._plan.run.pass_score)
 
     def _need_room(self, next_step: Amount) -> None:
-        """End the search while the limits still cover the test. First prices may be guesses."""
-        limit, spent = self._plan.limits.amount, self._spent()
-        self._job.progress(
-            "Per cent of the limit used", min(100, round(100 / limit.holds(spent))), 100
-        )
-        test = self._per_grade * (2 * len(self._plan.split.unseen))
-        if spent.calls and (limit - spent - test).holds(next_step) < 1:
-            self.cut_short = True
-            raise OutOfRoom
+        self.budget.room_for(next_step, self._per_grade * (2 * len(self._plan.split.unseen)))

@@ -1,20 +1,12 @@
 """What came of a search for a rubric. Its figures are from labels that the search never saw."""
 
 from sip_bench.core.document import Bullets, Document, Lead, Quote
-from sip_bench.core.money import dollars
 from sip_bench.core.records import Json, JudgeRecord, Record, Suite
 from sip_bench.core.text import count
+from sip_bench.improve.search.outcome import bill
 from sip_bench.reports.writers import write
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import labels
-
-
-class Fit(Record):
-    """How one rubric did on the unseen labels."""
-
-    record: JudgeRecord
-    mean_error: float
-    """The mean distance between the judge's score and people's, in points."""
 
 
 class Alignment(Record):
@@ -25,9 +17,9 @@ class Alignment(Record):
     starting_rubric: str
     rubric: str | None = None
     """The better rubric, if one was found."""
-    before: Fit | None = None
-    """None if no rewrite was worth testing."""
-    after: Fit | None = None
+    before: JudgeRecord | None = None
+    """How the starting rubric did on the unseen labels. None if no rewrite was worth testing."""
+    after: JudgeRecord | None = None
     attempt: int = 1
     rewrites: int
     cut_short: bool
@@ -39,11 +31,11 @@ class Alignment(Record):
         if not (self.before and self.after):
             return "Nothing better was found."
         old, new = self.before, self.after
-        low, high = new.record.interval
+        low, high = new.interval
         figures = (
-            f"On {count(new.record.labels, 'label')} that the search never saw, it agrees with "
-            f"people on pass or fail in {new.record.agreement:.0%} (95% interval {low:.0%} to "
-            f"{high:.0%}), against {old.record.agreement:.0%} before. Its scores are "
+            f"On {count(new.labels, 'label')} that the search never saw, it agrees with "
+            f"people on pass or fail in {new.agreement:.0%} (95% interval {low:.0%} to "
+            f"{high:.0%}), against {old.agreement:.0%} before. Its scores are "
             f"{new.mean_error:.2f} points from theirs, against {old.mean_error:.2f}."
         )
         if self.rubric:
@@ -52,12 +44,8 @@ class Alignment(Record):
 
     @property
     def notes(self) -> list[str]:
-        notes = [
-            f"{count(self.rewrites, 'rewrite')} tried. "
-            f"Cost: {dollars(self.cost_usd)}, for {count(self.calls, 'call')}."
-        ]
-        if self.cut_short:
-            notes.append("The limit ended the search. With a higher one it might find more.")
+        tries = f"{count(self.rewrites, 'rewrite')} tried."
+        notes = bill(tries, self.cost_usd, self.calls, cut_short=self.cut_short)
         if self.attempt > 1 and self.after:
             notes.append(f"This is try {self.attempt} on these labels, so its test was stricter.")
         if self.rubric:
@@ -68,14 +56,7 @@ class Alignment(Record):
         return notes
 
     def fields(self) -> Json:
-        def figures(fit: Fit | None) -> Json | None:
-            if fit is None:
-                return None
-            own = {"agreement": fit.record.agreement, "mean_error": fit.mean_error}
-            return fit.record.model_dump() | own
-
-        fits = {"before": figures(self.before), "after": figures(self.after)}
-        return self.model_dump() | fits | {"found": bool(self.rubric), "reason": self.reason}
+        return self.model_dump() | {"found": bool(self.rubric), "reason": self.reason}
 
     def document(self) -> Document:
         rubric = [] if self.rubric is None else [Quote(self.rubric, "The new rubric")]

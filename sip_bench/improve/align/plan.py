@@ -18,9 +18,10 @@ from sip_bench.judges.scoring import asks_model
 from sip_bench.llm.providers import usable_model
 from sip_bench.prompts.templates import fill
 from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.runs.judge_records import labelled_answer
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS
-from sip_bench.store import labels, runs, suites, trials
+from sip_bench.store import labels, runs, suites
 
 PROMPT = "align"
 _GRADE_TOKENS = 150
@@ -101,8 +102,6 @@ def plan_alignment(
     text = run.judge.rubric or rubric.DEFAULT_RUBRIC
     values = {"question": typical["input"], "expected": "", "rubric": text} | typical
     grade = Planned.sending(run.judge.model, fill(run.judge.prompt, values), _GRADE_TOKENS)
-    request = rewriting.request(ws, writer, text, [typical] * CASES_PER_ROUND, [], PROMPT)
-    rewrite = Planned.sending(writer, request.messages, rewriting.reply_tokens(text))
     plan = AlignmentPlan(
         suite=suite,
         run=run,
@@ -113,7 +112,7 @@ def plan_alignment(
         limits=limits,
         earlier=alignments(ws, suite),
         grading=estimate_calls(ws.settings, [grade]),
-        rewrite=estimate_calls(ws.settings, [rewrite]),
+        rewrite=rewriting.estimate(ws, writer, text, [typical] * CASES_PER_ROUND, PROMPT),
     )
     (plan.grading + plan.rewrite).check_cap(limits.max_cost)
     if limits.max_calls and limits.max_calls < plan.least.calls:
@@ -128,16 +127,10 @@ def _examples(ws: Workspace, suite: Suite, run: Run) -> dict[str, Example]:
     """Return the suite's labelled answers by key. Held-out cases stay unseen, by the judge too."""
     held_out = {case.input_hash for case in suites.case_summaries(ws.db, suite) if case.held_out}
     latest = {each.answer: each for each in labels.with_scores(ws.db, suite.id)}
-    versions = {
-        run_id: suites.of_run(ws.db, runs.find(ws.db, run_id))
-        for run_id in {each.run_id for each in latest.values()}
-    }
     examples = {}
     for key, each in sorted(latest.items()):
-        [case] = suites.cases(ws.db, versions[each.run_id], [each.case_id])
+        case, trial = labelled_answer(ws.db, each)
         if case.input_hash not in held_out and asks_model(run.judge, case):
-            found = trials.of_cases(ws.db, each.run_id, [case.id], of_baseline=each.of_baseline)
-            trial = next(trial for trial in found if trial.id == each.trial_id)
             score = each.label.on(run.judge.scale)
             examples[key] = Example(case=case, trial=trial, score=score, note=each.label.note)
     return examples

@@ -4,11 +4,21 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
-from sip_bench.core.errors import InputError
+from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.money import dollars
+from sip_bench.core.options import option
 from sip_bench.core.records import Record
 from sip_bench.core.text import count
 from sip_bench.runs.estimate import Estimate, check_cap
+from sip_bench.runs.jobs import ActiveJob
+from sip_bench.runs.workspace import Workspace
+from sip_bench.store import balances
+
+GO_ON = "Start the same search again to go on: no finished call is paid for twice."
+
+
+class OutOfRoom(Exception):
+    """The limits leave only enough to test the best so far."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +59,8 @@ class Limits(Record):
     def check(self) -> None:
         check_cap(self.max_cost)
         if self.max_cost is None and self.max_calls is None:
-            raise InputError("A search needs a limit, on its cost or on its calls.")
+            ways = f"{option('max_cost', 'USD')} or {option('max_calls', 'N')}"
+            raise InputError(f"Give the search a limit: {ways}.")
         if self.max_calls is not None and self.max_calls < 1:
             raise InputError(f"The limit on calls must be 1 or more, not {self.max_calls}.")
 
@@ -63,3 +74,34 @@ class Limits(Record):
 
     def __str__(self) -> str:
         return self.in_like_terms(self.amount)
+
+
+@dataclass
+class Budget:
+    """A search's limits, held against what its job has spent."""
+
+    ws: Workspace
+    job: ActiveJob
+    limits: Limits
+    cut_short: bool = False
+
+    @property
+    def spent(self) -> Amount:
+        balance = balances.read(self.ws.db, self.job.id)
+        return Amount(balance.calls, balance.spent_usd)
+
+    def room_for(self, next_step: Amount, last_test: Amount) -> Amount:
+        """Return what the limits leave beside the last test, or raise `OutOfRoom`."""
+        limit, spent = self.limits.amount, self.spent
+        used = round(100 / limit.holds(spent))
+        self.job.progress("Per cent of the limit used", min(used, 100), 100)
+        if not spent.calls:  # Until something has been paid, the prices may be guesses.
+            return limit
+        if (room := limit - spent - last_test).holds(next_step) < 1:
+            self.cut_short = True
+            raise OutOfRoom
+        return room
+
+    def check_rewrites(self, rewrites: int) -> None:
+        if self.cut_short and not rewrites:
+            raise Stopped(f"The limit of {self.limits} left room for no rewrite. Raise it. {GO_ON}")

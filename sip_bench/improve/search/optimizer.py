@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from operator import itemgetter
 from typing import Any, Protocol
 
 from sip_bench.core.records import Json, Record
 from sip_bench.improve.evidence import evidence
+from sip_bench.improve.search.limits import OutOfRoom
 from sip_bench.improve.search.split import Split
 from sip_bench.prompts import templates
 from sip_bench.suites.domain import Domain
@@ -21,10 +23,6 @@ PATIENCE = 12
 """The search ends after so many rewrites in a row that give no new best."""
 _TEXT_BYTES = 1500
 _SETBACKS_TOLD = 3
-
-
-class OutOfRoom(Exception):
-    """The limits leave only enough for the confirmation."""
 
 
 class Candidate(Record):
@@ -98,7 +96,8 @@ class _Adapter:
     def make_reflective_dataset(
         self, candidate: Texts, eval_batch: Any, components_to_update: list[str]
     ) -> dict[str, list[Json]]:
-        ranked = sorted(zip(eval_batch.scores, eval_batch.trajectories, strict=True), key=_first)
+        scored = zip(eval_batch.scores, eval_batch.trajectories, strict=True)
+        ranked = sorted(scored, key=itemgetter(0))
         return {name: [case for _, case in ranked] for name in components_to_update}
 
     def propose_new_texts(
@@ -140,7 +139,8 @@ class _Adapter:
             return bool(known.blocked_by)
         results = self._run(texts, self._split.scoring)
         self._start = self._start or results
-        blocks = [*_blocks(self._start, results), *self._musts_lost(str(texts))]
+        by_verdict = compare(self._start, results).decision.blocked_by
+        blocks = [*by_verdict, *self._musts_lost(str(texts))]
         blocked_by = [] if results is self._start else list(dict.fromkeys(blocks))
         if blocked_by:
             self._setbacks.append(f"A rewrite was refused for doing worse on: {blocked_by}.")
@@ -160,10 +160,6 @@ class _Adapter:
                 yield from sorted(_musts_broken(results, case) - _musts_broken(before, case))
 
 
-def _first(pair: tuple[float, Json]) -> float:
-    return pair[0]
-
-
 def _merit(results: Results, case_id: str) -> float:
     """Return the case's score from 0 to 1. No score makes up for a broken must."""
     (low, high), score = results.scale, results.scores[case_id]
@@ -174,11 +170,6 @@ def _merit(results: Results, case_id: str) -> float:
 
 def _musts_broken(results: Results, case_id: str) -> set[str]:
     return {must for trial in results.by_case[case_id] for must in results.broken_musts(trial)}
-
-
-def _blocks(start: Results, results: Results) -> list[str]:
-    """Return the guards, musts and categories for which the verdict's own rules would reject it."""
-    return list(compare(start, results).decision.blocked_by)
 
 
 def _flaw(old: str, new: str) -> str | None:

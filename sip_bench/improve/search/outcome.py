@@ -83,12 +83,8 @@ class Improvement:
     def account(self) -> list[str]:
         """The lines that say how the search went."""
         search, tried = self.search, self.search.candidates[1:]
-        lines = [
-            f"{count(len(search.rewrites), 'rewrite')} tried, {len(tried)} scored in full. "
-            f"Cost: {dollars(self.cost_usd)}, for {count(self.calls, 'call')}."
-        ]
-        if search.cut_short:
-            lines.append("The limit ended the search. With a higher one it might find more.")
+        tries = f"{count(len(search.rewrites), 'rewrite')} tried, {len(tried)} scored in full."
+        lines = bill(tries, self.cost_usd, self.calls, cut_short=search.cut_short)
         if blocks := dict.fromkeys(name for each in tried for name in each.blocked_by):
             lines.append(f"Some were refused for doing worse on: {', '.join(blocks)}.")
         if best := best_of(search.candidates):
@@ -129,3 +125,10 @@ class Improvement:
         return write(self.document())
 
     __repr__ = __str__
+
+
+def bill(tries: str, cost_usd: float | None, calls: int, *, cut_short: bool) -> list[str]:
+    lines = [f"{tries} Cost: {dollars(cost_usd)}, for {count(calls, 'call')}."]
+    if cut_short:
+        lines.append("The limit ended the search. With a higher one it might find more.")
+    return lines

@@ -18,7 +18,7 @@ from sip_bench.improve.search.limits import Amount, Limits
 from sip_bench.improve.search.optimizer import CASES_PER_ROUND, MOST_ROUNDS, Candidate, Texts
 from sip_bench.improve.search.split import MOST_SCORED, Split, split
 from sip_bench.reports.wording import stricter_test
-from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
 from sip_bench.runs.run_estimate import estimate_run
@@ -155,11 +155,9 @@ def prices_of(ws: Workspace, search: Search) -> Prices:
     *sides, _ = plan_sides(ws, suite, search.rivals, start, unseen, unseen=True)
     sample: list[Any] = [{"input": case.text, "answer": case.text} for case in scored]
     longest = max(search.texts.values(), key=len)
-    request = rewriting.request(ws, search.writer, longest, sample[:CASES_PER_ROUND], [])
-    rewrite_call = Planned.sending(search.writer, request.messages, rewriting.reply_tokens(longest))
     parts: list[Estimate] = [
         estimate_run(ws, start, scored, []),
-        estimate_calls(ws.settings, [rewrite_call]),
+        rewriting.estimate(ws, search.writer, longest, sample[:CASES_PER_ROUND], rewriting.PROMPT),
         *(side.estimate for side in sides),
     ]
     case, rewrite, *rivals = map(Amount.of, parts)

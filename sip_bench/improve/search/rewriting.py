@@ -8,14 +8,15 @@ from sip_bench.core.errors import BadReply, Outage, Stopped
 from sip_bench.core.records import CallRole, Json
 from sip_bench.core.text import trim
 from sip_bench.improve import asking
+from sip_bench.improve.search.limits import GO_ON
 from sip_bench.llm.pricing import BYTES_PER_TOKEN
 from sip_bench.llm.requests import Request
 from sip_bench.prompts.templates import as_data, fill, placeholder, variables
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.jobs import ActiveJob
 from sip_bench.runs.workspace import Workspace
 
 PROMPT = "rewrite"
-GO_ON = "Start the same search again to go on: no finished call is paid for twice."
 _FENCE = re.compile(r"^```+\w*[ \t]*$\n?", re.MULTILINE)
 _MOST_PREAMBLE = 200
 _ABOUT_THE_PROMPT = re.compile(
@@ -24,12 +25,7 @@ _ABOUT_THE_PROMPT = re.compile(
 
 
 def request(
-    ws: Workspace,
-    model: str,
-    text: str,
-    cases: list[Json],
-    setbacks: list[str],
-    prompt: str = PROMPT,
+    ws: Workspace, model: str, text: str, cases: list[Json], setbacks: list[str], prompt: str
 ) -> Request:
     """`prompt` names the instructions that the model is given for rewriting `text`."""
     room = asking.room_in(ws, model) // sum(map(len, cases))
@@ -59,8 +55,11 @@ def ask(job: ActiveJob, request: Request, **origin: Any) -> str | None:
         raise Stopped(f"{error} {GO_ON}") from None
 
 
-def reply_tokens(text: str) -> int:
-    return len(text.encode()) // BYTES_PER_TOKEN + 1000
+def estimate(ws: Workspace, model: str, text: str, cases: list[Json], prompt: str) -> Estimate:
+    """Estimate one rewrite, from cases like these."""
+    messages = request(ws, model, text, cases, [], prompt).messages
+    reply_tokens = len(text.encode()) // BYTES_PER_TOKEN + 1000
+    return estimate_calls(ws.settings, [Planned.sending(model, messages, reply_tokens)])
 
 
 def text_in(reply: str) -> str:

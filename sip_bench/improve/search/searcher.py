@@ -13,23 +13,17 @@ from sip_bench.experiments.confirming import plan_sides
 from sip_bench.experiments.planning import assemble
 from sip_bench.experiments.running import submit
 from sip_bench.improve.search import rewriting
-from sip_bench.improve.search.limits import Amount
-from sip_bench.improve.search.optimizer import (
-    CASES_PER_ROUND,
-    OutOfRoom,
-    Texts,
-    best_of,
-    optimize,
-)
+from sip_bench.improve.search.limits import GO_ON, Amount, Budget, OutOfRoom
+from sip_bench.improve.search.optimizer import CASES_PER_ROUND, Texts, best_of, optimize
 from sip_bench.improve.search.plan import Prices, Search, prices_of
-from sip_bench.improve.search.rewriting import GO_ON
+from sip_bench.improve.search.rewriting import PROMPT
 from sip_bench.runs import lifecycle
 from sip_bench.runs.cap import is_limit_reached
 from sip_bench.runs.jobs import ActiveJob, running
 from sip_bench.runs.results import load_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.decision import Verdict
-from sip_bench.store import balances, improvements, jobs, runs, suites
+from sip_bench.store import improvements, jobs, runs, suites
 from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.results import Results
 
@@ -58,11 +52,6 @@ def carry_out(
         return searcher.keep(won=best is not None and searcher.confirm(best.texts), finished=True)
 
 
-def spent_by(ws: Workspace, search: Search) -> Amount:
-    balance = balances.read(ws.db, search.id)
-    return Amount(balance.calls, balance.spent_usd)
-
-
 class _Searcher:
     """The optimizer's workbench."""
 
@@ -71,7 +60,7 @@ class _Searcher:
         self.search = search
         self._expected = prices_of(ws, search)
         self._asked = 0
-        self._cut_short = False
+        self._budget = Budget(ws, job, search.limits)
         self.keep()
 
     def keep(self, **changes: object) -> Search:
@@ -82,11 +71,8 @@ class _Searcher:
     def look(self) -> None:
         search, domain = self.search, self._ws.domain(self.search.start)
         found = optimize(self, domain, search.texts, search.split, search.seed)
-        if self._cut_short and not (found and self._asked):
-            raise Stopped(
-                f"The limit of {search.limits} left room for no rewrite. Raise it. {GO_ON}"
-            )
-        self.keep(candidates=found, cut_short=self._cut_short)
+        self._budget.check_rewrites(self._asked if found else 0)
+        self.keep(candidates=found, cut_short=self._budget.cut_short)
 
     def run(self, texts: Texts, case_ids: list[str]) -> Results:
         db, name = self._ws.db, self._run_id(texts, case_ids)
@@ -97,17 +83,17 @@ class _Searcher:
         if not begun:
             run = self._with(self._as_prompts(texts))
             runs.add(db, run.model_copy(update={"id": name}), case_ids)
-        self._work_within([name], spent_by(self._ws, self.search) + room)
+        self._work_within([name], self._budget.spent + room)
         results = load_results(db, runs.find(db, name))
         if not _usable(results):
-            self._cut_short = is_limit_reached(results.run.stop_reason)
-            raise OutOfRoom if self._cut_short else _stopped(results)
+            self._budget.cut_short = is_limit_reached(results.run.stop_reason)
+            raise OutOfRoom if self._budget.cut_short else _stopped(results)
         return results
 
     def rewrite(self, text: str, cases: list[Json], setbacks: list[str]) -> str | None:
         search, number = self.search, self._asked
         if number == len(search.rewrites):
-            request = rewriting.request(self._ws, search.writer, text, cases, setbacks)
+            request = rewriting.request(self._ws, search.writer, text, cases, setbacks, PROMPT)
             prices = self._prices()
             self._room_for(prices.round(search.split) - prices.case * CASES_PER_ROUND)
             new = rewriting.ask(self._job, request, suite_id=search.start.suite_id, repeat=number)
@@ -182,10 +168,8 @@ class _Searcher:
         start = self.search.start
         variant = start.variant.model_copy(update={"prompts": start.variant.prompts | prompts})
         own = {"variant": variant, "label": "A search for a prompt", "baseline_id": None}
-        return self._joined(start.model_copy(update=own | {"try_out": True}))
-
-    def _joined(self, run: Run) -> Run:
-        return run.model_copy(update={"search_id": self.search.id, "job_id": self.search.id})
+        joined = {"try_out": True, "search_id": self.search.id, "job_id": self.search.id}
+        return start.model_copy(update=own | joined)
 
     def _prices(self) -> Prices:
         """Return the expected prices or, once the search has paid some, the highest so far."""
@@ -207,17 +191,7 @@ class _Searcher:
         return prices
 
     def _room_for(self, next_step: Amount) -> Amount:
-        """Return what the limits leave beside the confirmation, or raise `OutOfRoom`."""
-        search, spent = self.search, spent_by(self._ws, self.search)
-        used = round(100 / search.limits.amount.holds(spent))
-        self._job.progress("Per cent of the limit used", min(used, 100), 100)
-        room = search.limits.amount - spent
-        if spent.calls:  # Until then, the prices may be guesses.
-            room -= self._prices().confirmation(search.split)
-            if room.holds(next_step) < 1:
-                self._cut_short = True
-                raise OutOfRoom
-        return room
+        return self._budget.room_for(next_step, self._prices().confirmation(self.search.split))
 
     def _work_within(self, run_ids: list[str], ceiling: Amount) -> None:
         """Work these runs, with the job's caps lowered to a ceiling meanwhile."""
