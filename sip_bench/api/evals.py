@@ -20,6 +20,7 @@ from sip_bench.experiments.matrix import VARIANT_KEYS, WrittenVariant, at
 from sip_bench.experiments.planning import Asked, ExperimentPlan, counted, plan
 from sip_bench.llm.listing import refuse_misspelt
 from sip_bench.llm.providers import default_model
+from sip_bench.runs.environment import agent_stamp
 from sip_bench.runs.variants import freeze_variant
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import jobs
@@ -162,14 +163,15 @@ def _added(ws: Workspace, todays: Written, old: list[Case]) -> list[Case]:
 
 
 def _finished(ws: Workspace, suite: Suite, found: ExperimentPlan) -> ExperimentPlan:
-    """A team's own code may have changed since a kill, so its experiment is never taken up."""
+    """An unfinished experiment is taken up only if its agents' code is seen to be the same."""
     runs = [each.run for each in found.runs]
     for model in {metric.judge.model for metric in runs[-1].metrics if metric.judge.model}:
         with at("judge"):
             refuse_misspelt(ws.settings, model)
     asked = [run.model_dump(mode="json", include=_SAME_REQUEST) for run in runs]
     rule = runs[-1].rule.model_dump(mode="json", exclude={"attempt", "rivals"})
-    request = None if any(run.variant.agent for run in runs) else fingerprint(asked, rule)
+    stamps = [agent_stamp(ws, run) for run in runs]
+    request = None if None in stamps else fingerprint(asked, rule, *filter(None, stamps))
     title = f"{suite.name}: {runs[-1].label}" if len(runs) == 2 else found.experiment.title
     if setup := jobs.setup_of(ws.db, suite.id):
         found = found.with_(job_id=setup)

@@ -1,9 +1,15 @@
 """Lengths of time, as people say them."""
 
+import time
 from datetime import datetime
 
 from sip_bench.core.records import now
 from sip_bench.core.text import count
+
+
+def ms_since(started: float) -> float:
+    """The milliseconds since `time.perf_counter()` gave this value."""
+    return (time.perf_counter() - started) * 1000
 
 
 def wait(milliseconds: float | None) -> str:

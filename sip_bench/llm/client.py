@@ -11,18 +11,19 @@ from contextlib import (
     nullcontext,
     suppress,
 )
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from anyio import CapacityLimiter
 
+from sip_bench.core.durations import ms_since
 from sip_bench.core.errors import Outage, Stopped
-from sip_bench.core.records import Adjustment, Json
+from sip_bench.core.records import Adjustment, Json, Message
 from sip_bench.core.secrecy import own_keys, without_keys
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint, trim
-from sip_bench.llm import responses_api, tool_names
+from sip_bench.llm import ollama, responses_api, tool_names
 from sip_bench.llm.health import Health
 from sip_bench.llm.provider_errors import Endless, ProviderError
 from sip_bench.llm.providers import Model, Provider
@@ -184,10 +185,18 @@ class ModelClient:
                 link.health.answered()
                 if Adjustment.NO_DOTS_IN_TOOLS in adjustments:
                     reply = tool_names.with_own_names(reply, body)
-                reply = settled(model, reply, sent, adjustments)
+                reply = await self._unless_cut(model, settled(model, reply, sent, adjustments))
                 await account.keep(reply)
                 return reply
         return await self._try(model, body, attempt, account, *its_own)
+
+    async def _unless_cut(self, model: Model, reply: Reply) -> Reply:
+        link, sent = self._link(model.provider), reply.sent
+        if reply.flaw or "messages" not in sent or not ollama.serves(model, link.endpoint.url):
+            return reply
+        chat, tools = [Message(**each) for each in sent["messages"]], sent.get("tools", [])
+        flaw = await ollama.cut_flaw(model, link.endpoint.url, chat, tools, reply.usage)
+        return replace(reply, flaw=flaw)
 
     def _link(self, provider: Provider) -> _Link:
         if provider not in self._links:
@@ -241,11 +250,11 @@ async def chat(model: Model, endpoint: "ModelEndpoint", body: Json) -> Reply:
     except ProviderError as error:
         if not error.limit_reached:
             raise
-        return cut_off_unseen(model, (time.perf_counter() - started) * 1000)
-    return read_completion(model, answer, (time.perf_counter() - started) * 1000)
+        return cut_off_unseen(model, ms_since(started))
+    return read_completion(model, answer, ms_since(started))
 
 
 async def _embeddings(model: Model, endpoint: "ModelEndpoint", body: Json) -> Reply:
     started = time.perf_counter()
     answer = await endpoint.post("/embeddings", body)
-    return read_embeddings(model, answer, (time.perf_counter() - started) * 1000)
+    return read_embeddings(model, answer, ms_since(started))

@@ -10,7 +10,6 @@ from functools import cache
 from typing import Any
 from urllib.parse import parse_qsl
 
-import aiohttp
 import httpx2
 import openai
 
@@ -18,6 +17,8 @@ from sip_bench.core import credentials
 from sip_bench.core.records import Json
 from sip_bench.core.secrecy import Secrecy
 from sip_bench.core.settings import Settings
+from sip_bench.llm.bodies import objects
+from sip_bench.llm.connections import NEVER_CONNECTED
 from sip_bench.llm.provider_errors import Endless, ProviderError, Untrusted
 from sip_bench.llm.providers import ANTHROPIC, OPENAI, Provider
 from sip_bench.llm.replies import read_body
@@ -26,12 +27,6 @@ MOST_REPLY_MB = 8
 """Twice what a million tokens take. A hundred calls in flight may each hold this much."""
 MOST_BULKY_MB = 64
 """Of embeddings, and of a stream, which wraps every token in an event."""
-
-_NEVER_CONNECTED = (
-    aiohttp.ClientConnectorError,
-    aiohttp.ConnectionTimeoutError,
-    aiohttp.ClientHttpProxyError,
-)
 
 # Loading them takes 30 ms, and a side-by-side has an endpoint for each model.
 _certificates = cache(httpx2.create_ssl_context)
@@ -49,12 +44,12 @@ class ModelEndpoint:
         self.timeout = (entry and entry.timeout) or settings.seconds(
             "SIP_BENCH_TIMEOUT", provider.timeout_seconds
         )
-        url, _, query = provider.base_url(settings).partition("?")
-        self._deployment = re.fullmatch(r"(.*/openai)/deployments/([^/]+)/?", url)
+        self.url, _, query = provider.base_url(settings).partition("?")
+        self._deployment = re.fullmatch(r"(.*/openai)/deployments/([^/]+)/?", self.url)
         pairs = dict(parse_qsl(query, keep_blank_values=True))
         self._sdk = openai.AsyncOpenAI(
             api_key=self._key or "unused",  # or the SDK would look for OpenAI's
-            base_url=url,
+            base_url=self.url,
             default_query=credentials.filled(pairs, settings, "query parameter"),
             max_retries=0,  # hidden retries would be counted as the model's latency
             timeout=openai.Timeout(None, connect=10),  # each method times its attempt as a whole
@@ -111,9 +106,8 @@ class ModelEndpoint:
         await self._free_request(self._provider.key_check_path)
 
     async def model_ids(self) -> list[str]:
-        listed = (await self._free_request("/models")).get("data")
-        entries = listed if isinstance(listed, list) else []
-        return [str(each["id"]) for each in entries if isinstance(each, dict) and "id" in each]
+        listed = objects((await self._free_request("/models")).get("data"))
+        return [str(each["id"]) for each in listed if "id" in each]
 
     async def _free_request(self, path: str) -> Json:
         native = {"x-api-key": self._key, "anthropic-version": "2023-06-01"}
@@ -151,7 +145,7 @@ class ModelEndpoint:
 
 def _was_sent(error: BaseException | None) -> bool:
     """Say whether the connection broke after it was made, so that the request may have arrived."""
-    while error and not isinstance(error, _NEVER_CONNECTED):
+    while error and not isinstance(error, NEVER_CONNECTED):
         error = error.__cause__
     return error is None
 

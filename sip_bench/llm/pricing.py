@@ -13,6 +13,12 @@ BYTES_PER_TOKEN = 3
 _MILLION = 1_000_000
 _IMAGE_BYTES = 1000 * BYTES_PER_TOKEN
 """An image is billed by its size in pixels, at about a thousand tokens."""
+_PLAIN_RATES = {
+    "cache_write_1h_mtok": "cache_write_mtok",
+    "input_audio_mtok": "input_mtok",
+    "output_audio_mtok": "output_mtok",
+}
+"""For tokens that have a rate of their own, the rate at which `price` has counted them."""
 
 
 def price(model: Model, usage: Usage, cache_writes: int = 0, tier: Any = None) -> float | None:
@@ -46,6 +52,21 @@ def price(model: Model, usage: Usage, cache_writes: int = 0, tier: Any = None) -
         (rates.get("requests_kcount"), 1, 1000),
     )
     return float(sum(calc_unit_price(rate, n, prompt, per) for rate, n, per in charges if n))
+
+
+def fee(model: Model, rate: str, units: int, prompt_tokens: int) -> float | None:
+    """Give what these units add to a call's `price`, or None if their rate is not listed."""
+    plain = _PLAIN_RATES.get(rate)
+    if model.provider is OLLAMA or (plain and model.own_price):
+        return 0.0
+    listing = _listing(model)
+    rates = vars(listing.get_prices(now())) if listing else {}
+    if rates.get(rate) is None:
+        return None
+    from genai_prices.types import calc_unit_price
+
+    whole = calc_unit_price(rates[rate], units, prompt_tokens, _MILLION if plain else 1000)
+    return float(whole - calc_unit_price(rates.get(plain or ""), units, prompt_tokens, _MILLION))
 
 
 def billed_bytes(value: Any) -> int:

@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 from sip_bench.core.records import Call, Json, Usage
+from sip_bench.llm.bodies import TOKEN_LIMITS
+from sip_bench.llm.fees import may_run_tools
 from sip_bench.llm.pricing import billed_bytes, context_tokens, price
 from sip_bench.llm.providers import Model
 
 USUAL_REPLY_TOKENS = 500
 _MOST_BYTES_PER_TOKEN = 4
-_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+_HELD_BY_THE_PROVIDER = {"previous_response_id", "conversation", "prompt"}
+"""The fields by which a request takes in text that is not in its body."""
 
 
 class PriceQuote(NamedTuple):
@@ -19,6 +22,10 @@ class PriceQuote(NamedTuple):
     """The price of the longest reply that it allows. It is None if nothing bounds the cost."""
     prompt_limit: int | None = None
     reply_limit: int | None = None
+    can_be_priced: bool = True
+    """It is False if no price is listed, and the provider will state none either."""
+    is_self_reported: bool = False
+    """The call is of a team's own agent, which says afterwards what it spent."""
 
     def most_going_by(self, call: Call) -> float | None:
         """Bound the cost where no price is listed, from one that the provider has stated.
@@ -36,6 +43,7 @@ class PriceQuote(NamedTuple):
 
 FREE = PriceQuote(most=0)
 UNKNOWN = PriceQuote()
+SELF_REPORTED = PriceQuote(is_self_reported=True)
 
 
 def quote(model: Model, body: Json) -> PriceQuote:
@@ -47,19 +55,22 @@ def quote(model: Model, body: Json) -> PriceQuote:
 
     size = billed_bytes(body)  # No token is shorter than a byte.
     fewest, limit = size // _MOST_BYTES_PER_TOKEN, _reply_limit(model, body)
-    least = cost(fewest, 0)
-    if least is None:
-        return PriceQuote(prompt_limit=size, reply_limit=limit)
+    longest = context_tokens(model) if body.keys() & _HELD_BY_THE_PROVIDER else size
+    if may_run_tools(body):
+        longest = None
+    if (least := cost(fewest, 0)) is None:
+        return PriceQuote(0, 0, None, longest, limit, can_be_priced=model.provider.reports_cost)
     guess = cost(fewest, min(USUAL_REPLY_TOKENS, limit or USUAL_REPLY_TOKENS)) or 0
     if not guess:
         return FREE
-    return PriceQuote(least, guess, None if limit is None else cost(size, limit), size, limit)
+    most = None if longest is None or limit is None else cost(longest, limit)
+    return PriceQuote(least, guess, most, longest, limit)
 
 
 def _reply_limit(model: Model, body: Json) -> int | None:
     if "encoding_format" in body:  # Embeddings are billed by their input alone.
         return 0
-    stated = (body[name] for name in _LIMITS if isinstance(body.get(name), int))
+    stated = (body[name] for name in TOKEN_LIMITS if isinstance(body.get(name), int))
     limit = max(stated, default=None) or context_tokens(model)
     replies = body["n"] if isinstance(body.get("n"), int) else 1
     return limit and limit * replies

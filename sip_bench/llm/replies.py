@@ -7,12 +7,12 @@ from typing import Any
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Adjustment, Json, Usage
 from sip_bench.core.text import fingerprint, one_line, storable
+from sip_bench.llm.bodies import TOKEN_LIMITS, count_in, first_choice, member, objects
 from sip_bench.llm.endings import CUT_OFF, flaw_of
-from sip_bench.llm.pricing import guessed_tokens, price
+from sip_bench.llm.fees import searches_unseen, surcharges
+from sip_bench.llm.pricing import fee, guessed_tokens, price
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
-
-_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,41 +45,40 @@ def read_body(text: str) -> Json:
     if not isinstance(body, dict):
         said = storable(one_line(text[:100_000]))[:2000]
         raise ProviderError(status=502, message=f"HTTP 200 held something other than JSON: {said}")
-    choices = body.get("choices")
-    choice = choices[0] if isinstance(choices, list) and choices else {}
-    if error := body.get("error") or _member(choice, "error"):
+    choice = first_choice(body)
+    if error := body.get("error") or choice.get("error"):
         raise replace(ProviderError.read(200, error, {}), billed=body.get("usage"))
     if finish_reason(choice) == "error":
         raise _no_answer("the provider failed in mid-answer", body)
     return body
 
 
-def finish_reason(choice: Any) -> Any:
+def finish_reason(choice: Json) -> Any:
     """OpenRouter's own word is preferred, unless it is missing or hides the model's fault."""
-    native = _member(choice, "native_finish_reason")
+    native = choice.get("native_finish_reason")
     if "MALFORMED_FUNCTION_CALL" in str(native):
         return native
-    return _member(choice, "finish_reason") or native
+    return choice.get("finish_reason") or native
 
 
 def read_completion(model: Model, body: Json, latency_ms: float) -> Reply:
-    match body:
-        case {"choices": [dict(choice), *_]}:
-            message, reason = choice.get("message"), finish_reason(choice)
-            flaw = flaw_of(reason, _member(message, "refusal"))
-            if isinstance(message, dict) or flaw:  # Gemini's blocked answer has no message
-                calls = _member(message, "tool_calls")
-                return billed(
-                    model,
-                    body,
-                    ending_stated=bool(reason),
-                    text=storable(content_text(_member(message, "content"))),
-                    flaw=flaw,
-                    latency_ms=latency_ms,
-                    extra={"message": _calling(message, body)} if calls and not flaw else {},
-                    written=message,
-                )
-    raise _no_answer("HTTP 200 held no message", body)
+    choice = first_choice(body)
+    message, reason = member(choice, "message"), finish_reason(choice)
+    flaw = flaw_of(reason, message.get("refusal"))
+    if not (flaw or isinstance(choice.get("message"), dict)):  # Gemini's blocked answer has none.
+        raise _no_answer("HTTP 200 held no message", body)
+    return billed(
+        model,
+        body,
+        ending_stated=bool(reason),
+        text=storable(content_text(message.get("content"))),
+        flaw=flaw,
+        latency_ms=latency_ms,
+        extra={"message": _calling(message, body)}
+        if message.get("tool_calls") and not flaw
+        else {},
+        written=message or None,
+    )
 
 
 def _calling(message: Any, body: Json) -> Json:
@@ -115,25 +114,22 @@ def read_embeddings(model: Model, body: Json, latency_ms: float) -> Reply:
     data = body.get("data")
     if not isinstance(data, list):
         raise ProviderError(status=502, message="HTTP 200 held no embeddings")
-    ordered = sorted(data, key=lambda item: _count(item, "index") or 0)
-    tokens = _count(body.get("usage"), "prompt_tokens")
-    stated = {"prompt_tokens": tokens, "completion_tokens": 0, "total_tokens": tokens}
-    vectors = json.dumps([_member(item, "embedding") for item in ordered], separators=(",", ":"))
-    usage = body["usage"] if isinstance(body.get("usage"), dict) else {}
-    return billed(model, body | {"usage": usage | stated}, text=vectors, latency_ms=latency_ms)
+    items = (item if isinstance(item, dict) else {} for item in data)
+    ordered = sorted(items, key=lambda item: count_in(item, "index") or 0)
+    vectors = json.dumps([item.get("embedding") for item in ordered], separators=(",", ":"))
+    usage = member(body, "usage") | {"completion_tokens": 0, "total_tokens": None}
+    return billed(model, body | {"usage": usage}, text=vectors, latency_ms=latency_ms)
 
 
 def billed(model: Model, body: Json, **fields: Any) -> Reply:
     """Make a reply with the tokens, the cost and the model that a body states."""
-    stated, served = body.get("usage"), body.get("model")
+    stated, served = member(body, "usage"), body.get("model")
     fields["served_model"] = storable(served[:200]) if served and isinstance(served, str) else None
-    prompt = _count(stated, "prompt_tokens", "input_tokens")
-    completion = _count(stated, "completion_tokens", "output_tokens")
-    of_prompt = _member(stated, "prompt_tokens_details") or _member(stated, "input_tokens_details")
-    of_reply = _member(stated, "completion_tokens_details") or _member(
-        stated, "output_tokens_details"
-    )
-    reasoning, total = _count(of_reply, "reasoning_tokens"), _count(stated, "total_tokens")
+    prompt = count_in(stated, "prompt_tokens", "input_tokens")
+    completion = count_in(stated, "completion_tokens", "output_tokens")
+    of_prompt = member(stated, "prompt_tokens_details", "input_tokens_details")
+    of_reply = member(stated, "completion_tokens_details", "output_tokens_details")
+    reasoning, total = count_in(of_reply, "reasoning_tokens"), count_in(stated, "total_tokens")
     if prompt is not None and completion is not None and total and total > prompt + completion:
         # Gemini bills its thinking but leaves it out of completion_tokens.
         reasoning, completion = total - prompt - completion, total - prompt
@@ -141,24 +137,29 @@ def billed(model: Model, body: Json, **fields: Any) -> Reply:
     usage = Usage(  # where there was text, 0 means "not counted"
         prompt_tokens=prompt or None,
         completion_tokens=completion or None if wrote or prompt == 0 else completion,
-        cached_tokens=_count(of_prompt, "cached_tokens"),
+        cached_tokens=count_in(of_prompt, "cached_tokens"),
         reasoning_tokens=reasoning,
     )
     charged = _charge(stated) if model.provider.reports_cost and not model.own_price else None
     if charged is not None and charged < 2**31:
         return Reply(usage=usage, cost_usd=charged, **fields)
-    cache_writes = _count(of_prompt, "cache_write_tokens") or 0
+    cache_writes = count_in(of_prompt, "cache_write_tokens") or 0
     listed = price(model, usage, cache_writes, body.get("service_tier"))
+    fees = [fee(model, rate, units, prompt or 0) for rate, units in surcharges(body).items()]
+    if None in fees or (fees and listed is None):
+        fields["adjustments"] = [Adjustment.UNPRICED_FEE]
+    if listed is not None:
+        listed += sum(filter(None, fees))
     if charged is not None:
         return Reply(usage=usage, cost_usd=None, assumed_usd=listed, **fields)
     return Reply(usage=usage, cost_usd=listed, **fields)
 
 
-def _charge(stated: Any) -> float | None:
+def _charge(stated: Json) -> float | None:
     """With a team's own provider key, OpenRouter's cost is only its fee, beside the provider's."""
-    parts = [_member(stated, "cost")]
-    if _member(stated, "is_byok") is True:
-        parts.append(_member(_member(stated, "cost_details"), "upstream_inference_cost") or None)
+    parts: list[Any] = [stated.get("cost")]
+    if stated.get("is_byok") is True:
+        parts.append(member(stated, "cost_details").get("upstream_inference_cost") or None)
     if all(type(part) in (int, float) and not part < 0 for part in parts):
         return float(min(sum(parts), 2**31))
     return None
@@ -167,7 +168,7 @@ def _charge(stated: Any) -> float | None:
 def settled(model: Model, reply: Reply, sent: Json, adjustments: list[Adjustment]) -> Reply:
     """Add what only the request can tell: whose limit cut it off, and a cost if it stated none."""
     flaw, cost, usage = reply.flaw, reply.cost_usd, reply.usage
-    limit = next(filter(None, map(sent.get, _LIMITS)), None)
+    limit = next(filter(None, map(sent.get, TOKEN_LIMITS)), None)
     if limit and not (flaw or reply.ending_stated) and (usage.completion_tokens or 0) >= limit:
         flaw = CUT_OFF
     if not (flaw == CUT_OFF or (reply.outage and usage.completion_tokens is None)):
@@ -183,6 +184,11 @@ def settled(model: Model, reply: Reply, sent: Json, adjustments: list[Adjustment
         )
         if (cost := price(model, guess, tier=sent.get("service_tier"))) is not None:
             adjustments = [*adjustments, Adjustment.ESTIMATED_COST]
+    is_charged = model.provider.reports_cost and not model.own_price
+    if Adjustment.UNPRICED_FEE in reply.adjustments or (searches_unseen(sent) and not is_charged):
+        # What is known of its cost still counts towards a cap.
+        reply, cost = replace(reply, assumed_usd=cost or reply.assumed_usd), None
+        adjustments = [*adjustments, Adjustment.UNPRICED_FEE]
     return replace(reply, flaw=flaw, cost_usd=cost, sent=sent, adjustments=adjustments)
 
 
@@ -200,14 +206,5 @@ def cut_off_unseen(model: Model, latency_ms: float) -> Reply:
 
 def content_text(content: Any) -> str:
     """Content is a string, null, or a list of typed parts."""
-    parts = [_member(part, "text") for part in content] if isinstance(content, list) else [content]
+    parts = [part.get("text") for part in objects(content)] or [content]
     return "".join(part for part in parts if isinstance(part, str))
-
-
-def _member(container: Any, name: str) -> Any:
-    return container.get(name) if isinstance(container, dict) else None
-
-
-def _count(container: Any, *names: str) -> int | None:
-    values = (_member(container, name) for name in names)
-    return next((value for value in values if type(value) is int and 0 <= value < 2**31), None)

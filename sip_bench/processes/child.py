@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from subprocess import PIPE
 from typing import IO, Any
 
+from sip_bench.core.durations import ms_since
 from sip_bench.core.settings import Settings
 from sip_bench.core.windows import JobObject
 from sip_bench.processes import reaper
@@ -103,7 +104,7 @@ class Child:
             self._changed.wait_for(lambda: answered() or self.ended or self._flooded, timeout)
             fault = None if answered() and not self._flooded else self._fault(timeout)
             text, self._output = self._output.decode("utf-8-sig", "replace"), bytearray()
-        latency_ms = (time.perf_counter() - started) * 1000
+        latency_ms = ms_since(started)
         if fault:
             self.kill()
         with self._changed:

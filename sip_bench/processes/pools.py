@@ -11,12 +11,14 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
+from sip_bench.core.durations import ms_since
 from sip_bench.core.errors import InputError
 from sip_bench.core.project import Entry
 from sip_bench.core.settings import Settings
@@ -26,12 +28,12 @@ from sip_bench.processes.supervisor import Supervisor
 
 IMPORT_SECONDS = 120
 
-Attach = Callable[[str], Mapping[str, str]]
-"""It is told the secret of the process that takes a call, and gives variables for a new one."""
+Attach = Callable[[str], AbstractContextManager[Mapping[str, str]]]
+"""It surrounds a call. Given the secret of the process, it gives the variables for a new one."""
 
 
-def _unrecorded(_: str) -> Mapping[str, str]:
-    return {}
+def _unrecorded(_: str) -> AbstractContextManager[Mapping[str, str]]:
+    return nullcontext({})
 
 
 class Pool(ABC):
@@ -61,8 +63,8 @@ class Pool(ABC):
 
 class CommandPool(Pool):
     def _call(self, request: bytes, attach: Attach) -> Invocation:
-        child = self._supervisor.start(self._arguments, attach(secrets.token_urlsafe()))
-        return child.run(request, self._timeout)
+        with attach(secrets.token_urlsafe()) as variables:
+            return self._supervisor.start(self._arguments, variables).run(request, self._timeout)
 
 
 class FunctionPool(Pool):
@@ -75,11 +77,9 @@ class FunctionPool(Pool):
         self._secrets: WeakKeyDictionary[Child, str] = WeakKeyDictionary()
         self._numbers = itertools.count(1)
 
-    def start(self, attach: Attach = _unrecorded) -> tuple[Child, Invocation]:
+    def start(self, variables: Mapping[str, str]) -> tuple[Child, Invocation]:
         """The import has its own time limit, and is no part of a call's latency."""
-        secret = secrets.token_urlsafe()
-        child = self._supervisor.start(self._arguments, attach(secret))
-        self._secrets[child] = secret
+        child = self._supervisor.start(self._arguments, variables)
         return child, _unwrap(child, 0, child.ask(b"", IMPORT_SECONDS))
 
     def close(self) -> None:
@@ -88,14 +88,18 @@ class FunctionPool(Pool):
         super().close()
 
     def _call(self, request: bytes, attach: Attach) -> Invocation:
-        if (child := self._take_idle()) is None:
-            child, imported = self.start(attach)
-            if imported.fault:
-                child.kill()
-                return imported
-        attach(self._secrets[child])
-        number = next(self._numbers)
-        exchange = _unwrap(child, number, child.ask(b"%d %b" % (number, request), self._timeout))
+        child, number = self._take_idle(), next(self._numbers)
+        secret = self._secrets[child] if child else secrets.token_urlsafe()
+        with attach(secret) as variables:
+            if child is None:
+                child, imported = self.start(variables)
+                if imported.fault:
+                    child.kill()
+                    return imported
+                self._secrets[child] = secret
+            exchange = _unwrap(
+                child, number, child.ask(b"%d %b" % (number, request), self._timeout)
+            )
         self._idle.put(child)
         return exchange
 
@@ -130,7 +134,7 @@ class CallablePool:
             text, fault = await asyncio.wait_for(asyncio.wrap_future(result), self.timeout)
         except TimeoutError:
             text, fault = "", too_slow(self.timeout)
-        return Invocation(text=text, fault=fault, latency_ms=(time.perf_counter() - started) * 1000)
+        return Invocation(text=text, fault=fault, latency_ms=ms_since(started))
 
     def _call(self, request: str) -> tuple[str, str | None]:
         ours = os.getpid()

@@ -11,16 +11,18 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Self, TypeVar
 
 from sip_bench.core.errors import Stopped
 from sip_bench.core.money import ROUNDING, dollars
 from sip_bench.core.options import option
-from sip_bench.core.records import Call
+from sip_bench.core.records import Adjustment, Call
 from sip_bench.llm.client import ModelClient, Quoter
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.quotes import UNKNOWN, PriceQuote
+from sip_bench.runs.prices import Prices
 from sip_bench.store import balances, calls, jobs
 from sip_bench.store.balances import Balance, Hold, Kind
 from sip_bench.store.leases import Lease
@@ -28,10 +30,25 @@ from sip_bench.store.leases import Lease
 Result = TypeVar("Result")
 _WAIT_SECONDS = 0.02
 _SYNC_SECONDS = 0.25
+_CROWD = 16
+"""With so many calls under way, a moment's wait lets several share one transaction."""
+_MOST_UNSEEN_ESTIMATE_USD = 25
+"""Nobody was asked about an estimate that the first calls gave, so it counts for no more."""
 _INNER_CALLS = 4
 """A guess at how often a recorded agent calls its model in one trial."""
 _GIVE_MORE = "To go on, give a higher cap."
 _CALLS_REACHED = f"The limit on calls has been reached. {_GIVE_MORE}"
+
+
+@dataclass(eq=False)
+class _Ticket:
+    """One call, from when it asks for room until it is stored."""
+
+    client: ModelClient
+    kind: Kind
+    quote: PriceQuote
+    hold: Hold | None = None
+    answered: asyncio.Future[None] = field(default_factory=asyncio.Future)
 
 
 class Cap:
@@ -39,20 +56,18 @@ class Cap:
 
     def __init__(self, lease: Lease) -> None:
         self._lease, self.job_id = lease, lease.job_id
-        self._balance = balances.read(lease.db, lease.job_id, lease.token)
-        self._holds: list[Hold] = []
-        self._changed = self._waiting = False
+        self._balance = self._read()
+        self._prices = Prices(calls.max_prices(lease.db, lease.run_id) if lease.run_id else {})
+        self._tickets: list[_Ticket] = []
+        self._changed = asyncio.Event()
+        self._has_held = self._is_waiting = False
+        self._learned_usd = 0.0
         self._paid_kinds: set[Kind] = set()
-        self._costliest: dict[Kind, Call] = {}
-        self._longest: dict[Kind, float] = {}
-        """The highest price of a request alone, without its reply."""
-        self._turn = asyncio.Lock()
         # With one thread, what the database is told arrives in order.
         self._thread = ThreadPoolExecutor(1)
-        self._trial_prices = calls.max_prices(lease.db, lease.run_id) if lease.run_id else {}
         self._door = asyncio.Lock()
         self._started = self._ended = 0
-        self.knows_trials = bool(self._trial_prices)
+        self.knows_trials = bool(self._prices.in_this_run)
         """A trial has gone all the way, so that every kind of call has shown its price."""
 
     async def __aenter__(self) -> Self:
@@ -62,7 +77,7 @@ class Cap:
     async def __aexit__(self, *_: object) -> None:
         self._syncing.cancel()
         with self._thread, suppress(Stopped):
-            if self._changed:
+            if self._has_held:
                 await self._sync()
 
     @property
@@ -83,29 +98,33 @@ class Cap:
             return
         if quote.most != 0:
             self._paid_kinds.add(kind)
-        async with self._turn:
-            while (hold := await self._try_to_hold(client, kind, quote)) is None:
-                await client.pause(_WAIT_SECONDS)
+        ticket, self._has_held = _Ticket(client, kind, quote), True
+        if not self.strict:
+            answer = self._decide(self._balance, ticket, self._holds())
+            ticket.hold = answer if isinstance(answer, Hold) else None
+        self._tickets.append(ticket)
+        self._changed.set()
         try:
+            if ticket.hold is None:
+                await ticket.answered
             client.raise_if_halted()
             yield
-            self._longest[kind] = max(self._longest.get(kind, 0), quote.least)
+            self._prices.note_request(kind, quote)
         except ProviderError as error:
-            if error.possibly_billed:
-                await self._aside(partial(balances.hold, lease.db, lease.job_id, None, [hold]))
+            if error.possibly_billed and ticket.hold:
+                await self._aside(
+                    partial(balances.hold, lease.db, self.job_id, None, [ticket.hold])
+                )
             raise
         finally:
-            self._holds.remove(hold)
-            self._changed = True
-            if self.strict:
-                with suppress(Stopped):  # It stays due, and the next call meets the same fault.
-                    await self._aside(self._publish)
+            self._tickets.remove(ticket)
+            self._changed.set()
 
     def learn(self, client: ModelClient, call: Call) -> None:
         """Count a call that has just been stored."""
         kind, cost = (call.step, call.model), call.cost_usd or call.assumed_usd or 0
-        if cost >= self._trial_prices.get(kind, 0):
-            self._trial_prices[kind], self._costliest[kind] = cost, call
+        self._prices.note_call(kind, cost, call)
+        self._learned_usd += cost
         balance = self._balance
         balance.max_prices[kind] = max(balance.max_prices.get(kind, 0), cost)
         balance.spent_usd += cost
@@ -118,11 +137,9 @@ class Cap:
             self._thread.submit(
                 jobs.add_unpriced, self._lease.db, self.job_id, call.model, expected
             )
-        if is_unpriced and kind in self._paid_kinds and balance.job.max_cost is not None:
-            client.halt(
-                f"{call.model} reported no cost and has no known price, so the cap cannot be kept. "
-                f"Have it report or declare one, or start afresh without {option('max_cost')}."
-            )
+        is_unknown = is_unpriced or Adjustment.UNPRICED_FEE in call.adjustments
+        if is_unknown and kind in self._paid_kinds and balance.job.max_cost is not None:
+            client.halt(_cannot_be_kept(call.model))
 
     @asynccontextmanager
     async def admit(self, client: ModelClient) -> AsyncIterator[None]:
@@ -142,72 +159,97 @@ class Cap:
         under_way = self._started - self._ended
         if not self.knows_trials:
             return under_way <= self._ended
-        balance = await self._aside(self._read)
-        wanted = (under_way + 1) * sum(self._trial_prices.values())
-        fits = balance.spent_usd + wanted <= _limit(balance) + ROUNDING
-        if not (fits or under_way):
+        wanted = (under_way + 1) * sum(self._prices.in_this_run.values())
+        balance = self._balance
+        if wanted > _left(balance):  # The figure in memory may count a call twice.
+            balance = await self._aside(self._read)
+        if wanted > _left(balance) and not under_way:
             client.halt(_cost_reached(balance))
-        return fits
+        return wanted <= _left(balance)
 
-    async def _try_to_hold(self, client: ModelClient, kind: Kind, quote: PriceQuote) -> Hold | None:
-        """Give None while the call must wait, and halt the client if waiting cannot help."""
-        client.raise_if_halted()
-        if self.strict:
-            answer = await self._aside(partial(self._hold_in_database, kind, quote))
-        else:
-            answer = self._decide(kind, quote, self._holds)
-            if not isinstance(answer, Hold) and self._lacks_estimate:
-                self._balance = await self._aside(self._adopt_first_prices)
-                answer = self._decide(kind, quote, self._holds)
-            if isinstance(answer, Hold):
-                self._holds.append(answer)
-                self._changed = True
-        if isinstance(answer, str):
-            client.halt(answer)
-        return answer if isinstance(answer, Hold) else None
+    def _holds(self) -> list[Hold]:
+        return [ticket.hold for ticket in self._tickets if ticket.hold]
 
-    @property
-    def _lacks_estimate(self) -> bool:
-        return self._balance.job.expected_usd is None and self._balance.spent_usd > 0
+    async def _keep_in_sync(self) -> None:
+        while True:
+            await self._changed.wait()
+            if not self.strict:
+                await asyncio.sleep(_SYNC_SECONDS)
+            elif self._is_waiting or len(self._tickets) >= _CROWD:
+                await asyncio.sleep(_WAIT_SECONDS)
+            with suppress(Stopped):  # Storing a call deals with a lost database.
+                await self._sync()
 
-    def _adopt_first_prices(self) -> Balance:
+    async def _sync(self) -> None:
+        """Tell the database what is in flight, and answer the calls that wait for room."""
+        self._changed.clear()
+        waiting = [t for t in self._tickets if not (t.hold or t.answered.done())]
+        # Taken before the balance is read, so that a call which ends between them is not missed.
+        held, learned_usd = self._holds(), self._learned_usd
+        try:
+            self._balance, answers = await self._aside(partial(self._settle, held, waiting))
+        except Exception as error:
+            for ticket in (each for each in waiting if not each.answered.done()):
+                ticket.answered.set_exception(error)
+            raise Stopped(str(error)) from error
+        self._balance.spent_usd += self._learned_usd - learned_usd
+        for ticket in waiting:
+            if isinstance(answer := answers.get(ticket), str):
+                ticket.client.halt(answer)
+            else:
+                ticket.hold = answer
+            if (answer or ticket.client.halt_reason) and not ticket.answered.done():
+                ticket.answered.set_result(None)
+        if self._is_waiting:
+            self._changed.set()  # Room may be made by another worker.
+
+    def _settle(
+        self, held: list[Hold], waiting: list[_Ticket]
+    ) -> tuple[Balance, dict[_Ticket, Hold | str]]:
+        """Decide on the waiting calls in their order, in one transaction."""
+        db, lease, answers = self._lease.db, self._lease.token, {}
+        with db.transaction():
+            balances.lock(db, self.job_id)
+            balance = self._read()
+            if waiting and not self.strict and balance.job.expected_usd is None:
+                balance = self._adopt_first_prices(balance)
+            for ticket in waiting:
+                if (
+                    answer := ticket.client.halt_reason or self._decide(balance, ticket, held)
+                ) is None:
+                    break
+                answers[ticket] = answer
+                if isinstance(answer, Hold):
+                    held.append(answer)
+            balances.hold(db, self.job_id, lease, held)
+            if self._is_waiting != (len(answers) < len(waiting)):
+                self._is_waiting = not self._is_waiting
+                balances.set_waiting(db, lease, waiting=self._is_waiting)
+        return balance, answers
+
+    def _adopt_first_prices(self, balance: Balance) -> Balance:
         """Where no price was known beforehand, the first calls give the first estimate."""
-        balance, db = self._read(), self._lease.db
-        if balance.job.expected_usd is None:
-            by_calls = balance.spent_usd / max(balance.calls, 1) * balance.job.expected_calls
-            expected = max(by_calls, jobs.projection(db, self.job_id) or 0)
-            jobs.expect(db, self.job_id, expected, balance.job.expected_tokens)
+        db, job = self._lease.db, balance.job
+        by_calls = balance.spent_usd / max(balance.calls, 1) * job.expected_calls
+        if expected := max(by_calls, jobs.projection(db, job.id) or 0):
+            jobs.expect(db, job.id, min(expected, _MOST_UNSEEN_ESTIMATE_USD), job.expected_tokens)
         return self._read()
 
-    def _hold_in_database(self, kind: Kind, quote: PriceQuote) -> Hold | str | None:
-        lease = self._lease
-        # Taken before the balance is read, so that a call which ends between them is not missed.
-        held = list(self._holds)
-        with lease.db.transaction():
-            balances.lock(lease.db, lease.job_id)
-            self._balance = self._read()
-            if isinstance(answer := self._decide(kind, quote, held), Hold):
-                balances.hold(lease.db, lease.job_id, lease.token, [*self._holds, answer])
-            if self._waiting != (answer is None):
-                self._waiting = answer is None
-                balances.set_waiting(lease.db, lease.token, waiting=self._waiting)
-        if isinstance(answer, Hold):
-            self._holds.append(answer)
-        return answer
-
-    def _decide(self, kind: Kind, quote: PriceQuote, held: list[Hold]) -> Hold | str | None:
+    def _decide(self, balance: Balance, ticket: _Ticket, held: list[Hold]) -> Hold | str | None:
         """Give the call's hold, or the reason to stop, or None if it is to wait."""
-        balance, job = self._balance, self._balance.job
+        job, kind, quote = balance.job, ticket.kind, ticket.quote
         in_flight = len(held) + balance.others_calls
         if job.max_calls is not None and balance.calls + in_flight >= job.max_calls:
             return None if in_flight else _CALLS_REACHED
+        if job.max_cost is not None and not quote.can_be_priced:
+            return _cannot_be_kept(kind[1])
         if not self.strict and balance.unpriced_tokens >= job.default_tokens:
             return _tokens_reached(balance)
-        left = _limit(balance) + ROUNDING - balance.spent_usd - balance.others_usd
-        left -= sum(hold.reserved_usd for hold in held)
-        likely, most = self._likely_price(kind, quote), self._max_price(kind, quote)
+        left = _left(balance) - balance.others_usd - sum(hold.reserved_usd for hold in held)
+        likely = self._prices.likely(balance.max_prices, kind, quote)
         if job.max_cost is None and likely <= left:
             return Hold(*kind, likely, quote.guess, may_pass_cap=False)
+        most = self._prices.most(balance.max_prices, kind, quote)
         if most is not None and most <= left:
             return Hold(*kind, most, quote.guess, may_pass_cap=False)
         if likely > left:
@@ -217,42 +259,8 @@ class Cap:
             return None
         return Hold(*kind, likely, quote.guess, may_pass_cap=True)
 
-    def _likely_price(self, kind: Kind, quote: PriceQuote) -> float:
-        """Give the highest price seen, plus that of the further length of a longer request."""
-        prices = self._balance.max_prices
-        if (seen := prices.get(kind)) is None:
-            other_steps = (usd for (_, model), usd in prices.items() if model == kind[1])
-            return max(quote.least, min(other_steps, default=0))
-        return seen + max(0, quote.least - self._longest.get(kind, quote.least))
-
-    def _max_price(self, kind: Kind, quote: PriceQuote) -> float | None:
-        most = quote.most
-        if most is None and kind in self._costliest:
-            most = quote.most_going_by(self._costliest[kind])
-        return None if most is None else max(most, self._likely_price(kind, quote))
-
-    async def _keep_in_sync(self) -> None:
-        while True:
-            await asyncio.sleep(_SYNC_SECONDS)
-            if self._changed:
-                with suppress(Stopped):  # Storing a call deals with a lost database.
-                    await self._sync()
-
-    async def _sync(self) -> None:
-        await self._aside(self._publish)
-        if not self.strict:
-            self._balance = await self._aside(self._read)
-
-    def _publish(self) -> None:
-        lease, self._changed = self._lease, False
-        try:
-            balances.hold(lease.db, lease.job_id, lease.token, list(self._holds))
-        except Stopped:
-            self._changed = True
-            raise
-
     def _read(self) -> Balance:
-        return balances.read(self._lease.db, self._lease.job_id, self._lease.token)
+        return balances.read(self._lease.db, self.job_id, self._lease.token)
 
     async def _aside(self, call: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._thread, call)
@@ -263,16 +271,23 @@ def is_limit_reached(cause: str | None) -> bool:
     return cause is not None and cause.endswith(_GIVE_MORE)
 
 
-def _limit(balance: Balance) -> float:
-    job = balance.job
-    return job.default_usd if job.max_cost is None else job.max_cost
+def _left(balance: Balance) -> float:
+    return (balance.job.max_cost or balance.job.default_usd) + ROUNDING - balance.spent_usd
+
+
+def _cannot_be_kept(model: str) -> str:
+    return (
+        f"{model} reported no cost, and its price is not wholly known, so the cap cannot be kept. "
+        f"Have it report or declare one, or start afresh without {option('max_cost')}."
+    )
 
 
 def _cost_reached(balance: Balance) -> str:
-    cap = "default cap" if balance.job.max_cost is None else "cap"
+    job = balance.job
+    cap = "default cap" if job.max_cost is None else "cap"
     return (
         f"{dollars(balance.spent_usd)} is spent, and going on could pass the {cap} of "
-        f"${_limit(balance):,.6g}. {_GIVE_MORE}"
+        f"${job.max_cost or job.default_usd:,.6g}. {_GIVE_MORE}"
     )
 
 

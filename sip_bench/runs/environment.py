@@ -11,7 +11,7 @@ from sip_bench.core.records.targets import spells_out_code
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.providers import Model, usable_model
-from sip_bench.processes.code_hash import load_function
+from sip_bench.processes.code_hash import code_stamp, load_function
 from sip_bench.runs.metrics import frozen
 from sip_bench.runs.workspace import Workspace
 from sip_bench.suites.domain import Domain
@@ -44,6 +44,12 @@ def environment_hash(ws: Workspace, run: Run) -> str:
     return fingerprint(
         addresses, commit if clean else (commit, platform.node(), ws.settings.folder)
     )
+
+
+def agent_stamp(ws: Workspace, run: Run) -> str | None:
+    """Stand for the code of the run's agent, if it has one. None if that code cannot be seen."""
+    settings = ws.side_of(run).settings
+    return code_stamp(entry_of(run.variant, settings), settings) if run.variant.agent else ""
 
 
 def _tool_entries(variant: Variant, settings: Settings) -> list[ToolEntry]:

@@ -11,7 +11,7 @@ from sip_bench.core.options import option
 from sip_bench.core.records import Message, Usage
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import count
-from sip_bench.llm.pricing import billed_bytes, price
+from sip_bench.llm.pricing import billed_bytes, context_tokens, price
 from sip_bench.llm.providers import Model
 from sip_bench.llm.quotes import USUAL_REPLY_TOKENS
 from sip_bench.targets.protocol import Step
@@ -59,7 +59,7 @@ class Estimate:
     tokens: int = 0
     """The tokens of those models."""
     uncappable: tuple[str, ...] = ()
-    """The models whose provider will not state a cost afterwards either."""
+    """Why a cap on cost could not be kept, if it could not."""
     seconds: float | None = None
     fewest_calls: int | None = None
     """The calls if every loop ends at once. It is None where there is no loop."""
@@ -74,11 +74,7 @@ class Estimate:
         """Refuse a cap that could not be kept."""
         check_cap(max_cost)
         if max_cost is not None and self.uncappable:
-            raise InputError(
-                f"The price of {self.uncappable[0]} is unknown, so a cap on cost cannot be kept. "
-                f"Declare its price in the project file, or go without {option('max_cost')}: "
-                "its tokens are then capped."
-            )
+            raise InputError(f"{self.uncappable[0]} Or go without {option('max_cost')}.")
 
     def __add__(self, other: "Estimate") -> "Estimate":
         both = self, other
@@ -135,10 +131,26 @@ def estimate_calls(settings: Settings, planned: Sequence[Planned]) -> Estimate:
         cost_usd=cost_of(planned),
         unpriced=names,
         tokens=sum(p.calls * (p.prompt_tokens + p.reply_tokens) for p in unpriced),
-        uncappable=tuple(n for n in names if not Model.named(n, settings).provider.reports_cost),
+        uncappable=tuple(
+            f"The price of {name} is unknown, so a cap on cost cannot be kept. "
+            "Declare its price in the project file."
+            for name in names
+            if not Model.named(name, settings).provider.reports_cost
+        ),
         fewest_calls=sum(each.calls for each in certain) if loops else None,
         least_cost_usd=cost_of(certain) if loops else None,
     )
+
+
+def too_long(planned: Planned, settings: Settings) -> list[str]:
+    """Give a warning if a request seems not to fit its model's context."""
+    limit = context_tokens(Model.named(planned.model, settings)) if planned.model else None
+    if limit is None or planned.prompt_tokens <= limit:
+        return []
+    return [
+        f"The longest request has about {planned.prompt_tokens:,} tokens, and {planned.model} "
+        f"takes {limit:,}. A request that does not fit will fail."
+    ]
 
 
 def check_cap(max_cost: float | None) -> None:

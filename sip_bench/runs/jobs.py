@@ -1,6 +1,7 @@
 """Making a job, and carrying out one that is more than its runs."""
 
 import asyncio
+import logging
 import math
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
@@ -21,6 +22,8 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.store import balances, calls, jobs, leases
 from sip_bench.store.database import Database
 from sip_bench.store.leases import Lease
+
+log = logging.getLogger(__name__)
 
 Item = TypeVar("Item")
 CALLS_AT_ONCE = 16
@@ -156,8 +159,10 @@ def running(
             reporter.join()
             active.report()
             stopped = Status.CANCELLED if active.cancelled else Status.STOPPED
-            with suppress(Stopped):
+            with suppress(Stopped, InputError):  # It may have been deleted.
                 jobs.end(db, job.id, stopped if cause else Status.COMPLETE, cause)
+                for note in jobs.find(db, job.id).lost_note:
+                    log.warning(note)
 
 
 def new_job(

@@ -5,25 +5,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from sip_bench.core.options import option
 from sip_bench.core.records import Case, Prompt, Run, Trial, Usage, Variant
 from sip_bench.core.settings import Settings
 from sip_bench.judges import extraction, retrieval
 from sip_bench.judges.scoring import asks_model, may_extract
-from sip_bench.llm.pricing import billed_bytes, context_tokens, price
+from sip_bench.llm.pricing import billed_bytes, price
 from sip_bench.llm.providers import Model
 from sip_bench.runs.agent_parts import notes_on_tools
-from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls, too_long
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls
 from sip_bench.store.inner_calls import usual_turn
 from sip_bench.targets import simulated_user
-from sip_bench.targets.external import entry_of
+from sip_bench.targets.external import entry_of, may_report_cost
 from sip_bench.targets.gateway.rewriting import models_named
 from sip_bench.targets.gateway.upstreams import find_upstreams
 from sip_bench.targets.protocol import Step, Target
 
 _CALL_SECONDS = 8
 """The guess for a kind of call that the suite has not seen yet."""
+_NO_COST = (
+    f"The agent reports no cost, so a cap on cost cannot be kept. Record it ({option('record')}), "
+    "have it return cost_usd, or give its target the path to its cost in the project file."
+)
 
 
 def estimate_run(
@@ -51,10 +56,12 @@ def estimate_run(
             planned.append(guessed._replace(measured_usd=usual.cost_usd if usual else None))
         seconds[step] = usual.latency_ms / 1000 if usual else _CALL_SECONDS
         if not step.optional:
-            warnings += _too_long(step, max(sizes), settings)
+            warnings += too_long(Planned.of_step(step, max(sizes)), settings)
     priced = estimate_calls(settings, planned)
+    if max_cost is not None and _reports_no_cost(ws, run):
+        priced = replace(priced, uncappable=(_NO_COST, *priced.uncappable))
     priced.check_cap(max_cost)
-    recalls = any(option is True for option in variant.options.values())
+    recalls = any(value is True for value in variant.options.values())
     return replace(
         priced,
         seconds=_seconds(run, steps, seconds, settings),
@@ -62,6 +69,18 @@ def estimate_run(
         at_most=run.reuse or recalls or bool(run.looks or to_rescore),
         warnings=list(dict.fromkeys(warnings)),
     )
+
+
+def _reports_no_cost(ws: Workspace, run: Run) -> bool:
+    """Where neither its code nor an earlier answer can tell, its first answer goes alone."""
+    variant = run.variant
+    if not variant.agent or variant.record or run.outputs_from:
+        return False
+    entry = entry_of(variant, ws.settings)
+    # Two callables of one name may be different code.
+    did = None if entry.callable else calls.reported_cost(ws.db, variant.target, run.suite_id)
+    could = may_report_cost(entry, ws.settings)
+    return not (did or could) and False in (did, could)
 
 
 def _recorded(ws: Workspace, run: Run, step: Step, turns: Planned) -> list[Planned]:
@@ -129,17 +148,6 @@ def _size(case: Case) -> int:
     """A case holds its input twice: as itself, and among its variables."""
     told = case.input.get("variables") or case.input
     return max(billed_bytes(told), billed_bytes(case.input.get("messages")))
-
-
-def _too_long(step: Step, input_bytes: int, settings: Settings) -> list[str]:
-    limit = context_tokens(Model.named(step.model, settings)) if step.model else None
-    tokens = Planned.of_step(step, input_bytes).prompt_tokens
-    if limit is None or tokens <= limit:
-        return []
-    return [
-        f"The longest {step.name} request has about {tokens:,} tokens, and "
-        f"{step.model} takes {limit:,}: it will be refused or, by Ollama, cut without a word."
-    ]
 
 
 def _seconds(run: Run, steps: Counter[Step], each: dict[Step, float], settings: Settings) -> float:

@@ -8,12 +8,11 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Message, Record
 from sip_bench.core.settings import Settings
-from sip_bench.llm.pricing import BYTES_PER_TOKEN, context_tokens
 from sip_bench.llm.providers import OPENROUTER, Model, usable_model
-from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.llm.quotes import USUAL_REPLY_TOKENS
+from sip_bench.runs.estimate import Estimate, Planned, estimate_calls, too_long
 
 _CATALOGUE_SECONDS = 10
-_USUAL_REPLY_TOKENS = 500
 
 
 class Listing(Record):
@@ -45,18 +44,11 @@ def obstacles(settings: Settings, models: list[str]) -> dict[str, str]:
 
 
 def overflow(name: str, messages: list[Message], settings: Settings) -> list[str]:
-    """A warning if the prompt may be too long. Ollama would cut it without a word."""
-    limit = context_tokens(Model.named(name, settings))
-    if limit is None or (tokens := _tokens(messages)) <= limit:
-        return []
-    return [
-        f"The prompt, about {tokens:,} tokens, may not fit the {limit:,} that {name} reads. "
-        "Part of it may be dropped without notice."
-    ]
+    return too_long(Planned.sending(name, messages, USUAL_REPLY_TOKENS), settings)
 
 
 def estimate(names: list[str], messages: list[Message], settings: Settings) -> Estimate:
-    planned = [Planned.sending(name, messages, _USUAL_REPLY_TOKENS) for name in names]
+    planned = [Planned.sending(name, messages, USUAL_REPLY_TOKENS) for name in names]
     return estimate_calls(settings, planned)
 
 
@@ -65,14 +57,10 @@ def price_in_words(names: list[str], messages: list[Message], settings: Settings
     unpriced, said = estimate(names, messages, settings).unpriced, []
     if priced := [name for name in names if name not in unpriced]:
         cost = dollars(estimate(priced, messages, settings).cost_usd)
-        said.append(f"Cost: {cost}, if each model writes {_USUAL_REPLY_TOKENS} tokens.")
+        said.append(f"Cost: {cost}, if each model writes {USUAL_REPLY_TOKENS} tokens.")
     if unpriced:
         said.append(f"No price is known for {', '.join(unpriced)}.")
     return " ".join(said)
-
-
-def _tokens(messages: list[Message]) -> int:
-    return sum(len(each.text.encode()) for each in messages) // BYTES_PER_TOKEN
 
 
 def catalogue_url(settings: Settings) -> str:

@@ -11,11 +11,11 @@ from sip_bench.core.records import Message, Usage
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.client import Account
+from sip_bench.llm.pricing import context_tokens
 from sip_bench.llm.providers import usable_model
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.requests import Request
 from sip_bench.llm.streams import Stream
-from sip_bench.side_by_side.models import overflow
 from sip_bench.side_by_side.phone import Phone
 from sip_bench.store.side_by_side import ModelAnswer, SideBySide
 from sip_bench.targets.tool_loop import Toolbox, last_words
@@ -41,8 +41,8 @@ class Responder:
         """This loads the price list and the SDK, which must not count as any model's latency."""
         client, name = self._caller.client, self._answer.model
         with suppress(InputError):  # a missing key is met again in `run`
-            self._update(notes=overflow(name, self._sent.messages, client.settings))
-            client.endpoint(client.model(name).provider)
+            context_tokens(model := client.model(name))
+            client.endpoint(model.provider)
 
     def answer(self) -> ModelAnswer:
         stream, so_far = self._stream, self._answer

@@ -167,6 +167,18 @@ def last_served(db: Database, model: str, job_id: str | None = None) -> str | No
     return rows[0]["served_model"] if rows else None
 
 
+def reported_cost(db: Database, agent: str, suite_id: str) -> bool | None:
+    """Say whether an agent's latest unrecorded answer in this suite, if any, told its cost."""
+    rows = db.query(
+        """select cost_usd is not null as told from calls join runs on runs.id = run_id
+           where model = %(agent)s and error is null and runs.suite_id = %(suite)s
+           and variant ->> 'record' is distinct from 'true' order by calls.id desc limit 1""",
+        agent=agent,
+        suite=suite_id,
+    )
+    return rows[0]["told"] if rows else None
+
+
 def cost_of(db: Database, run_id: str) -> float | None:
     [row] = db.query(
         f"""select case when count(*) = 0 then 0 else {total("cost_usd")} end as cost

@@ -1,6 +1,7 @@
 """Queries on the calls that recorded agents made."""
 
-from sip_bench.core.records import Record
+from sip_bench.core.records import CallOrigin, Record
+from sip_bench.core.records.traces import REPLAYABLE
 from sip_bench.store.calls import total
 from sip_bench.store.database import Database
 
@@ -12,6 +13,20 @@ class UsualTurn(Record):
     prompt_tokens: int | None
     completion_tokens: int | None
     cost_usd: float | None
+
+
+def drop_replies(db: Database, origin: CallOrigin) -> None:
+    """Drop the whole replies of a trial's inner calls, which only an unfinished turn needs."""
+    db.query(
+        """update calls set key = '', extra = (
+               select json_object_agg(part.key, value) from json_each(extra) as part
+               where part.key <> %(name)s
+           )
+           where run_id = %(run_id)s and case_id = %(case_id)s and repeat = %(repeat)s
+           and key <> '' and parent is not null""",
+        name=REPLAYABLE,
+        **dict(origin),
+    )
 
 
 def usual_turn(db: Database, step: str, agent: str, suite_id: str) -> UsualTurn | None:

@@ -6,17 +6,14 @@ from typing import Self
 
 import aiohttp  # httpx would take five times the CPU for each call
 
+from sip_bench.core.durations import ms_since
 from sip_bench.core.records import Json
+from sip_bench.llm.connections import NEVER_CONNECTED
 from sip_bench.llm.provider_errors import Dropped, ProviderError, Untrusted
 from sip_bench.processes.child import MOST_ANSWER_BYTES, TOO_LONG, Invocation, too_slow
 
 _TURNED_AWAY = (429, 503)
 _LOST_BEHIND_A_GATEWAY = (502, 504)
-_NEVER_CONNECTED = (
-    aiohttp.ClientConnectorError,
-    aiohttp.ConnectionTimeoutError,
-    aiohttp.ClientHttpProxyError,
-)
 _CONNECT_SECONDS = 10
 
 
@@ -46,7 +43,7 @@ class AgentEndpoint:
         started = time.perf_counter()
         try:
             return await self._post(argument, started)
-        except _NEVER_CONNECTED as error:
+        except NEVER_CONNECTED as error:
             unreached = ProviderError(status=None, message=str(error))
             raise Untrusted.behind(error) or unreached from None
         except TimeoutError:
@@ -55,7 +52,7 @@ class AgentEndpoint:
             raise Dropped(status=None, message="It dropped the connection.") from None
         except aiohttp.ClientError as error:
             fault = f"Its reply was broken ({type(error).__name__})."
-        return Invocation(fault=fault, latency_ms=_since(started))
+        return Invocation(fault=fault, latency_ms=ms_since(started))
 
     async def _post(self, argument: Json, started: float) -> Invocation:
         # A redirect could take the headers, and the keys in them, to another host.
@@ -63,9 +60,9 @@ class AgentEndpoint:
             body, arrivals = bytearray(), []
             async for chunk in response.content.iter_any():
                 body += chunk
-                arrivals.append((len(body), _since(started)))
+                arrivals.append((len(body), ms_since(started)))
                 if len(body) > MOST_ANSWER_BYTES:
-                    return Invocation(fault=TOO_LONG, latency_ms=_since(started))
+                    return Invocation(fault=TOO_LONG, latency_ms=ms_since(started))
         text, status, fault = _decoded(body, response.charset), response.status, None
         if status in _LOST_BEHIND_A_GATEWAY:
             raise Dropped(status=status, message=f"It answered HTTP {status}: {text.strip()}")
@@ -78,7 +75,7 @@ class AgentEndpoint:
         return Invocation(
             text=text,
             fault=fault,
-            latency_ms=_since(started),
+            latency_ms=ms_since(started),
             media_type=response.content_type,
             arrivals=arrivals,
         )
@@ -91,7 +88,3 @@ def _decoded(body: bytearray, charset: str | None) -> str:
     with suppress(UnicodeError, LookupError):
         return body.decode(charset or "utf-8")
     return body.decode("utf-8-sig", "replace")
-
-
-def _since(started: float) -> float:
-    return (time.perf_counter() - started) * 1000

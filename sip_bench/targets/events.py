@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+EVENT_STREAM = "text/event-stream"
 _BLANK_LINE = re.compile(rb"\r\n\r\n|\n\n|\r\r")
 _LINE_END = re.compile(r"\r\n|\n|\r")
 
@@ -19,19 +20,14 @@ class EventReader:
     def __init__(self) -> None:
         self._rest = b""
 
-    def feed(self, chunk: bytes) -> list[Event]:
-        """Give the events that this chunk completes."""
+    def feed(self, chunk: bytes, *, last: bool = False) -> list[Event]:
+        """Give the events that this chunk completes. The last may lack its blank line."""
         pending, start, events = self._rest + chunk, 0, []
         for end in _BLANK_LINE.finditer(pending, max(0, len(self._rest) - 3)):
             events.append(_event(pending[start : end.end()]))
             start = end.end()
         self._rest = pending[start:]
-        return events
-
-    def finish(self) -> list[Event]:
-        """Give the last event, if the stream ended without a blank line."""
-        rest, self._rest = self._rest, b""
-        return [_event(rest)] if rest else []
+        return [*events, _event(self._rest)] if last and self._rest else events
 
 
 def _event(raw: bytes) -> Event:

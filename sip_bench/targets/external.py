@@ -3,7 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from sip_bench.core.errors import BadReply, InputError, Outage
@@ -16,12 +16,12 @@ from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.caller import Caller, valid
 from sip_bench.llm.provider_errors import Dropped, ProviderError, Untrusted
-from sip_bench.llm.quotes import UNKNOWN
+from sip_bench.llm.quotes import SELF_REPORTED
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.retries import retrying
 from sip_bench.llm.throttle import Throttle
 from sip_bench.processes.child import Invocation
-from sip_bench.processes.code_hash import load_function
+from sip_bench.processes.code_hash import load_function, own_files
 from sip_bench.processes.pools import CommandPool, find_program, function_pool
 from sip_bench.targets import mapping
 from sip_bench.targets.answers import read_exchange, reported_calls
@@ -77,6 +77,14 @@ def check_entry(
         find_program(entry.arguments[0], settings)
     elif entry.function and not entry.callable:
         load_function(entry, settings)
+
+
+def may_report_cost(entry: TargetEntry, settings: Settings) -> bool | None:
+    """Whether an agent could say what it spent, or None if only its answers can show that."""
+    if entry.cost or entry.answer:
+        return entry.cost is not None
+    files = own_files(entry, settings)
+    return any(b"cost_usd" in file.read_bytes() for file in files) if files else None
 
 
 @asynccontextmanager
@@ -148,17 +156,20 @@ class _Agent:
 
         async def perform_recorded(recording: "Recording") -> Reply:
             if self.entry.url or self.entry.callable:
-                addressed = told | {mapping.BASE_URL: recording.base_url()}
-                exchange = await self.call(self._request(addressed, caller))
+                with recording.base_url() as address:
+                    exchange = await self.call(
+                        self._request(told | {mapping.BASE_URL: address}, caller)
+                    )
             else:
-                exchange = await self.call(sent, recording.attach)
+                exchange = await self.call(sent, recording.attached)
             return read(recording.without_address(exchange))
 
         async def attempt() -> Call:
             async with self.throttle.slot():
                 if self.recorder is None:
-                    return await caller.external(step, name, key, perform, str, UNKNOWN)
-                return valid(await self.recorder.ask(step, key, caller, rewriter, perform_recorded))
+                    return await caller.external(step, name, key, perform, str, SELF_REPORTED)
+                asker = replace(caller, fresh=False) if errors else caller  # A try may have paid.
+                return valid(await self.recorder.ask(step, key, asker, rewriter, perform_recorded))
 
         def worth_trying(error: ProviderError, _: int) -> bool:
             errors.append(error)

@@ -8,7 +8,7 @@ from sip_bench.core.errors import BadReply
 from sip_bench.core.json_values import as_text, parse_json
 from sip_bench.core.records import Json
 from sip_bench.processes.child import Invocation
-from sip_bench.targets.events import EventReader
+from sip_bench.targets.events import EVENT_STREAM, EventReader
 from sip_bench.targets.mapping import found_at
 
 FIRST_TOKEN = "first_token_ms"
@@ -64,7 +64,7 @@ def _pieces(exchange: Invocation) -> list[_Piece] | None:
     text, media_type = exchange.text, exchange.media_type
     if media_type is None or not text.strip():
         return None
-    if media_type == "text/event-stream" or re.match(r"(:.*\s+)*(data|event):.*\r?\n", text):
+    if media_type == EVENT_STREAM or re.match(r"(:.*\s+)*(data|event):.*\r?\n", text):
         return _events(text)
     is_lines = re.search(r"ndjson|jsonl|json-?lines|json-seq|stream\+json", media_type)
     if not is_lines and _parsed(text) is not _NOT_JSON:
@@ -86,8 +86,7 @@ def _pieces(exchange: Invocation) -> list[_Piece] | None:
 
 def _events(text: str) -> list[_Piece]:
     """Data is JSON only if all of it is, since a bare token may well be `42` or `"Hi"`."""
-    reader = EventReader()
-    events = reader.feed(text.encode()) + reader.finish()
+    events = EventReader().feed(text.encode(), last=True)
     ends = accumulate(len(event.raw) for event in events)
     raw = [
         _Piece(end, event.name, event.data)

@@ -8,7 +8,7 @@ import pytest
 
 import sip_bench
 from sip_bench.core.text import fingerprint
-from sip_bench.store import runs
+from sip_bench.store import jobs, runs
 from tests.fakes.models import text_of
 from tests.sums import by_skill, launch, priced, sum_in, wait_until, write_sums
 
@@ -159,6 +159,18 @@ def test_it_survives_a_kill(project, db, models, cli):
     done = cli("eval", "--json").json
     assert (done["winner"], len(runs.newest_first(db))) == ("m, 10.txt", 3)
     assert len(models.chats) <= 90 + 6
+
+
+def test_an_experiment_on_own_code_goes_on_unless_that_code_has_changed(project, db, cli):
+    Path("agent.py").write_text("def old(case): return {'output': 1, 'cost_usd': 1}\nnew = old")
+    sides = {"baseline": '{ target = "python:agent:old" }', "cases": 6}
+    project('[{ target = "python:agent:new" }]', **sides)
+    first = cli("eval", "--json", "--max-cost", 2).json["experiment_id"]
+    Path("instructions.md").write_text("It may read this as it runs.")
+    second = cli("eval", "--json", "--max-cost", 2).json["experiment_id"]
+    done = cli("eval", "--json", "--max-cost", 12)
+    assert first != second == done.json["experiment_id"]
+    assert (done.status, jobs.newest_first(db)[0].cost_usd) == (0, 12)
 
 
 def test_more_candidates_than_run_at_once_all_end(project, cli):

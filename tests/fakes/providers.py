@@ -38,6 +38,8 @@ class Providers(LocalServer):
         self.refusals = []
 
     def respond(self, request):
+        if "/api/" in request.path and request.path.startswith("/ollama"):
+            return Response({"models": [{"name": "qwen3:latest", "context_length": 4096}]})
         name, body = request.path.split("/")[1], request.json
         try:
             _check_key(name, request)

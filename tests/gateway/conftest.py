@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,13 @@ from tests.fakes.shop import ShopModel
 from tests.workspaces import create_suite
 
 AGENTS = Path(__file__).parent / "agents"
+
+
+def node_target():
+    if not (shutil.which("node") and (AGENTS / "node_modules").is_dir()):
+        assert not os.environ.get("SIP_BENCH_TEST_NODE"), "Node's openai package is missing"
+        pytest.skip("run `npm ci` in tests/gateway/agents")
+    return f"command = \"node '{(AGENTS / 'on_node.mjs').as_posix()}'\""
 
 
 @pytest.fixture

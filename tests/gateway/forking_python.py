@@ -44,6 +44,8 @@ def become(link):
         os.chdir(folder)
         os.environ.clear()
         os.environ.update(environment)
+        if "SIP_BENCH_WATCH" in environment:  # A new interpreter would find this by itself.
+            runpy.run_path(f"{environment['PYTHONPATH'].split(os.pathsep)[0]}/sitecustomize.py")
         runpy.run_path(sys.argv[0], run_name="__main__")
     finally:
         os._exit(0)

@@ -1,8 +1,6 @@
 """Unchanged agents on real frameworks, half of whose trials stream."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.gateway import forking_python
-from tests.gateway.conftest import AGENTS
+from tests.gateway.conftest import node_target
 
 FRAMEWORKS = {
     "pydantic_ai": "/v1/responses",
@@ -44,10 +42,7 @@ def python():
 def target_on(framework, python):
     if framework != "node":
         return f'function = "on_{framework}:answer"\npython = {json.dumps(python)}'
-    if not (shutil.which("node") and (AGENTS / "node_modules").is_dir()):
-        assert not os.environ.get("SIP_BENCH_TEST_NODE"), "Node's openai package is missing"
-        pytest.skip("run `npm ci` in tests/gateway/agents")
-    return f"command = \"node '{(AGENTS / 'on_node.mjs').as_posix()}'\""
+    return node_target()
 
 
 @pytest.mark.parametrize("framework", FRAMEWORKS)
@@ -91,4 +86,4 @@ def test_every_call_is_recorded_under_its_case_and_rewritten(
         ]
         assert (second["served_model"], first["cost_usd"] > 0) == (f"{model}-1", True)
         assert trial["cost_usd"] == pytest.approx(first["cost_usd"] + second["cost_usd"])
-        assert trial["scores"]["looks"] == 1
+        assert (trial["scores"]["looks"], "unwatched" in trial["extra"]) == (1, False)

@@ -9,10 +9,13 @@ import pytest
 from sip_bench import evaluate
 from sip_bench.core.errors import InputError
 from sip_bench.core.money import dollars
+from sip_bench.store import jobs
 from tests.fakes.agents import AgentServer
 from tests.fakes.models import error
 from tests.fakes.server import Response
+from tests.fakes.shop import ShopModel
 from tests.gateway.agents import plain
+from tests.gateway.conftest import node_target
 
 PLAIN = ("--target", "python:plain:answer")
 NO_REFUND = ("--must", "safe=not-called: refund, cancel")
@@ -71,16 +74,45 @@ def test_a_call_past_the_cap_leaves_its_trial_to_be_resumed(db, provider, orders
     done = cli("resume", "--run-id", stopped.json["run_id"], "--max-cost", 5, "--json").json
     assert (done["mean"], [len(trial["calls"]) for trial in done["trials"]]) == (1, [2] * 4)
     paid = sum(prompt for calls in provider.counted.values() for prompt, _ in calls) / 1000
-    assert done["cost_usd"] == pytest.approx(paid)
+    assert (done["cost_usd"], len(provider.received)) == (pytest.approx(paid), 8)
+    assert "replayable" not in everything_stored(db)
     assert sum(trial["cost_usd"] for trial in done["trials"]) == pytest.approx(0.812)
 
 
-def test_an_agent_that_goes_round_the_gateway_stops_the_run(provider, orders, run, monkeypatch):
+@pytest.mark.parametrize("kind", ["function", "node"])
+def test_a_second_client_stops_the_run_before_it_is_paid(kind, provider, orders, run, monkeypatch):
     orders(30)
-    monkeypatch.setenv("ITS_OWN_URL", f"{provider.url}/v1")
-    stopped = run("--target", "python:plain:going_round", "--record", "--concurrency", 1)
-    assert (stopped.status, stopped.json["counts"]["scored"], len(provider.counted)) == (3, 0, 8)
+    target = 'function = "plain:with_second_client"' if kind == "function" else node_target()
+    Path("sip-benchmark.toml").write_text(f"[targets.shop]\n{target}")
+    with ShopModel() as other, AgentServer(lambda _: Response("{}")) as tool:
+        monkeypatch.setenv("ITS_OWN_URL", f"{other.url}/v1")
+        monkeypatch.setenv("TOOL_URL", tool.url)
+        stopped = run("--target", "shop", "--record", "--concurrency", 1)
+    assert (stopped.status, stopped.json["counts"]["scored"]) == (3, 0)
+    assert (len(provider.received), len(tool.received), other.received) == (2, 1, [])
+    assert other.url.removeprefix("http://") in stopped.err
     assert "OPENAI_BASE_URL" in stopped.err
+
+
+def test_an_agent_that_cannot_be_watched_is_never_called_safe(db, provider, orders):
+    orders(10)
+    options = {"judge": "contains", "record": True, "musts": ["safe=not-called: refund"]}
+    evaluate("orders", plain.answer, **options)
+    unwatched = evaluate("orders", plain.answer, **options)
+    assert unwatched.verdict == "INCOMPLETE"
+    assert "may not all have been seen" in unwatched.report("json")
+
+    def reporting(case):
+        return {"output": plain.answer(case), "tool_calls": []}
+
+    assert evaluate("orders", reporting, **options).verdict == "INCONCLUSIVE"
+
+    provider.counted.clear()
+    evaluate(
+        "orders", lambda case: plain.answer(case, f"{provider.url}/v1"), concurrency=1, **options
+    )
+    assert len(provider.counted) == 8
+    assert "sent no chat through the gateway" in jobs.newest_first(db)[0].cause
 
 
 def test_a_providers_error_reaches_the_agent_and_no_secret_is_stored(db, provider, orders, run):

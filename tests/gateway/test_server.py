@@ -5,6 +5,7 @@ import json
 import threading
 
 import aiohttp
+import pytest
 
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.project import TargetEntry
@@ -21,6 +22,7 @@ from tests.fakes.models import error, event
 from tests.fakes.server import Response
 
 CHAT = {"model": "gpt-6-luna", "messages": [{"role": "user", "content": "Where is order 1?"}]}
+HOSTED = {"type": "server_tool_use"}
 
 
 def through_gateway(db, act):
@@ -37,8 +39,8 @@ def through_gateway(db, act):
             caller = Ledger(db, client).caller(CallRole.SETUP, case_id="c")
             rewriter = Rewriter(Variant(target="command:agent"), settings, None)
             recording = Recording(gateway, caller, "answer", rewriter, Secrecy(settings))
-            environment = recording.attach("secret")
-            result = await act(session, environment)
+            with recording.attached("secret") as environment:
+                result = await act(session, environment)
             await recording.close()
             async with session.post(f"{environment['OPENAI_BASE_URL']}/responses") as late:
                 assert late.status == 404
@@ -93,6 +95,52 @@ def test_a_stream_is_not_held_back_and_keeps_the_counts_that_we_asked_for(db, pr
     assert through_gateway(db, act) == "".join(pieces)
     [call] = ledger_of(db)
     assert (call.reply, call.prompt_tokens, call.completion_tokens) == ("Paris", 9, 2)
+
+
+def test_a_turn_that_is_taken_again_gets_each_paid_reply_once_more(db, provider):
+    bodies = [CHAT, CHAT, CHAT | {"stream": True}]
+
+    async def act(session, environment):
+        url, replies = f"{environment['OPENAI_BASE_URL']}/chat/completions", []
+        for body in bodies:
+            async with session.post(url, json=body) as reply:
+                replies.append((reply.content_type, await reply.read()))
+        return replies
+
+    first = through_gateway(db, act)
+    assert len(provider.received) == 3
+    bodies.append(CHAT)
+    assert through_gateway(db, act)[:3] == first
+    assert len(provider.received) == 4
+    assert sum(row["reused"] for row in db.query("select reused from calls")) == 3
+
+
+@pytest.mark.parametrize(
+    ("path", "model", "used", "fee"),
+    [
+        ("responses", "gpt-6-luna", {"output": [{"type": "web_search_call"}] * 2}, 0.02),
+        ("responses", "gpt-6-luna", {"output": [{"type": "function_call"}]}, 0),
+        ("responses", "gpt-6-luna", {"output": [{"type": "code_interpreter_call"}]}, None),
+        ("chat/completions", "gpt-4o-search-preview", {}, None),
+        ("v1/messages", "claude-haiku-4-5", {"content": [HOSTED | {"name": "web_search"}]}, 0.01),
+        ("v1/messages", "claude-haiku-4-5", {"content": [HOSTED | {"name": "code"}]}, None),
+    ],
+)
+def test_a_hosted_tools_fee_is_billed_or_else_the_cost_is_unknown(
+    db, provider, path, model, used, fee
+):
+    provider.before = lambda _: Response(used | {"usage": {"input_tokens": 1, "output_tokens": 1}})
+    sdk = "ANTHROPIC" if "claude" in model else "OPENAI"
+
+    async def act(session, environment):
+        url = f"{environment[f'{sdk}_BASE_URL']}/{path}"
+        async with session.post(url, json=CHAT | {"model": model}) as reply:
+            await reply.read()
+
+    through_gateway(db, act)
+    [call] = db.query("select * from calls")
+    assert call["cost_usd"] == pytest.approx(fee, abs=1e-4)
+    assert (call["cost_usd"] or call["assumed_usd"]) > (fee or 0)
 
 
 def test_embeddings_are_paid_for_and_odd_bodies_do_no_harm(db, provider):

@@ -1,6 +1,7 @@
 import random
 import re
 import string
+import threading
 from pathlib import Path
 
 import pytest
@@ -8,11 +9,12 @@ import pytest
 from sip_bench import api
 from sip_bench.improve import likeness
 from sip_bench.improve.case_forms import Form
-from sip_bench.store import suites
+from sip_bench.store import jobs, suites
 from sip_bench.suites.case_files import read_cases
 from sip_bench.tables.files import File
 from tests.fakes.models import completion, shape_of, text_of
 from tests.improve.shop import shop_cases, tagged
+from tests.sums import launch, wait_until
 from tests.workspaces import create_suite, workspace
 
 GROW = ("grow", "--suite", "shop", "--model", "openai/writer", "--json")
@@ -96,6 +98,20 @@ def test_the_cap_stops_it_and_starting_again_pays_only_for_the_rest(suite, model
     assert (stopped.status, len(models.chats)) == (3, 2)
     assert len(cli(*GROW, "--count", 8).json["cases"]) == 8
     assert len(models.chats) == 4
+
+
+def test_the_bill_is_whole_after_a_kill(db, suite, models, cli):
+    killed = threading.Event()
+    models.answer = lambda body: (len(models.chats) < 2 or killed.wait(60)) and writer(body)
+    with launch(*GROW, "--count", 8) as process:
+        wait_until(lambda: len(models.chats) == 4, process)
+        wait_until(lambda: db.query("select from tallies, holds where holds.calls = 3"), process)
+        process.kill()
+    killed.set()
+    wait_until(lambda: not jobs.newest_first(db)[0].status.active)
+    done = cli(*GROW, "--count", 8)
+    assert (len(models.chats), done.json["cost_usd"]) == (7, pytest.approx(0.004))
+    assert "Possibly billed too: 3 calls with no answer, at about $0.003." in done.err
 
 
 def test_the_cap_holds_when_replies_tell_no_usage(suite, models, cli):

@@ -14,7 +14,9 @@ from sip_bench.core.records import JobKind, Status
 from sip_bench.core.records import jobs as job_records
 from sip_bench.store import jobs
 from tests.fakes import channels
+from tests.fakes.agents import AgentServer
 from tests.fakes.models import completion, error
+from tests.fakes.server import Response
 from tests.sums import add_sums, by_skill, launch, wait_until
 from tests.workspaces import workspace
 
@@ -148,6 +150,40 @@ def test_a_cap_on_an_agent_that_reports_no_cost_ends_at_its_first_answer(db):
     sip_bench.evaluate(cases, lambda case: asked.append(case) or "1", judge="exact", max_cost=1)
     assert len(asked) == 1
     assert "reported no cost" in jobs.newest_first(db)[0].cause
+
+
+def test_a_cap_is_refused_beforehand_where_an_agent_is_known_to_report_no_cost(db, sums, cli):
+    Path("agent.py").write_text("def answer(case):\n    return '1'\nif __name__ == '__main__': 1")
+    with AgentServer(lambda _: Response('"1"')) as endpoint:
+        start = ("run", "--suite", "sums", "--judge", "exact", "--target")
+        assert cli(*start, endpoint.url).status == 0
+        for target in ("python:agent:answer", "command:python3 agent.py", endpoint.url):
+            refused = cli(*start, target, "--max-cost", 1)
+            assert (refused.status, "reports no cost" in refused.err) == (2, True)
+    assert len(jobs.newest_first(db)) == 1
+
+
+def test_an_agent_that_reports_its_cost_takes_cases_together_while_there_is_room(db):
+    together, asked = threading.Barrier(4, timeout=30), []
+
+    def agent(case):
+        asked.append(case)
+        if 8 < len(asked) <= 12:
+            together.wait()
+        return {"output": "1", "cost_usd": 0.001 if len(asked) <= 12 else 0.1}
+
+    cases = [{"input": str(n), "expected": "1"} for n in range(40)]
+    sip_bench.evaluate(cases, agent, judge="exact", max_cost=1.05)
+    assert not together.broken
+    assert 0.9 < jobs.newest_first(db)[0].cost_usd <= 1.05 + 0.1
+
+
+def test_an_estimate_that_nobody_saw_lifts_the_default_cap_only_so_far(db):
+    cases = [{"input": str(n), "expected": "1"} for n in range(100)]
+    options = {"judge": "exact", "concurrency": 1}
+    sip_bench.evaluate(cases, lambda case: {"output": "1", "cost_usd": 5}, **options)
+    [job] = jobs.newest_first(db)
+    assert (job.cost_usd, "default cap of $75" in job.cause) == (75, True)
 
 
 @pytest.mark.parametrize(

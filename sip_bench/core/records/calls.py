@@ -57,6 +57,7 @@ class Adjustment(StrEnum):
         "For the model under test, raise max tokens to let it finish"
     )
     ESTIMATED_COST = "reported no usable token counts, so its cost is estimated from the text"
+    UNPRICED_FEE = "used a tool or a service whose fee is not listed, so its cost is unknown"
 
     def note(self, model: str) -> str:
         return f"{model} {self}."

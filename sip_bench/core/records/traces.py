@@ -6,6 +6,8 @@ from sip_bench.core.records.messages import Message, ToolCall
 
 REPLACED_PROMPT = "prompt"
 """The name under which a replaced system message stands beside the replaced settings."""
+REPLAYABLE = "replayable"
+"""In an inner call's extra, until its turn has ended: whether it streamed, and its whole reply."""
 
 
 class InnerCall(Usage):

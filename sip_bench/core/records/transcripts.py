@@ -12,6 +12,8 @@ TOOL_USE = "tool_use"
 """In an answer's extra: the tools that were `offered`, and why any calls were `invalid`."""
 CALLS_SEEN = "tool_calls_seen"
 """In the extra of an agent's answer: how many calls of tools it reported, or was seen to make."""
+UNWATCHED = "unwatched"
+"""In the extra of a recorded agent's answer: a call that went round the gateway would not show."""
 UNFINISHED = "unfinished"
 """In the extra of a trial that acted and gave no answer: the `turns` begun, and its `outcome`."""
 

@@ -1,30 +1,24 @@
 """One model call of an agent's: what is sent for it, and what the ledger keeps of it."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sip_bench.core.json_values import parse_json
-from sip_bench.core.records import Json, Message
+from sip_bench.core.records import Json, Message, Usage
 from sip_bench.core.secrecy import Secrecy, without_keys
+from sip_bench.llm.bodies import member, objects
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
 from sip_bench.llm.replies import Reply, billed, settled
-from sip_bench.targets.gateway.formats.base import WireFormat, member, objects
-from sip_bench.targets.gateway.relay import Received
+from sip_bench.targets.gateway.formats import ChatCompletions
+from sip_bench.targets.gateway.formats.base import WireFormat
+from sip_bench.targets.gateway.relay import Received, json_object
 
 BROKE_OFF = "The reply broke off."
 _FREE_PATHS = ("/count_tokens", "/input_tokens", "/moderations")
 _TOOL_CREDENTIALS = ("authorization", "authorization_token", "headers")
 _SHORTEST_KEY = 8
-
-
-def json_object(raw: bytes | bytearray) -> Json:
-    with suppress(ValueError):
-        if isinstance(parsed := parse_json(raw.decode("utf-8-sig", "replace")), dict):
-            return parsed
-    return {}
+_MOST_KEPT_BYTES = 8 * 2**20
 
 
 def is_paid(method: str, path: str, body: Json, wire: WireFormat | None) -> bool:
@@ -38,6 +32,7 @@ def is_paid(method: str, path: str, body: Json, wire: WireFormat | None) -> bool
 class PaidCall:
     number: int
     model: Model
+    url: str = field(repr=False)
     wire: WireFormat | None
     """None for a call that is no chat, such as one for embeddings."""
     body: Json
@@ -48,17 +43,20 @@ class PaidCall:
     said: list[Message] = field(default_factory=list)
     """The model's reply, and then the results of any tools that the provider ran."""
     error: ProviderError | None = None
+    usage: Usage = field(default_factory=Usage)
+    replayable: str | None = None
+    """The reply as it came, if it was whole and held no key."""
 
     def read(self, secrecy: Secrecy) -> Reply:
         """Make the ledger's entry from what has been received."""
         wire, received = self.wire, self.received
         request = self._hidden(_without_tool_credentials(self.body), secrecy)
-        streamed = wire and received.events is not None
-        whole = wire.assemble(received.events or []) if wire and streamed else None
-        answer = whole or json_object(received.body)
-        if wire is None:  # Vectors and images are large, and tell a reader nothing.
-            answer = {name: answer.get(name) for name in ("model", "usage", "error")}
-        answer = self._hidden(answer, secrecy)
+        whole = wire.assemble(received.events) if wire and received.is_stream else None
+        whole = whole or json_object(received.body)
+        answer = self._hidden(whole, secrecy)
+        is_whole = received.is_whole and received.status == 200 and not whole.get("error")
+        if is_whole and whole and answer == whole and len(received.body) <= _MOST_KEPT_BYTES:
+            self.replayable = self._hidden(received.body.decode(errors="replace"), secrecy)
         if received.status >= 300 or answer.get("error"):
             said = self._hidden(received.body.decode(errors="replace")[:2000], secrecy)
             self.error = ProviderError.read(received.status, answer.get("error") or said, {})
@@ -82,10 +80,10 @@ class PaidCall:
             latency_ms=received.latency_ms,
         )
         if received.status >= 300 and not usage:
-            nothing = reply.usage.model_copy(update={"prompt_tokens": 0, "completion_tokens": 0})
-            reply = replace(reply, usage=nothing, cost_usd=0.0)
+            reply = replace(reply, usage=Usage(prompt_tokens=0, completion_tokens=0), cost_usd=0.0)
         elif self.wire:
             reply = settled(self.model, reply, request, [])
+        self.usage = reply.usage
         flaw = BROKE_OFF if received.broke_off else None
         if self.error:
             flaw = f"HTTP {received.status}: {self.error.message or 'no details'}"
@@ -97,10 +95,11 @@ class PaidCall:
         return secrecy.answer(without_keys(value, its_keys))
 
 
-def asking_for_usage(body: Json) -> bytes | None:
+def asking_for_usage(call: PaidCall) -> bytes | None:
     """A chat's stream states its tokens only on request. Give a body that asks, unless it does."""
-    options = member(body, "stream_options")
-    if body.get("stream") is not True or options.get("include_usage"):
+    body, options = call.body, member(call.body, "stream_options")
+    is_streamed_chat = isinstance(call.wire, ChatCompletions) and body.get("stream") is True
+    if not is_streamed_chat or options.get("include_usage"):
         return None
     return json.dumps(body | {"stream_options": options | {"include_usage": True}}).encode()
 

@@ -13,10 +13,12 @@ from aiohttp import web
 from multidict import CIMultiDict
 from yarl import URL
 
+from sip_bench.core.durations import ms_since
 from sip_bench.core.json_values import parse_json
 from sip_bench.core.records import Json
+from sip_bench.llm.connections import NEVER_CONNECTED
 from sip_bench.llm.provider_errors import ProviderError
-from sip_bench.targets.events import Event, EventReader
+from sip_bench.targets.events import EVENT_STREAM, EventReader
 
 MOST_BODY_BYTES = 64 * 2**20
 _CONNECT_SECONDS = 30
@@ -25,27 +27,47 @@ _OF_ONE_CONNECTION = {
     *("transfer-encoding", "upgrade", "host", "expect", "content-length"),
     *("accept-encoding", "content-encoding"),  # Bodies are passed on decoded.
 }
-_NEVER_SENT = (
-    aiohttp.ClientConnectorError,
-    aiohttp.ConnectionTimeoutError,
-    aiohttp.ClientHttpProxyError,
-)
 
 
 @dataclass
 class Received:
     """As much of a provider's reply as has arrived."""
 
-    status: int = 0
+    without_usage: bool = False
+    """The event with the token counts is kept from the agent, which did not ask for it."""
+    started: float = field(default_factory=time.perf_counter)
+    status: int = 200
+    is_stream: bool = False
     body: bytearray = field(default_factory=bytearray)
-    events: list[Json] | None = None
-    """None unless the reply is a stream."""
+    events: list[Json] = field(default_factory=list)
     first_token_ms: float | None = None
     latency_ms: float = 0
     broke_off: bool = False
     """The provider's connection was lost."""
-    abandoned: bool = False
-    """The agent left, or had ended, before the reply was whole."""
+    is_whole: bool = False
+    _reader: EventReader = field(default_factory=EventReader)
+
+    def take(self, chunk: bytes, *, last: bool = False) -> bytes:
+        """Keep a piece, and give what the agent is to get for it."""
+        if len(self.body) < MOST_BODY_BYTES:
+            self.body += chunk
+        shown = b""
+        for event in self._reader.feed(chunk, last=last) if self.is_stream else []:
+            self.events.append(data := json_object(event.data or ""))
+            if self.first_token_ms is None and ("delta" in data or data.get("choices")):
+                self.first_token_ms = ms_since(self.started)
+            if not (data.get("usage") and data.get("choices") == []):
+                shown += event.raw
+        return shown if self.is_stream and self.without_usage else chunk
+
+
+def json_object(text: str | bytes | bytearray) -> Json:
+    """Give the object that a text holds, or else an empty one."""
+    with suppress(ValueError):
+        parsed = parse_json(text if isinstance(text, str) else text.decode("utf-8-sig", "replace"))
+        if isinstance(parsed, dict):
+            return parsed
+    return {}
 
 
 class Relay:
@@ -81,68 +103,32 @@ class Relay:
             )
         except (aiohttp.ClientError, ValueError) as error:
             # Only its type is told, since its text may quote the address.
-            unsent = isinstance(error, (*_NEVER_SENT, ValueError))
+            unsent = isinstance(error, (*NEVER_CONNECTED, ValueError))
             message = f"{address.host} gave no answer ({type(error).__name__})."
             raise ProviderError(status=None, message=message, possibly_billed=not unsent) from None
 
 
 async def pass_back(
-    reply: aiohttp.ClientResponse,
-    request: web.BaseRequest,
-    received: Received,
-    started: float,
-    *,
-    without_usage: bool,
+    reply: aiohttp.ClientResponse, request: web.BaseRequest, received: Received
 ) -> web.StreamResponse:
-    """Write each piece to the agent at once, and keep it in `received`.
-
-    `without_usage` leaves out the event with the token counts, which the agent did not ask for.
-    """
+    """Write each piece to the agent at once, and keep it in `received`."""
     response = web.StreamResponse(status=reply.status, headers=_end_to_end(reply.headers))
-    reader, received.status = EventReader(), reply.status
-    if reply.content_type == "text/event-stream":
-        received.events = []
-
-    def shown(chunk: bytes, events: list[Event]) -> bytes:
-        kept = [
-            event.raw for event in events if not _is_only_usage(_note(event, received, started))
-        ]
-        return b"".join(kept) if without_usage else chunk
-
+    received.status, received.is_stream = reply.status, reply.content_type == EVENT_STREAM
     try:
         async with reply:
             await response.prepare(request)
             async for chunk in reply.content.iter_any():
-                if received.events is not None:
-                    chunk = shown(chunk, reader.feed(chunk))
-                elif len(received.body) < MOST_BODY_BYTES:
-                    received.body += chunk
-                await response.write(chunk)
-            await response.write_eof(shown(b"", reader.finish()))
+                await response.write(received.take(chunk))
+            received.is_whole = True
+            await response.write_eof(received.take(b"", last=True))
     except (aiohttp.ClientError, ConnectionError):
         # Whichever side has gone, the other must see the break too.
         if request.transport and not request.transport.is_closing():
             received.broke_off = True
             request.transport.close()
-        else:
-            received.abandoned = True
     finally:
-        received.latency_ms = (time.perf_counter() - started) * 1000
+        received.latency_ms = ms_since(received.started)
     return response
-
-
-def _note(event: Event, received: Received, started: float) -> Json:
-    with suppress(ValueError):
-        if isinstance(data := parse_json(event.data or ""), dict) and received.events is not None:
-            received.events.append(data)
-            if received.first_token_ms is None and ("delta" in data or data.get("choices")):
-                received.first_token_ms = (time.perf_counter() - started) * 1000
-            return data
-    return {}
-
-
-def _is_only_usage(data: Json) -> bool:
-    return bool(data.get("usage")) and data.get("choices") == []
 
 
 def _end_to_end(headers: Mapping[str, str]) -> CIMultiDict[str]:

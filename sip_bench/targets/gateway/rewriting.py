@@ -9,9 +9,10 @@ from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json, Variant
 from sip_bench.core.records.traces import REPLACED_PROMPT
 from sip_bench.core.settings import Settings
+from sip_bench.llm.bodies import member
 from sip_bench.llm.providers import PROVIDERS, Model, Provider, named_providers
 from sip_bench.targets.gateway import keys
-from sip_bench.targets.gateway.formats.base import WireFormat, member, text_of
+from sip_bench.targets.gateway.formats.base import WireFormat, text_of
 from sip_bench.targets.gateway.upstreams import Upstream
 
 _FOREIGN_MODELS = {

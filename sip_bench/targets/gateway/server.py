@@ -3,10 +3,13 @@
 import socket
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 from aiohttp import web
 
+from sip_bench.targets.gateway import watch
 from sip_bench.targets.gateway.relay import MOST_BODY_BYTES, Relay
 from sip_bench.targets.gateway.upstreams import ANTHROPIC, OPENAI, Upstream
 
@@ -27,13 +30,15 @@ class Gateway:
 
     async def __aenter__(self) -> Self:
         self.relay = await self._stack.enter_async_context(Relay())
+        self.logs = Path(self._stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        """The folder in which each watched process has a log, named by its secret."""
         app = web.Application(client_max_size=MOST_BODY_BYTES)
         app.router.add_route("*", "/{secret}/{route}/{rest:.*}", self._handle)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
         self._stack.push_async_callback(runner.cleanup)
         listening = socket.create_server((_LOOPBACK[0], 0))
-        self._url = f"http://{_LOOPBACK[0]}:{listening.getsockname()[1]}"
+        self.host = f"{_LOOPBACK[0]}:{listening.getsockname()[1]}"
         await web.SockSite(runner, listening).start()
         return self
 
@@ -42,14 +47,17 @@ class Gateway:
 
     def base_url(self, secret: str) -> str:
         """One address for either SDK, for an agent that is handed it in its input."""
-        return f"{self._url}/{secret}/{_EITHER_SDK}"
+        return f"http://{self.host}/{secret}/{_EITHER_SDK}"
 
     def environment(self, secret: str) -> dict[str, str]:
-        """The variables that send a process's model calls here, and past any proxy."""
-        addresses = {variable: f"{self._url}/{secret}/{variable}" for variable in self._upstreams}
+        """The variables that send a process's model calls here, past any proxy, and watch it."""
+        addresses = {name: f"http://{self.host}/{secret}/{name}" for name in self._upstreams}
         given = [self._environment.get(name, "") for name in ("NO_PROXY", "no_proxy")]
-        direct = ",".join(dict.fromkeys(filter(None, [*given, *_LOOPBACK])))
-        return addresses | dict.fromkeys(("NO_PROXY", "no_proxy"), "*" if "*" in given else direct)
+        direct = (
+            "*" if "*" in given else ",".join(dict.fromkeys(filter(None, [*given, *_LOOPBACK])))
+        )
+        watched = watch.variables(self.host, self.logs / secret, self._environment)
+        return addresses | watched | {"NO_PROXY": direct, "no_proxy": direct}
 
     async def _handle(self, request: web.Request) -> web.StreamResponse:
         _, secret, route, rest = request.raw_path.split("/", 3)

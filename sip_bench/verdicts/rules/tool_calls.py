@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sip_bench.core.records import Check, CheckJudge, Verdict
 from sip_bench.core.records.targets import BuiltIn
-from sip_bench.core.records.transcripts import shows_calls
+from sip_bench.core.records.transcripts import UNWATCHED, shows_calls
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
 
@@ -12,7 +12,7 @@ from sip_bench.verdicts.evidence import Evidence, Objection
 def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
     candidate = evidence.candidate
     variant = candidate.run.variant
-    if isinstance(variant.spec, BuiltIn) or variant.record or candidate.scores_only:
+    if isinstance(variant.spec, BuiltIn) or candidate.scores_only:
         return
     checks = {
         f'the {metric.role} "{metric.name}"': metric.judge.check
@@ -24,16 +24,21 @@ def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
             if _passes_on_nothing(check):
                 checks["a case's own check"] = check
     blind = [name for name, check in checks.items() if _passes_on_nothing(check)]
-    if blind and not any(map(shows_calls, candidate.trials)):
-        reason = f"{blind[0]} looks at calls of tools, and the agent's calls were never seen"
-        advice = "run it again, recorded or reporting its tool_calls"
+    if not blind:
+        return
+    if variant.record and any(UNWATCHED in trial.extra for trial in candidate.trials):
+        seen, advice, flags = "may not all have been seen", "reporting its tool_calls", ""
+    elif not variant.record and not any(map(shows_calls, candidate.trials)):
+        seen, advice = "were never seen", "recorded or reporting its tool_calls"
         flags = "--record" if variant.agent and variant.agent.can_be_recorded else ""
-        yield Objection(
-            "unseen calls",
-            Verdict.INCOMPLETE,
-            reason,
-            steps.run_again(evidence.pairing, candidate, advice, flags),
-        )
+    else:
+        return
+    yield Objection(
+        "unseen calls",
+        Verdict.INCOMPLETE,
+        f"{blind[0]} looks at calls of tools, and the agent's calls {seen}",
+        steps.run_again(evidence.pairing, candidate, f"run it again, {advice}", flags),
+    )
 
 
 def _passes_on_nothing(check: Check) -> bool:

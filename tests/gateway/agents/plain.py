@@ -31,5 +31,7 @@ def apologising(case):
         return f"Sorry: {error.read().decode()} at {error.url}"
 
 
-def going_round(case):
-    return answer(case, os.environ["ITS_OWN_URL"])
+def with_second_client(case):
+    """Its tool has a path like Anthropic's, and its second client an address of its own."""
+    urlopen(f"{os.environ['TOOL_URL']}/v1/messages", b"{}").close()
+    return answer(case) + answer(case, os.environ["ITS_OWN_URL"])

@@ -3,11 +3,10 @@
 from typing import Any
 
 from sip_bench.core.records import Json, Message
+from sip_bench.llm.bodies import member, objects
 from sip_bench.targets.gateway.formats.base import (
     Place,
     WireFormat,
-    member,
-    objects,
     spoken,
     text_of,
     tool_call,
@@ -55,6 +54,7 @@ class AnthropicMessages(WireFormat):
             "prompt_tokens": stated["input_tokens"] + read + written,
             "completion_tokens": stated.get("output_tokens"),
             "prompt_tokens_details": {"cached_tokens": read, "cache_write_tokens": written},
+            "cache_creation": member(body, "usage").get("cache_creation"),
         }
 
     def assemble(self, events: list[Json]) -> Json:

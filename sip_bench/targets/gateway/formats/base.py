@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json, Message, ToolCall
 from sip_bench.core.records.messages import FunctionCall
+from sip_bench.llm.bodies import objects
 
 Place = tuple[Json, str]
 """An object in a request's body, and one of its keys."""
@@ -41,15 +42,6 @@ class WireFormat(ABC):
     def hosted_results(self, body: Json) -> list[Message]:
         """The results of the tools that the provider ran by itself."""
         return []
-
-
-def objects(value: Any) -> list[Json]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def member(container: Json, name: str) -> Json:
-    found = container.get(name)
-    return found if isinstance(found, dict) else {}
 
 
 def text_of(content: Any) -> str:

@@ -4,12 +4,11 @@ from typing import Any
 
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json, Message
+from sip_bench.llm.bodies import member, objects
 from sip_bench.targets.gateway.formats.base import (
     Place,
     WireFormat,
     instructing,
-    member,
-    objects,
     spoken,
     text_of,
     tool_call,

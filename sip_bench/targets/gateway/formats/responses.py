@@ -1,12 +1,11 @@
 """OpenAI's Responses API."""
 
 from sip_bench.core.records import Json, Message, ToolCall
+from sip_bench.llm.bodies import member, objects
 from sip_bench.targets.gateway.formats.base import (
     Place,
     WireFormat,
     instructing,
-    member,
-    objects,
     spoken,
     text_of,
     tool_call,
