@@ -11,6 +11,9 @@ from sip_bench.privacy.keys import find_keys
 from sip_bench.privacy.numbers import find_numbers
 from sip_bench.privacy.phones import find_phones
 
+REVISION = 1
+"""Raise it when the detector finds more. Answers that were stored as clean are then read again."""
+
 _EMAIL = re.compile(
     r"(?<![A-Za-z0-9.%+-])(?!git@)[A-Za-z0-9À-ɏ][A-Za-z0-9À-ɏ_.%+'-]{0,63}(?:@|%40)"
     r"(?:[A-Za-z0-9À-ɏ-]{1,63}\.){1,8}(?!(?:png|jpe?g|gif|svg|webp)\b)[A-Za-z]{2,24}"

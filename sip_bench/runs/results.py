@@ -1,6 +1,7 @@
 """Loading what a run produced, and what it is held against."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from sip_bench.core.errors import InputError
@@ -31,15 +32,15 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
     own = load(of_baseline=False)
     tried = {trial.case_id for trial in own}
     shown = [case for case in cases if (case.id in tried if run.unseen else not case.held_out)]
-    return Results(
+    results = Results(
         run=run,
         suite=suite,
         cases={case.id: case for case in shown},
         held_out=frozenset(veiled(case.id) for case in cases if case.held_out and not run.unseen),
         held_out_uses=runs.held_out_uses(db, run) if run.unseen else None,
         confirmation=_confirmation(db, run),
-        echoed=echoed(own, partial(suites.cases, db, suite)),
         trials=own,
+        clean=trials.clean_ids(db, run.id),
         samples=samples,
         judge_record=checked_judges(db, run)[0].record,
         tuned_on=labels.tuned_on(db, run),
@@ -48,6 +49,9 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
         spend=calls.spend(db, run_id=run.id),
         adjustments=calls.adjustments(db, run.id),
     )
+    holding = {trial.id for trial, _ in results.findings}
+    clean = frozenset(trial.id for trial in own) - holding
+    return replace(results, clean=clean, echoed=echoed(results, partial(suites.cases, db, suite)))
 
 
 def baseline_of(ws: Workspace, run: Run, *, transcripts: bool = True) -> Results | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from statistics import fmean
@@ -17,6 +17,7 @@ Clusters = Mapping[str, Hashable]
 MOST_MISSING = 0.05
 # Averages of the same scores in another order differ in their last bits; that is no difference.
 _SIGNIFICANT_DIGITS = 13
+_NUMBER = float | int | Real  # The first two are many times quicker to test for.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,36 +92,32 @@ def measure(
     _check(baseline, candidate, scale)
     pairs = pair(baseline, candidate)
     digits = _SIGNIFICANT_DIGITS - math.ceil(math.log10(max(map(abs, scale))))
-    by_unit: dict[Hashable, list[float]] = defaultdict(list)
-    for case, (before, after) in pairs.items():
-        by_unit[unit_of(case, clusters)].append(round(float(after) - float(before), digits))
-    units = list(by_unit.values())
-    changed = sum(round(math.fsum(unit), digits - 2) != 0 for unit in units)
-    pass_fail = all(score in scale for scores in pairs.values() for score in scores)
+    deltas = [round(float(after) - float(before), digits) for before, after in pairs.values()]
+    totals = _totals(zip(pairs, deltas, strict=True), clusters or {})
+    noise = 10.0 ** (2 - digits) / 2
+    changed = sum(abs(total) > noise for total, _ in totals)
+    pass_fail = all(before in scale and after in scale for before, after in pairs.values())
 
     mean = error = p_value = worst_case = None
     if pairs:
-        deltas = [delta for unit in units for delta in unit]
         mean = fmean(deltas) if changed else 0.0
-        error = _clustered_error(units, mean)
-        if pass_fail and len(units) == len(pairs):
+        error = _clustered_error(totals, mean)
+        if pass_fail and len(totals) == len(pairs):
             p_value = mcnemar(sum(d > 0 for d in deltas), sum(d < 0 for d in deltas))
         else:
             sign_flip_bound = 2.0 ** (1 - changed)
-            p_value = min(1.0, max(t_test(mean, error, len(units) - 1), sign_flip_bound))
-        lowest = dict.fromkeys(baseline, scale[0])
-        lowest |= {case: low for case, (_, low) in pair(baseline, at_worst or candidate).items()}
-        worst_case = round(fmean(b - a for a, b in pair(baseline, lowest).values()), digits)
+            p_value = min(1.0, max(t_test(mean, error, len(totals) - 1), sign_flip_bound))
+        worst_case = round(_worst_case(baseline, at_worst or candidate, scale[0]), digits)
     return Difference(
         scale=scale,
         paired=len(pairs),
         missing=[case for case in {**baseline, **candidate} if case not in pairs],
         added=[case for case in candidate if case not in baseline],
-        totals=sorted((math.fsum(unit), len(unit)) for unit in units),
+        totals=totals,
         changed_units=changed,
         pass_fail=pass_fail,
         mean=mean,
-        candidate_mean=fmean(after for _, after in pairs.values()) if pairs else None,
+        candidate_mean=fmean([after for _, after in pairs.values()]) if pairs else None,
         standard_error=error,
         p_value=p_value,
         worst_case=worst_case,
@@ -141,12 +138,32 @@ def t_test(mean: float, error: float | None, degrees: float) -> float:
     return 2 * t_above(degrees, abs(mean) / error) if error else 0.0
 
 
-def _clustered_error(units: list[list[float]], mean: float) -> float | None:
+def _totals(deltas: Iterable[tuple[str, float]], clusters: Clusters) -> list[tuple[float, int]]:
+    alone, by_cluster = [], defaultdict(list)
+    for case, delta in deltas:
+        if (cluster := clusters.get(case)) is None:
+            alone.append((delta, 1))
+        else:
+            by_cluster[cluster].append(delta)
+    return alone + [(math.fsum(unit), len(unit)) for unit in by_cluster.values()]
+
+
+def _worst_case(baseline: Scores, candidate: Scores, lowest: float) -> float:
+    return fmean(
+        [
+            (lowest if (after := candidate.get(case)) is None else after) - before
+            for case, before in baseline.items()
+            if before is not None
+        ]
+    )
+
+
+def _clustered_error(totals: list[tuple[float, int]], mean: float) -> float | None:
     """The cluster-robust standard error with the G/(G-1) correction; the usual one if G = n."""
-    if len(units) < 2:
+    if (units := len(totals)) < 2:
         return None
-    squares = math.fsum((math.fsum(unit) - mean * len(unit)) ** 2 for unit in units)
-    return math.sqrt(squares * len(units) / (len(units) - 1)) / sum(map(len, units))
+    squares = math.fsum([(total - mean * size) ** 2 for total, size in totals])
+    return math.sqrt(squares * units / (units - 1)) / sum([size for _, size in totals])
 
 
 def _check(baseline: Scores, candidate: Scores, scale: Scale) -> None:
@@ -157,8 +174,7 @@ def _check(baseline: Scores, candidate: Scores, scale: Scale) -> None:
         if not isinstance(scores, Mapping):
             raise InputError(f"The {side} must map each case's id to its score, as a dict does.")
         for case, score in scores.items():
-            is_number = isinstance(score, float | Real)
-            if score is not None and not (is_number and low <= score <= high):
+            if score is not None and not (isinstance(score, _NUMBER) and low <= score <= high):
                 raise InputError(
                     f"The {side}'s score for case {case} is {score!r}, "
                     f"which is not on the scale from {low:g} to {high:g}. "

@@ -15,7 +15,7 @@ import tenacity
 from procrastinate.exceptions import ConnectorException
 from psycopg import sql
 from psycopg.abc import Buffer
-from psycopg.rows import dict_row
+from psycopg.rows import dict_row, scalar_row
 from psycopg.types.json import Json as JsonParameter
 from psycopg.types.json import JsonDumper
 from psycopg.types.string import StrDumperUnknown
@@ -41,6 +41,7 @@ RESTART_SECONDS = 60
 # The pool warns at every reconnection; a failure that lasts reaches the user as one message.
 logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
 _STREAMED_ROWS = 100
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
 class Database:
@@ -118,10 +119,15 @@ class Database:
     def records(
         self, shape: Callable[..., Result], statement: str, **parameters: Any
     ) -> list[Result]:
-        """Make records row by row, so that a large run is never in memory twice."""
+        """Make records row by row, so that a large run is never in memory twice.
+
+        A row comes as one JSON object, which is read in half the time that its columns take.
+        """
+        statement = f"select row_to_json(record)::text from ({statement}) as record"
         with self._connection() as connection:
-            rows = connection.cursor().stream(statement, storable(parameters), size=_STREAMED_ROWS)
-            return [shape(**row) for row in rows]
+            cursor = connection.cursor(row_factory=scalar_row)
+            rows = cursor.stream(statement, storable(parameters), size=_STREAMED_ROWS)
+            return [shape(**json.loads(row)) for row in rows]
 
     def insert(self, table: str, rows: Iterable[Mapping[str, Any]]) -> None:
         """Add rows that share their keys. Records, dicts and lists go into `json` columns."""
@@ -202,7 +208,7 @@ def as_json(value: Any) -> JsonParameter | None:
     """Make a parameter for a `json` column, which unlike `jsonb` keeps the order of keys."""
     if isinstance(value, BaseModel):
         value = value.model_dump(mode="json")
-    return None if value is None else JsonParameter(storable(value), _dumps)
+    return None if value is None else JsonParameter(value, _dumps)
 
 
 def _column_value(value: Any) -> Any:
@@ -210,7 +216,9 @@ def _column_value(value: Any) -> Any:
 
 
 def _dumps(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    """Clean the text, which is quicker than a walk through the value. Only NUL is escaped in it."""
+    text = _encode(value)
+    return _encode(storable(value)) if r"\u0000" in text else str(storable(text))
 
 
 def _connect(conninfo: str) -> Connection:

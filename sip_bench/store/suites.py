@@ -122,8 +122,9 @@ def case_summaries(db: Database, suite: Suite) -> list[CaseSummary]:
     return db.records(_summary, statement, suite=suite.id, version=suite.version)
 
 
-def _summary(text: str, **fields: Any) -> CaseSummary:
-    return CaseSummary(text=sys.intern(text), **fields)  # a run and its baseline share it
+def _summary(id: str, text: str, **fields: Any) -> CaseSummary:
+    """A run and its baseline share these texts, which saves memory and speeds up every pairing."""
+    return CaseSummary(id=sys.intern(id), text=sys.intern(text), **fields)
 
 
 def text_bytes(db: Database, run: Run) -> int:

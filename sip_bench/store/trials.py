@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sip_bench.core.records import Counts, Scale, Trial
+from sip_bench.core.records import Counts, Json, Scale, Trial
 from sip_bench.core.records.transcripts import UNFINISHED
+from sip_bench.privacy import detector
 from sip_bench.store import labels
 from sip_bench.store.calls import total
 from sip_bench.store.database import Database, as_json
@@ -14,10 +15,11 @@ _OWN = "trials.run_id = %(run)s and not trials.of_baseline"
 _ITS_CALLS = """(calls.run_id, calls.case_id, calls.repeat)
                 = (trials.run_id, trials.case_id, trials.repeat)"""
 _ANSWER = "id, case_id, repeat, output, transcript, extra"
-_DIALOGUE = """case when json_array_length(transcript)
-                    > case transcript -> 0 ->> 'role' when 'system' then 3 else 2 end
-               then transcript else '[]' end as transcript"""
-"""A plain question and answer only repeat the case and the output. A verdict reads the others."""
+_CLEAN = f"clean_by = {detector.REVISION}"
+_DIALOGUE = f"""case when {_CLEAN} and json_array_length(transcript)
+                     <= case transcript -> 0 ->> 'role' when 'system' then 3 else 2 end
+                then '[]' else transcript end as transcript"""
+"""A plain question and a clean answer only repeat the case and the output."""
 _ANSWERED = (
     "(parent is null or exists (select from calls as agents where agents.token = calls.parent))"
 )
@@ -48,6 +50,12 @@ def of_run(
     answer = _ANSWER if transcripts else _ANSWER.replace("transcript", _DIALOGUE)
     condition = "run_id = %(run)s and of_baseline = %(side)s"
     return _trials(db, condition, answer, run=run_id, side=of_baseline)
+
+
+def clean_ids(db: Database, run_id: str) -> frozenset[int]:
+    """Give the trials in which today's detector found nothing when they were stored."""
+    [row] = db.query(f"select array(select id from trials where {_OWN} and {_CLEAN})", run=run_id)
+    return frozenset(row["array"])
 
 
 def with_transcript(db: Database, trial: Trial) -> Trial:
@@ -115,14 +123,14 @@ def finish(db: Database, ended: list[Trial], scale: Scale) -> None:
     db.query(
         f"""with ended as (
                 update trials
-                set (outcome, output, transcript, extra, error) = (
-                        new.outcome, new.output, new.transcript, new.extra, new.error
+                set (outcome, output, transcript, extra, error, clean_by) = (
+                        new.outcome, new.output, new.transcript, new.extra, new.error, new.clean_by
                     ),
                     points = coalesce({labels.in_force("labels.value", "new")}, new.points),
                     attempts = attempts + 1
                 from json_to_recordset(%(trials)s) as new (
                     id bigint, outcome text, output json, transcript json, extra json, error text,
-                    points float, scores json
+                    clean_by smallint, points float, scores json
                 )
                 where trials.id = new.id and trials.id = any(%(ids)s) and {_OPEN}
                 returning new.id, new.scores
@@ -132,9 +140,15 @@ def finish(db: Database, ended: list[Trial], scale: Scale) -> None:
             from ended, json_each(ended.scores)
             on conflict (trial_id, metric) do update
             set value = excluded.value, dimensions = excluded.dimensions""",
-        trials=as_json([trial.model_dump() | {"points": trial.points(scale)} for trial in ended]),
+        trials=as_json([_ended_row(trial, scale) for trial in ended]),
         ids=[trial.id for trial in ended],
     )
+
+
+def _ended_row(trial: Trial, scale: Scale) -> Json:
+    """Each answer is scanned once, here, so that no verdict has to read a clean one."""
+    clean_by = None if any(detector.find_within(trial.said)) else detector.REVISION
+    return trial.model_dump() | {"points": trial.points(scale), "clean_by": clean_by}
 
 
 def add_answers(
@@ -154,7 +168,7 @@ def add_answers(
         )
         for trial in given
     ]
-    columns = "output, transcript, extra, error, outcome, points"
+    columns = "output, transcript, extra, error, clean_by, outcome, points"
     db.query(
         f"""insert into trials (run_id, of_baseline, position, case_id, repeat, {columns})
             select %(run)s, %(side)s, own.position, case_id, repeat, {columns}

@@ -1,5 +1,6 @@
 """The one rule for whether two scores may be compared: the same input, truth, judge and user."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from sip_bench.core.records import CaseSummary, Judge, Run
@@ -24,13 +25,24 @@ def mismatch(
     old: CaseSummary, old_judge: Judge, new: CaseSummary, new_judge: Judge
 ) -> Mismatch | None:
     """Say why a case's two scores may not be compared, if that is so."""
+    return mismatches([(old, new)], old_judge, new_judge)[new.id]
+
+
+def mismatches(
+    cases: Iterable[tuple[CaseSummary, CaseSummary]], old_judge: Judge, new_judge: Judge
+) -> dict[str, Mismatch | None]:
+    """Say the same of many cases, each given as it was and as it is."""
     of_judges = judge_mismatch(old_judge, new_judge)
     if of_judges is Mismatch.OTHER_JUDGE or UNNAMED_JUDGE in (old_judge.name, new_judge.name):
-        return of_judges
+        return {new.id: of_judges for _, new in cases}
+    return {new.id: _case_mismatch(old, new) or of_judges for old, new in cases}
+
+
+def _case_mismatch(old: CaseSummary, new: CaseSummary) -> Mismatch | None:
     hashed = old.input_hash and new.input_hash
     if old.input_hash != new.input_hash if hashed else old.text != new.text:
         return Mismatch.INPUT
-    return Mismatch.TRUTH if old.truth != new.truth else of_judges
+    return Mismatch.TRUTH if old.truth != new.truth else None
 
 
 def run_mismatch(old: Run, new: Run) -> Mismatch | None:

@@ -9,15 +9,16 @@ from typing import Self
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import CallRole, CaseSummary, Judge, Metric, Run, Trial, Variant
-from sip_bench.core.records.metrics import COST
+from sip_bench.core.records.metrics import COST, GOAL
 from sip_bench.core.text import fingerprint, one_line
 from sip_bench.stats.linking import linked
 from sip_bench.stats.paired import Difference, Scores, measure, pair
-from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch, run_mismatch
+from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatches, run_mismatch
 from sip_bench.verdicts.quotes import newly_quoted
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.samples import Sampling
 from sip_bench.verdicts.snapshots import SnapshotChange, snapshot_changes
+from sip_bench.verdicts.table import mean_of_repeats
 
 
 class NeedsJudging(InputError):
@@ -45,12 +46,13 @@ class Pairing:
         # The cases after an early stop were never meant to be run, so they are not missing.
         # Nor are those beyond a try-out, or those that have been held out since.
         cut = [side.scores for side in (baseline, candidate) if _cut_short(side)]
-        planned = {
-            case: None
-            for case in baseline.scores
-            if all(case in kept for kept in cut) and not candidate.holds_out(case)
+        planned = set(baseline.scores).intersection(*cut)
+        before = {
+            case: score
+            for case, score in baseline.scores.items()
+            if case in planned and not candidate.holds_out(case)
         }
-        shared = [candidate.cases[case] for case in candidate.scores if case in planned]
+        shared = [candidate.cases[case] for case in candidate.scores if case in before]
         found = mismatches_with(baseline, shared, candidate.run)
         unlike = left_out(found)
         if len(unlike) == len(shared):
@@ -59,13 +61,12 @@ class Pairing:
                 f"The two runs cannot be compared: {why} between them. Judge the candidate again "
                 "against this baseline (`sip-benchmark rejudge`), which scores both sides alike."
             )
-        before = {case: baseline.scores[case] for case in planned}
         after = {c.id: None if c.id in unlike else candidate.scores[c.id] for c in shared}
         every_case = [*baseline.cases.values(), *candidate.cases.values()]
         clusters = clusters_of(every_case, baseline.run.variant, candidate.run.variant)
         return cls(baseline, candidate, before, after, found, clusters, its_own)
 
-    @property
+    @cached_property
     def categories(self) -> dict[str, str]:
         """The baseline's, so that a change cannot hide harm by moving cases about."""
         cases = [*self.candidate.cases.values(), *self.baseline.cases.values()]
@@ -114,14 +115,14 @@ class Pairing:
     @cached_property
     def at_worst(self) -> Scores:
         """The counted scores, with the lowest for each case or repeat that has none."""
-        scale = self.baseline.scale
-
-        def lowered(trial: Trial) -> float:
-            return scale[0] if (points := trial.points(scale)) is None else points
-
-        worst = self.candidate.per_case(lowered)
-        scored = {case: min(both) for case, both in pair(worst, self.counted).items()}
-        return dict.fromkeys(self.before, scale[0]) | scored
+        lowest = self.baseline.scale[0]
+        worst = dict.fromkeys(self.before, lowest)
+        worst |= {case: score for case, score in self.counted.items() if score is not None}
+        for case, repeats in self.candidate.table.points[GOAL].items():
+            if None in repeats and case in worst:
+                lowered = mean_of_repeats(lowest if each is None else each for each in repeats)
+                worst[case] = min(worst[case], lowest if lowered is None else lowered)
+        return worst
 
     @cached_property
     def difference(self) -> Difference:
@@ -191,15 +192,15 @@ def mismatches_with(
             "turns), so their scores cannot be compared. Run both with one."
         )
     shared = ((baseline.cases[case.id], case) for case in cases if case.id in baseline.scores)
-    found = {new.id: mismatch(old, theirs, new, judge) for old, new in shared}
+    found = mismatches(shared, theirs, judge)
     if set(found.values()) <= {Mismatch.INPUT}:
         raise InputError("The two runs have no case in common, so they cannot be compared.")
     return {case: why for case, why in found.items() if why}
 
 
-def left_out(mismatches: Mapping[str, Mismatch]) -> dict[str, Mismatch]:
+def left_out(found: Mapping[str, Mismatch]) -> dict[str, Mismatch]:
     """Where it cannot be known, the scores are compared, with a caution."""
-    return {case: why for case, why in mismatches.items() if why is not Mismatch.UNKNOWN_JUDGE}
+    return {case: why for case, why in found.items() if why is not Mismatch.UNKNOWN_JUDGE}
 
 
 def check_judges(theirs: Judge, ours: Judge) -> None:

@@ -32,6 +32,8 @@ from sip_bench.core.records import (
 )
 from sip_bench.core.records.metrics import COST
 from sip_bench.core.text import count, fingerprint, one_line, trim
+from sip_bench.privacy.detector import find_within
+from sip_bench.privacy.findings import Detection
 from sip_bench.privacy.masking import masked
 from sip_bench.verdicts.table import ScoreTable, mean_of_repeats
 
@@ -72,6 +74,10 @@ class Results:
     """For a confirmation on unseen cases: how often its suite's have been used."""
     echoed: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By case, the personal data and keys that its answers repeat from its input."""
+    clean: frozenset[int] = frozenset()
+    """The ids of the trials that are known to have said no personal data and no key."""
+    unheld: Sequence[str] = ()
+    """The names of its suite's guards and musts that the run lacks."""
     job: Job | None = None
     """The job that paid for it, perhaps with other runs and a setup. A file has none."""
 
@@ -83,7 +89,7 @@ class Results:
         own = sum(part.calls - part.reused for part in self.spend)
         return [self.job.bill] if self.job.calls > own else self.job.lost_note
 
-    @property
+    @cached_property
     def scale(self) -> Scale:
         return self.run.judge.scale
 
@@ -105,6 +111,12 @@ class Results:
         return {case_id: grouped[case_id] for case_id in self.cases if case_id in grouped}
 
     @cached_property
+    def findings(self) -> list[tuple[Trial, list[Detection]]]:
+        """Each trial that said personal data or a key, with what that was."""
+        unknown = (trial for trial in self.trials if trial.id not in self.clean)
+        return [(trial, found) for trial in unknown if (found := [*find_within(trial.said)])]
+
+    @cached_property
     def table(self) -> ScoreTable:
         by_case = self.by_case.items()
         outcomes = {case: [trial.outcome for trial in repeats] for case, repeats in by_case}
@@ -114,7 +126,7 @@ class Results:
         }
         return ScoreTable(self.run, outcomes, points)
 
-    @property
+    @cached_property
     def scores(self) -> dict[str, float | None]:
         return self.table.scores
 
@@ -147,8 +159,8 @@ class Results:
             return {}
         found = self.per_case(lambda trial: len(as_text(trial.output)) if trial.score else None)
         # A case's own checks take the model's place, unless the case has a rubric as well.
-        truths = ((case, self.cases[case].expectation) for case in found)
-        return {case: found[case] for case, truth in truths if truth.rubric or not truth.checks}
+        truths = ((case, self.cases[case].truth) for case in found)
+        return {case: found[case] for case, t in truths if t.get("rubric") or not t.get("checks")}
 
     def values(self, name: str) -> list[float]:
         """Every score that was given under that name."""
@@ -201,7 +213,15 @@ class Results:
 
     def spent(self, name: str) -> dict[str, float | None]:
         """Each case's cost in dollars, or its latency in milliseconds."""
-        return self.per_case(lambda trial: trial.cost_usd if name == COST else trial.latency_ms)
+        return self._costs if name == COST else self._latencies
+
+    @cached_property
+    def _costs(self) -> dict[str, float | None]:
+        return self.per_case(lambda trial: trial.cost_usd)
+
+    @cached_property
+    def _latencies(self) -> dict[str, float | None]:
+        return self.per_case(lambda trial: trial.latency_ms)
 
     def dimension(self, name: str) -> dict[str, float | None]:
         def points(trial: Trial) -> float | None:
@@ -220,7 +240,10 @@ class Results:
 
     def per_case(self, value_of: Callable[[Trial], float | None]) -> dict[str, float | None]:
         """The mean over each case's repeats, of those that have a value."""
-        return {case: mean_of_repeats(map(value_of, each)) for case, each in self.by_case.items()}
+        return {
+            case: value_of(each[0]) if len(each) == 1 else mean_of_repeats(map(value_of, each))
+            for case, each in self.by_case.items()
+        }
 
     @property
     def counts(self) -> Counts:

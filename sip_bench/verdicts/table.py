@@ -64,11 +64,15 @@ class ScoreTable:
     def lacks_too_much(self, cases: Iterable[str] | None = None) -> bool:
         """Count by cases and by trials, since the repeats that lack a score may be the bad ones."""
         by_case = self.points[GOAL]
-        chosen = by_case if cases is None else [case for case in cases if case in by_case]
-        lacking = [[points is None for points in by_case[case]] for case in chosen]
+        chosen = [
+            by_case[case] for case in (by_case if cases is None else cases) if case in by_case
+        ]
+        lacking = [repeats for repeats in chosen if None in repeats]
+        whole_cases = sum(set(repeats) == {None} for repeats in lacking)
+        trials = sum(repeats.count(None) for repeats in lacking)
         return any(
-            too_many_missing(sum(flags), len(flags) - sum(flags))
-            for flags in ([all(case) for case in lacking], [t for case in lacking for t in case])
+            too_many_missing(missing, total - missing)
+            for missing, total in ((whole_cases, len(chosen)), (trials, sum(map(len, chosen))))
         )
 
     def incomplete_on(self, cases: Iterable[str] | None = None) -> bool:

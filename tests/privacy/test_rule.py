@@ -7,13 +7,18 @@ import pytest
 from sip_bench import evaluate
 from sip_bench.core.records import Adjustment, DecisionRule, Message, Prompt, Variant, Waiver
 from sip_bench.runs.results import load_results
-from sip_bench.store import runs
+from sip_bench.store import runs, trials
 from sip_bench.verdicts.choice import Standing, choose
 from sip_bench.verdicts.comparison import compare
+from sip_bench.verdicts.leaks import leaks_of
 from tests.benchmarks.simulated_runs import run_of
 from tests.fakes.models import completion
 from tests.sums import add_sums, by_skill, sum_in
 from tests.verdicts.sides import changed
+
+
+from tests.fakes.coach import finished_run
+from tests.sums import add_sums, by_skill
 
 CARD = "4111 1111 1111 1111"
 CASES = [f"c{n}" for n in range(40)]
@@ -146,3 +151,17 @@ def test_a_setting_that_both_sides_had_dropped_wins_nothing():
 
     assert verdict(at(8, "high", dropped=True), at(4, None, dropped=False)) == "INCONCLUSIVE"
     assert verdict(at(8, "high", dropped=False), at(4, "minimal", dropped=True)) == "DEPLOY"
+
+
+def test_only_a_trial_that_todays_detector_stored_as_clean_goes_unread(db):
+    run = finished_run(db, add_sums(db, 3), "model", ["Fine.", CARD, "Fine."])
+
+    def leaking():
+        return [leak.case_id for leak in leaks_of(load_results(db, run, transcripts=False))]
+
+    assert (len(trials.clean_ids(db, run.id)), leaking()) == (2, ["c1"])
+    db.query("update trials set output = to_json(%(card)s::text)", card=CARD)
+    assert leaking() == ["c1"]
+    db.query("update trials set clean_by = null where case_id = 'c0'")
+    db.query("update trials set clean_by = clean_by - 1 where case_id = 'c2'")
+    assert leaking() == ["c0", "c1", "c2"]

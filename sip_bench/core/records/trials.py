@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from pydantic import Field
+
 from sip_bench.core.records.base import Json, Record, Scale
 from sip_bench.core.records.labels import Label
 from sip_bench.core.records.messages import Message
@@ -14,9 +16,16 @@ class Answer(Record):
     """What a target gives."""
 
     output: Any = None
-    transcript: list[Message] = []
-    extra: Json = {}
+    transcript: list[Message] = Field(default_factory=list)
+    extra: Json = Field(default_factory=dict)
     """Whatever else it reported, such as the passages that it retrieved."""
+
+    @property
+    def said(self) -> list[Any]:
+        """The answer, and whatever else the target told its user, as beside a call of a tool."""
+        answers = self.output if isinstance(self.output, list) else [self.output]
+        spoken = (message.text for message in self.transcript if message.role == "assistant")
+        return [*answers, *(text for text in spoken if text not in answers)]
 
 
 class Outcome(StrEnum):
@@ -33,14 +42,14 @@ class Trial(Answer):
     repeat: int
     outcome: Outcome | None = None
     error: str | None = None
-    scores: dict[str, Score] = {}
+    scores: dict[str, Score] = Field(default_factory=dict)
     """By metric, and any other that a judge gave."""
     label: Label | None = None
     """A person's score for the goal, which takes the place of the judge's without erasing it."""
     cost_usd: float | None = None
     """Of the variant's own calls, reused ones included and the judge's not."""
     latency_ms: float | None = None
-    calls: list[InnerCall] = []
+    calls: list[InnerCall] = Field(default_factory=list)
     """A recorded agent's model calls, in order."""
 
     @property

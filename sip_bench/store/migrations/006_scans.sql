@@ -1,0 +1,3 @@
+-- The revision of the detector that found no personal data and no key in what the trial said.
+-- Every other trial, with a finding or from before this column, is scanned when it is read.
+alter table trials add column clean_by smallint;
