@@ -12,13 +12,10 @@ from sip_bench.verdicts.choice import Standing, choose
 from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.leaks import leaks_of
 from tests.benchmarks.simulated_runs import run_of
+from tests.fakes.coach import finished_run
 from tests.fakes.models import completion
 from tests.sums import add_sums, by_skill, sum_in
 from tests.verdicts.sides import changed
-
-
-from tests.fakes.coach import finished_run
-from tests.sums import add_sums, by_skill
 
 CARD = "4111 1111 1111 1111"
 CASES = [f"c{n}" for n in range(40)]
