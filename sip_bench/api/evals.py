@@ -9,15 +9,15 @@ from sip_bench.api import against, suites
 from sip_bench.api.experiment_file import ExperimentEntry, Written, find
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import as_keys, option
-from sip_bench.core.records import Case, Progress, Suite, Variant
+from sip_bench.core.records import Case, Progress, Suite
 from sip_bench.core.settings import Settings
 from sip_bench.core.stopping import stoppable
 from sip_bench.core.text import fingerprint
 from sip_bench.experiments import starter
 from sip_bench.experiments.checkout import Checkout, merge_base
 from sip_bench.experiments.confirming import with_confirmation
-from sip_bench.experiments.matrix import VARIANT_KEYS, WrittenVariant, at
-from sip_bench.experiments.planning import Asked, ExperimentPlan, counted, plan
+from sip_bench.experiments.matrix import VARIANT_KEYS, at
+from sip_bench.experiments.planning import Asked, ExperimentPlan, plan
 from sip_bench.llm.listing import refuse_misspelt
 from sip_bench.llm.providers import default_model
 from sip_bench.runs.environment import agent_stamp
@@ -76,10 +76,8 @@ def planned(
         with _in_the_file():
             both = against.versions(ws.settings, checkout, name)
             before, after = (_overridden(w, allow, max_cost) for w in (both.before, both.after))
-            both, ws = (
-                replace(both, before=before, after=after),
-                replace(ws, settings=both.settings),
-            )
+            both = replace(both, before=before, after=after)
+            ws = replace(ws, settings=both.settings)
             found = _plan_against(ws, both, checkout, gate, building)
         yield ws, found
 
@@ -90,33 +88,17 @@ def _plan(ws: Workspace, written: Written, gate: str | None, progress: Progress)
             f"{written.place} has no candidates. Add one, as in candidates = [{{ seed = 1 }}], "
             f"or compare its baseline with an earlier commit's: {option('against', 'GIT_REF')}."
         )
-    sides = _distinct(ws, written)
-    suite = _suite(ws, written, written.name, progress)
+    sides = written.baseline, *written.candidates
     baseline, *candidates = (Asked(written.entry.options(side), side.place) for side in sides)
-    return _finished(ws, suite, plan(ws, suite, candidates, baseline, gate=gate))
-
-
-def _distinct(ws: Workspace, written: Written) -> list[WrittenVariant]:
-    """Check every side before anything is paid for, and leave out one that repeats another."""
-    domain = ws.domains["channel" if written.entry.channels else "cases"]
-    sides: list[WrittenVariant] = []
-    variants: list[Variant] = []
-    for side in (written.baseline, *written.candidates):
-        options = written.entry.options(side)
-        with at(side.place):
-            variant = freeze_variant(ws, domain, options, variants[0] if variants else None)
-            if (
-                variant.model
-                and not variant.agent
-                and variant.model not in (v.model for v in variants)
-            ):
-                refuse_misspelt(ws.settings, variant.model)
-        if all(variant.diff(each) for each in variants):
-            sides.append(side)
-            variants.append(variant)
-    if len(sides) == 1:
-        raise InputError(f"{written.place}.candidates: None differs from the baseline. Change one.")
-    return sides
+    if written.entry.channels:  # Its suite is paid for, so a mistake is found before that.
+        with at(baseline.place):
+            first = freeze_variant(ws, ws.domains["channel"], baseline.options, None)
+        for options, place in candidates:
+            with at(place):
+                freeze_variant(ws, ws.domains["channel"], options, first)
+    suite = _suite(ws, written, written.name, progress)
+    found = plan(ws, suite, candidates, baseline, gate=gate, distinct=True)
+    return _finished(ws, suite, found, written.place)
 
 
 def _plan_against(
@@ -134,20 +116,18 @@ def _plan_against(
         for each in (both.before, both.after)
     )
     before = before._replace(options=before.options.model_copy(update={"label": f"at {commit}"}))
-    found = plan(ws, suite, [after], before, gate=gate, baseline_suite=old_suite)
+    found = plan(
+        ws, suite, [after], before, gate=gate, baseline_suite=old_suite, merge_base=checkout.commit
+    )
     old, new = (each.run.variant for each in found.runs)
     with at(before.place):
         against.check_code(checkout, ws.settings, old, new)
-    if new.model:
-        with at(after.place):
-            refuse_misspelt(ws.settings, new.model)
-    found = counted(ws, found.with_(merge_base=checkout.commit))
     notes = []
     if both.is_new:
         notes.append(f'The merge base has no experiment "{name}", so this change set its own test.')
     if found.runs[-1].run.rule.attempt == 1:
         notes.append("With no stored state, a pull request's earlier tries cannot be counted.")
-    return _finished(ws, suite, found.noting(notes))
+    return _finished(ws, suite, found.noting(notes), both.after.place)
 
 
 def _added(ws: Workspace, todays: Written, old: list[Case]) -> list[Case]:
@@ -162,11 +142,13 @@ def _added(ws: Workspace, todays: Written, old: list[Case]) -> list[Case]:
     ]
 
 
-def _finished(ws: Workspace, suite: Suite, found: ExperimentPlan) -> ExperimentPlan:
+def _finished(ws: Workspace, suite: Suite, found: ExperimentPlan, place: str) -> ExperimentPlan:
     """An unfinished experiment is taken up only if its agents' code is seen to be the same."""
     runs = [each.run for each in found.runs]
-    for model in {metric.judge.model for metric in runs[-1].metrics if metric.judge.model}:
-        with at("judge"):
+    models = [run.variant.model for run in runs if not run.variant.agent]
+    models += [metric.judge.model for metric in runs[-1].metrics]
+    for model in filter(None, dict.fromkeys(models)):
+        with at(place):
             refuse_misspelt(ws.settings, model)
     asked = [run.model_dump(mode="json", include=_SAME_REQUEST) for run in runs]
     rule = runs[-1].rule.model_dump(mode="json", exclude={"attempt", "rivals"})

@@ -6,7 +6,7 @@ from sip_bench.api import background
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Experiment, Run
 from sip_bench.core.records.jobs import Job, JobKind
-from sip_bench.experiments import running
+from sip_bench.experiments import report_files, running
 from sip_bench.experiments.planning import ExperimentPlan
 from sip_bench.runs import jobs as paid_work
 from sip_bench.runs import lifecycle
@@ -72,4 +72,9 @@ def cancel(ws: Workspace, experiment: Experiment) -> None:
 
 
 def _work_in_background(ws: Workspace, experiment: Experiment) -> None:
-    background.start(None, lambda task: running.work(ws, experiment, task.leave, lambda *_: None))
+    def work(task: background.Task) -> None:
+        running.work(ws, experiment, task.leave, task.progress)
+        for run in runs_of(ws, experiment):
+            report_files.rewrite(ws, runs.find(ws.db, run.confirms or run.id))
+
+    background.start(None, work)

@@ -2,26 +2,24 @@
 
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 
 from sip_bench import api
 from sip_bench.cli.terminal import approve, say, show, watched
-from sip_bench.core.errors import InputError, Stopped
+from sip_bench.core.errors import Stopped
 from sip_bench.core.records import Experiment, Run, Status, Verdict
 from sip_bench.core.records.runs import judged_by
 from sip_bench.core.text import count
 from sip_bench.experiments import running
 from sip_bench.experiments.outcome import outcome, report_to_write
 from sip_bench.experiments.planning import ExperimentPlan
+from sip_bench.experiments.report_files import rewrite, write_experiment, write_reports
 from sip_bench.reports import wording
-from sip_bench.reports.formats import FORMATS, pieces_of_several
+from sip_bench.reports.formats import FORMATS
 from sip_bench.reports.ranking import Ranking
 from sip_bench.reports.report import Report
 from sip_bench.runs.workspace import Workspace
 from sip_bench.verdicts import differences
 from sip_bench.verdicts.comparison import THRESHOLD
-
-REPORTS = Path("reports")
 
 
 def carry_out(ws: Workspace, planned: ExperimentPlan, *, verbose: bool) -> Experiment:
@@ -79,7 +77,7 @@ def conclude(
     # A confirmation changes the verdict of the run that it confirms, which `promote` follows.
     if run.confirms and run.baseline_id and not (winner := api.runs.find(ws, run.confirms)).try_out:
         confirmed = report_to_write(ws, winner, threshold)
-        write_reports(confirmed)
+        rewrite(ws, winner)
         say(f"Run {winner.id} is now {confirmed.verdict}. {wording.headline(confirmed)}")
         failure = failure or confirmed.gate_failure(gate)
     return _exit_status(report.verdict, failure, unfinished=unfinished)
@@ -97,10 +95,8 @@ def conclude_experiment(
         _print(whole.as_json())
     for report in (*whole.own_runs, *whole.confirmations):
         write_reports(report)
-    stem = REPORTS / f"experiment-{experiment.id}"
-    for name in ("html", "md", "json"):
-        _save(stem.with_suffix(f".{name}"), pieces_of_several(whole, name), whole.leader.run.id)
-    say(f"Wrote {stem}.html, .md and .json, and beside them each run's reports.")
+    page, *_ = write_experiment(whole)
+    say(f"Wrote {page}, .md and .json, and beside them each run's reports.")
     _say_next_steps(ws, whole.leader, resumable=not whole.finished)
     if not whole.finished:
         say(f"It stopped before its end. {whole.job.cause or 'It was cancelled.'}")
@@ -152,23 +148,3 @@ def _exit_status(verdict: Verdict | None, gate_failure: str | None, *, unfinishe
 def _print(pieces: Iterable[str]) -> None:
     sys.stdout.writelines(pieces)
     sys.stdout.flush()
-
-
-def write_reports(report: Report) -> list[Path]:
-    paths = []
-    for kind in (FORMATS["json"], FORMATS["md"]):
-        paths.append(REPORTS / kind.file_name(report))
-        _save(paths[-1], kind.pieces(report), report.run.id)
-    return paths
-
-
-def _save(path: Path, pieces: Iterable[str], run_id: str) -> None:
-    try:
-        path.parent.mkdir(exist_ok=True)
-        with path.open("w", encoding="utf-8") as file:
-            file.writelines(pieces)
-    except OSError as error:
-        raise InputError(
-            f"{path.resolve()} cannot be written: {error.strerror}. "
-            f"The run is stored; `sip-benchmark report --run-id {run_id}` prints its report."
-        ) from None

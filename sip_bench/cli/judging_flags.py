@@ -22,7 +22,7 @@ Threshold = Annotated[
 ]
 Allow = Annotated[
     list[str] | None,
-    text("privacy, cost or length: do not hold a change to that rule. Repeatable."),
+    text("privacy, cost, length or judge: do not hold a change to that rule. Repeatable."),
 ]
 MaxCost = Annotated[float | None, text("Stop, resumable, before spending more dollars than this.")]
 GoalOption = Annotated[

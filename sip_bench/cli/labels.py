@@ -32,7 +32,7 @@ def labels(
 ) -> None:
     """Have people label a sample of answers, which corrects the verdict for the judge's bias."""
     from sip_bench.api.labels import export_sheet, import_sheet
-    from sip_bench.cli.foreground import write_reports
+    from sip_bench.experiments.report_files import write_reports
     from sip_bench.reports import people, wording
     from sip_bench.reports.formats.json import comparison_fields
     from sip_bench.review.sheets import what_was_stored

@@ -54,8 +54,7 @@ def plan_confirmation(
     suite = suites.find(ws.db, run.suite_id)
     cases, unseen = _cases(ws, suite, baseline.run, run)
     sides = plan_sides(ws, suite, [baseline.run], run, cases, unseen=unseen, reuse=reuse)
-    planned = assemble(ws, [replace(s, max_cost=max_cost) for s in sides], sides[-1].run.label)
-    return planned.with_(merge_base=merge_base)
+    return assemble(ws, [replace(s, max_cost=max_cost) for s in sides], merge_base=merge_base)
 
 
 def with_confirmation(ws: Workspace, suite: Suite, planned: ExperimentPlan) -> ExperimentPlan:
@@ -138,10 +137,8 @@ def _units(cases: list[Case], baseline: Run, winner: Run) -> int:
 def _refuse_same_code(baseline: Run, winner: Run) -> None:
     """Running today's code and calling it the baseline would compare a variant with itself."""
     old, new = baseline.variant.agent, winner.variant.agent
-    if winner.variant.record and winner.variant.diff(baseline.variant).keys() - {
-        "target",
-        "record",
-    }:
+    rewritten = winner.variant.diff(baseline.variant).keys() - {"target", "record"}
+    if winner.variant.record and rewritten:
         return  # The gateway makes the difference, so the same code gives both sides.
     if old and new and old.definition == new.definition and baseline.job_id != winner.job_id:
         raise InputError(

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from itertools import groupby
+from functools import lru_cache, partial
 
 from sip_bench.core.records import Experiment, Run, Verdict
 from sip_bench.reports.experiment import ExperimentReport
@@ -18,21 +17,13 @@ _LARGE_SUITE_BYTES = 10_000_000
 
 
 def run_report(ws: Workspace, run: Run, threshold: float = THRESHOLD) -> Report:
-    return _report(ws, run, baseline_of(ws, run, transcripts=False), threshold)
+    return _reporter(ws, threshold)(run)
 
 
 def outcome(
     ws: Workspace, experiment_id: str | None, threshold: float = THRESHOLD
 ) -> ExperimentReport:
-    shared = cache(lambda run_id: load_results(ws.db, runs.find(ws.db, run_id), transcripts=False))
-
-    def report_of(run: Run) -> Report:
-        baseline = (
-            shared(run.baseline_id) if run.baseline_id else baseline_of(ws, run, transcripts=False)
-        )
-        return _report(ws, run, baseline, threshold)
-
-    return outcome_from(ws, experiments.find(ws.db, experiment_id), report_of)
+    return outcome_from(ws, experiments.find(ws.db, experiment_id), _reporter(ws, threshold))
 
 
 def outcome_from(
@@ -57,25 +48,30 @@ def outcome_from(
 
 
 def verdicts(ws: Workspace, listed: Sequence[Run]) -> dict[str, Verdict | None]:
-    """Return each run's verdict by its id. Neighbours that share a baseline load it once."""
-    found = {}
-    for _, alike in groupby(listed, key=lambda run: run.baseline_id or f"none for {run.id}"):
-        neighbours = list(alike)
-        baseline = baseline_of(ws, neighbours[0], transcripts=False)
-        for run in neighbours:
-            own = load_results(ws.db, run, transcripts=False)
-            found[run.id] = Report.of(ws.domain(run), own, baseline).verdict
-    return found
+    report_of = _reporter(ws, THRESHOLD, transcripts=False)
+    return {run.id: report_of(run).verdict for run in listed}
 
 
-def _report(ws: Workspace, run: Run, baseline: Results | None, threshold: float) -> Report:
-    return Report.of(ws.domain(run), load_results(ws.db, run), baseline, threshold)
-
-
-def report_to_write(ws: Workspace, run: Run, threshold: float) -> Report:
+def report_to_write(ws: Workspace, run: Run, threshold: float = THRESHOLD) -> Report:
     """A large run's transcripts are fetched as they are written, and are never held at once."""
     if suites.text_bytes(ws.db, run) < _LARGE_SUITE_BYTES:
         return run_report(ws, run, threshold)
-    own = load_results(ws.db, run, transcripts=False)
-    lean = Report.of(ws.domain(run), own, baseline_of(ws, run, transcripts=False), threshold)
+    lean = _reporter(ws, threshold, transcripts=False)(run)
     return replace(lean, whole=partial(trials.with_transcript, ws.db))
+
+
+def _reporter(
+    ws: Workspace, threshold: float, *, transcripts: bool = True
+) -> Callable[[Run], Report]:
+    """Give a function that loads a run's report. Neighbours that share a baseline load it once."""
+
+    @lru_cache(maxsize=1)
+    def stored(run_id: str) -> Results:
+        return load_results(ws.db, runs.find(ws.db, run_id), transcripts=False)
+
+    def report_of(run: Run) -> Report:
+        baseline = stored(run.baseline_id) if run.baseline_id else baseline_of(ws, run)
+        own = load_results(ws.db, run, transcripts=transcripts)
+        return Report.of(ws.domain(run), own, baseline, threshold)
+
+    return report_of

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -64,9 +65,7 @@ class ExperimentPlan:
     def noting(self, notes: Sequence[str]) -> "ExperimentPlan":
         """Return this plan with notes that are said before it starts, and in its reports."""
         *others, last = self.runs
-        run = last.run.model_copy(update={"notes": [*last.run.notes, *notes]})
-        last = replace(last, run=run, warnings=[*last.warnings, *notes])
-        return replace(self, runs=[*others, last])
+        return replace(self, runs=[*others, last.noting(*notes)])
 
     def with_(self, **changes: object) -> "ExperimentPlan":
         """Return this plan with other fields on its experiment."""
@@ -82,49 +81,46 @@ def plan(
     gate: str | None = None,
     named_code_only: bool = False,
     baseline_suite: Suite | None = None,
+    merge_base: str | None = None,
+    distinct: bool = False,
 ) -> ExperimentPlan:
     """Plan candidates against a variant to run beside them, a file, or else a stored run.
 
     The stored run is the one that their options name, or the suite's baseline. If there is none,
-    the first candidate is the baseline of the others.
+    the first candidate is the baseline of the others. `distinct` leaves out repeated variants.
     """
-    asked = [each if isinstance(each, Asked) else Asked(each) for each in candidates]
+    asked = list(map(_asked, candidates))
     if not 1 <= len(asked) <= MOST_CANDIDATES:
         raise InputError(f"Give from 1 to {MOST_CANDIDATES} candidates, not {len(asked)}.")
     stored = asked[0].options.baseline or suite.baseline_id
     if baseline is None and asked[1:] and not (stored or gate):
         baseline, *asked = asked
+    plan_side = partial(plan_run, named_code_only=named_code_only)
     file = baseline if isinstance(baseline, File) else None
-    first = None
+    plans, beside = [], None
     if isinstance(baseline, RunOptions | Asked):
-        options, place = baseline if isinstance(baseline, Asked) else Asked(baseline)
+        options, place = _asked(baseline)
         with at(place):
-            first = plan_run(
-                ws.at_merge_base,
-                baseline_suite or suite,
-                options,
-                as_baseline=True,
-                named_code_only=named_code_only,
-            )
-    plans = [first] if first else []
+            plans = [
+                plan_side(ws.at_merge_base, baseline_suite or suite, options, as_baseline=True)
+            ]
+        beside = plans[0].run
     for options, place in asked:
         with at(place):
-            plans.append(
-                plan_run(
-                    ws,
-                    suite,
-                    options,
-                    baseline_file=file,
-                    beside=first.run if first else None,
-                    gate=gate,
-                    named_code_only=named_code_only,
-                )
-            )
+            side = plan_side(ws, suite, options, baseline_file=file, beside=beside, gate=gate)
+        if not distinct or all(side.run.variant.diff(each.run.variant) for each in plans):
+            plans.append(side)
+    if not (rivals := len(plans) - bool(beside)):
+        raise InputError(f"{asked[0].place}: None differs from the baseline. Change one.")
     for one, other in combinations(plans, 2):
         refuse_ignored_change(one.run, other.run)
-    several = f"{suite.name}: {count(len(asked), 'candidate')}"
-    planned = assemble(ws, plans, several if asked[1:] else plans[-1].run.label, rivals=len(asked))
-    return planned if first else _with_refreshing(ws, planned)
+    title = f"{suite.name}: {count(rivals, 'candidate')}" if rivals > 1 else None
+    planned = assemble(ws, plans, title, rivals, merge_base)
+    return planned if beside else _with_refreshing(ws, planned)
+
+
+def _asked(side: RunOptions | Asked) -> Asked:
+    return side if isinstance(side, Asked) else Asked(side)
 
 
 def _with_refreshing(ws: Workspace, planned: ExperimentPlan) -> ExperimentPlan:
@@ -171,21 +167,27 @@ def plan_judging_again(
     named_code_only: bool = False,
 ) -> ExperimentPlan:
     planned = plan_rejudging(ws, source, options, metrics=metrics, named_code_only=named_code_only)
-    return assemble(ws, [planned], planned.run.label)
+    return assemble(ws, [planned])
 
 
-def assemble(ws: Workspace, plans: Sequence[Plan], title: str, rivals: int = 1) -> ExperimentPlan:
+def assemble(
+    ws: Workspace,
+    plans: Sequence[Plan],
+    title: str | None = None,
+    rivals: int = 1,
+    merge_base: str | None = None,
+) -> ExperimentPlan:
     """Make one experiment of these runs. The last of them is a candidate."""
-    experiment = Experiment(suite_id=plans[-1].run.suite_id, title=title)
+    last = plans[-1].run
+    experiment = Experiment(
+        suite_id=last.suite_id, title=title or last.label, merge_base=merge_base
+    )
     labels, joined = Counter[str](), []
     for each in plans:
-        run = each.run
+        run = each.run.with_rule(rivals=rivals)
         labels[run.label] += 1
-        own = {
-            "job_id": experiment.job_id,
-            "label": f"{run.label} ({labels[run.label]})" if labels[run.label] > 1 else run.label,
-            "rule": run.rule.model_copy(update={"rivals": rivals}),
-        }
+        label = f"{run.label} ({labels[run.label]})" if labels[run.label] > 1 else run.label
+        own = {"job_id": experiment.job_id, "label": label}
         joined.append(replace(each, run=run.model_copy(update=own)))
     return counted(ws, ExperimentPlan(experiment, joined))
 

@@ -24,7 +24,7 @@ _TONES: dict[Standing, Tone] = {
 def sentence(choice: Choice) -> str:
     best, chosen, hopeful = choice.best, choice.chosen, choice.cheapest(Standing.UNSETTLED)
     if best is None:
-        return "No model has both finished and passed its guards, so there is none to choose."
+        return "Every model is unfinished or blocked, so there is none to choose."
     if chosen is None:
         said = f"{_name(best)} leads, but no model is shown to be as good as each of the others"
         said += f": {_to_settle(hopeful or best)}."

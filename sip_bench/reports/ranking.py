@@ -13,7 +13,7 @@ from sip_bench.reports.case_grid import cases_section
 from sip_bench.reports.formats import comment
 from sip_bench.reports.formats import json as json_format
 from sip_bench.reports.report import Report
-from sip_bench.verdicts.choice import Choice, choose
+from sip_bench.verdicts.choice import Choice, barred_by, choose
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -26,7 +26,7 @@ class Ranking:
     @cached_property
     def choice(self) -> Choice:
         compared = [report.comparison for report in self.reports if report.comparison]
-        barred = {each.candidate.run.id: each.decision.blocked_by for each in compared}
+        barred = barred_by(compared, [report.run.id for report in self.reports])
         return choose([report.results for report in self.reports], barred)
 
     @cached_property

@@ -20,7 +20,7 @@ Ids = Collection[str]
 def hold_against(
     baseline: Results, run: Run, cases: Cases, held_out: Ids, *, insist: bool
 ) -> list[str]:
-    """Gives warnings. What rules a verdict out is only a warning too, unless one is insisted on."""
+    """Return warnings. What rules a verdict out is refused only if one is insisted on."""
     if baseline.run.confirms or (baseline.run.try_out and not run.try_out):
         raise InputError(f"{baseline.name} did not run the suite's usual cases: it is no baseline.")
     try:
@@ -71,7 +71,7 @@ def check_guards(baseline: Results, run: Run) -> None:
 
 
 def answers_to_rescore(baseline: Results | None, run: Run, cases: Cases) -> list[Trial]:
-    """The baseline's trials whose answers stand, but whose scores may not be compared."""
+    """List the baseline's trials whose answers stand, but whose scores may not be compared."""
     if baseline is None or baseline.scores_only:
         return []
     theirs = {metric.name: metric.judge for metric in baseline.run.metrics}
@@ -97,10 +97,8 @@ def answers_to_rescore(baseline: Results | None, run: Run, cases: Cases) -> list
 def require(
     baseline: Results | None, run: Run, cases: Cases, gate: str | None, held_out: Ids
 ) -> None:
-    """For a gate or, with none, for stopping early."""
+    """Refuse a gate or, with none, an early stop that could get no verdict."""
     flag = option("gate" if gate else "stop_early")
-    if run.try_out:
-        raise InputError(f"{flag} needs the whole suite, and a try-out runs a part of it.")
     if baseline is None:
         raise InputError(
             f"{flag} needs a baseline to compare with, and there is none. "
@@ -119,10 +117,6 @@ def require(
 
 def require_beside(baseline: Run, run: Run, cases: Cases, gate: str | None) -> None:
     """Ask the same of a baseline that has no answers yet, because it runs at the same time."""
-    if gate and run.try_out:
-        raise InputError(
-            f"{option('gate')} needs the whole suite, and a try-out runs a part of it."
-        )
     if baseline.variant.user != run.variant.user:
         raise InputError(
             "The simulated user is part of the test, so every variant needs the baseline's."

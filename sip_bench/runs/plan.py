@@ -5,17 +5,7 @@ from dataclasses import dataclass, replace
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.options import option
-from sip_bench.core.records import (
-    Case,
-    DecisionRule,
-    Metric,
-    Role,
-    Run,
-    Safeguards,
-    Suite,
-    Trial,
-    Waiver,
-)
+from sip_bench.core.records import Case, Metric, Role, Run, Safeguards, Suite, Trial, Waiver
 from sip_bench.core.records.targets import COLUMN_PREFIX
 from sip_bench.core.text import count, fingerprint
 from sip_bench.llm.client import DEFAULT_CONCURRENCY
@@ -68,6 +58,10 @@ class Plan:
     max_cost: float | None = None
     """The cap of the job that it is submitted in."""
 
+    def noting(self, *notes: str) -> "Plan":
+        """Return this plan with notes that are said before the run, and in its reports."""
+        return replace(self, run=self.run.noting(*notes), warnings=[*self.warnings, *notes])
+
 
 def plan_run(
     ws: Workspace,
@@ -110,6 +104,9 @@ def plan_run(
     held_out = suites.held_out_ids(ws.db, suite)
     insist = bool(gate or options.stop_early or options.baseline or baseline_file)
     warnings = hold_against(baseline, run, cases, held_out, insist=insist) if baseline else []
+    if run.try_out and (gate or (options.stop_early and not beside)):
+        flag = option("gate" if gate else "stop_early")
+        raise InputError(f"{flag} needs the whole suite, and a try-out runs a part of it.")
     if beside:
         require_beside(beside, run, cases, gate)
     elif gate or options.stop_early:
@@ -145,9 +142,8 @@ def _frozen_run(
     domain, before = ws.domain(suite), baseline.variant if baseline else None
     # A pull request's variant is written in full, so a line that it deletes must not come back.
     inherited = None if ws.settings.merge_base else before
-    if (
-        inherited and baseline and baseline.id != suite.baseline_id
-    ):  # Its prompts outrank the suite's.
+    if inherited and baseline and baseline.id != suite.baseline_id:
+        # Its prompts outrank the suite's.
         suite = suite.model_copy(update={"prompts": suite.prompts | inherited.prompts})
     variant = freeze_variant(ws, domain, options, inherited, from_file=from_file, suite=suite)
     metrics = choose_metrics(ws, suite, options, baseline, kept, cases)
@@ -172,7 +168,7 @@ def _frozen_run(
         notes=notes + (unasked_changes(variant, options, inherited) if inherited else []),
         commit=git_commit(ws.settings),
     )
-    return run.model_copy(update={"rule": options.rule(DecisionRule(), removed(baseline, run))})
+    return run.model_copy(update={"rule": options.rule(run.rule, removed(baseline, run))})
 
 
 def removed(baseline: Run | None, run: Run) -> list[str]:
@@ -188,8 +184,7 @@ def removing(kept: Safeguards, plan: Plan) -> Plan:
     if not (names := safeguards.removed_by(kept, plan.run)):
         return plan
     note = f"This run removes from its suite's guards and musts: {', '.join(names)}."
-    run = plan.run.model_copy(update={"notes": [*plan.run.notes, note]})
-    return replace(plan, run=run, warnings=[*plan.warnings, note], removed=names)
+    return replace(plan.noting(note), removed=names)
 
 
 def usual_cases(ws: Workspace, suite: Suite) -> list[Case]:
@@ -240,15 +235,12 @@ def settled_plan(
 ) -> Plan:
     to_rescore = answers_to_rescore(baseline, run, cases)
     expected = estimate_run(ws, run, cases, to_rescore, max_cost)
-    notes = list(dict.fromkeys(run.notes + expected.warnings))
+    run = run.noting(*expected.warnings)
     if to_rescore:
         answers = count(len(to_rescore), "answer")
-        warnings = [
-            *warnings,
-            f"To score both sides alike, {answers} of the baseline will be judged again.",
-        ]
+        again = f"To score both sides alike, {answers} of the baseline will be judged again."
+        warnings = [*warnings, again]
     settled = {
-        "notes": notes,
         "rescored_id": baseline.run.id if baseline and to_rescore else None,
         "environment_hash": environment_hash(ws, run),
     }
@@ -258,7 +250,7 @@ def settled_plan(
         run=run.model_copy(update=settled),
         case_ids=order,
         estimate=expected,
-        warnings=[*warnings, *notes],
+        warnings=[*warnings, *run.notes],
         baseline_file=file,
         to_rescore=to_rescore,
         max_cost=max_cost,

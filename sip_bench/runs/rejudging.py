@@ -5,9 +5,7 @@ from sip_bench.core.records import Metric, Run, Status
 from sip_bench.core.records.runs import judged_by
 from sip_bench.runs import safeguards
 from sip_bench.runs.baselines import check_guards, hold_against
-from sip_bench.runs.environment import (
-    refuse_unnamed_code,
-)
+from sip_bench.runs.environment import refuse_unnamed_code
 from sip_bench.runs.guards import choose_allowances
 from sip_bench.runs.metrics import frozen
 from sip_bench.runs.options import RunOptions
@@ -37,7 +35,7 @@ def plan_rejudging(
     metrics: list[Metric] | None = None,
     named_code_only: bool = False,
 ) -> Plan:
-    """A new run with the answers of `source`, held to the truth of the suite's latest version.
+    """Plan a run with the answers of `source`, held to the truth of the suite's latest version.
 
     Of the options, those about judging count.
     """
@@ -87,11 +85,9 @@ def plan_rejudging(
     baseline_id = baseline.run.id if baseline and not kept else None
     run = run.model_copy(update={"baseline_id": baseline_id, "rule": rule})
     held_out = suites.held_out_ids(ws.db, suite)
-    warnings = (
-        hold_against(baseline, run, cases, held_out, insist=False)
-        if known_run(baseline) and baseline
-        else []
-    )
+    warnings = []
+    if baseline and not baseline.scores_only:
+        warnings = hold_against(baseline, run, cases, held_out, insist=False)
     if baseline:
         check_guards(baseline, run)
     file = File(*kept) if kept else None

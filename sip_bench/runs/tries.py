@@ -70,20 +70,15 @@ def held_against(ws: Workspace, run: Run, baseline: Run) -> Run:
         for each in earlier_tries(ws, baseline, texts)
         if each.created_at < run.created_at and each.experiment_id != run.experiment_id
     ]
-    attempt = max(run.rule.attempt, next_attempt(earlier))
-    return run.model_copy(update={"rule": run.rule.model_copy(update={"attempt": attempt})})
+    return run.with_rule(attempt=max(run.rule.attempt, next_attempt(earlier)))
 
 
 def as_next_try(ws: Workspace, run: Run, earlier: Sequence[Try]) -> Run:
     """A variant that was picked from among many is still one of them when it is tried alone."""
-    rivals = run.rule.rivals
-    for each in earlier:
-        if each.rule.rivals > rivals and not runs.find(ws.db, each.run_id).variant.diff(
-            run.variant
-        ):
-            rivals = each.rule.rivals
-    rule = run.rule.model_copy(update={"attempt": next_attempt(earlier), "rivals": rivals})
-    return run.model_copy(update={"rule": rule})
+    among_more = (each for each in earlier if each.rule.rivals > run.rule.rivals)
+    same = (t for t in among_more if not runs.find(ws.db, t.run_id).variant.diff(run.variant))
+    rivals = max((each.rule.rivals for each in same), default=run.rule.rivals)
+    return run.with_rule(attempt=next_attempt(earlier), rivals=rivals)
 
 
 def settle(ws: Workspace, experiment_id: str) -> None:
@@ -102,7 +97,7 @@ def settle(ws: Workspace, experiment_id: str) -> None:
             same_question = (earlier.goal, earlier.margin) == (run.rule.goal, run.rule.margin)
             level = earlier.model_dump(include={"attempt", "rivals"})
             level["step"] = earlier.step if same_question else 1
-        experiments.set_rule(ws.db, run.id, run.rule.model_copy(update=level))
+        experiments.set_rule(ws.db, run.id, run.with_rule(**level).rule)
 
 
 def _holm_steps(ws: Workspace, candidates: list[Run]) -> list[int]:

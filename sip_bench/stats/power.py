@@ -14,6 +14,7 @@ FEWEST_UNITS = 6
 _FEWEST_FOR_DISASTERS = 42
 """Fewer units count as so many, which keeps the rate of unseen disasters to one in 15."""
 _MOST_UNITS = 10**7
+_CHANCE_TO_SETTLE = 0.75
 TYPICAL_SPREAD = math.sqrt(2)
 """The SD of per-case differences when each run's 1-10 scores carry a point of noise."""
 
@@ -61,7 +62,7 @@ def hidden_loss(difference: Difference, units: float, chances: int = 1) -> float
 def units_needed(
     difference: Difference, *, margin: float, goal: Goal, alpha: float, attempt: int, rivals: int
 ) -> int | None:
-    """Give the number of units, in all, that would end in a verdict at least four times in five.
+    """Give the number of units, in all, that would end in a verdict at least three times in four.
 
     The change seen is itself uncertain. So the number must do on average over the true changes
     that fit it, and for the hardest of them: none at all, and half of the margin either way.
@@ -95,7 +96,7 @@ def units_needed(
     fewest = fewest_units(alpha_to_deploy)
     units = max(fewest, seen + 1, _units_to_pass_the_exact_bounds(difference, room, fewest))
     while units < _MOST_UNITS:
-        if all(chance_of_verdict(units, *truth) >= POWER for truth in truths):
+        if all(chance_of_verdict(units, *truth) >= _CHANCE_TO_SETTLE for truth in truths):
             return math.ceil(units)
         units = max(units + 1, units * 1.05)
     return None

@@ -1,9 +1,10 @@
 """Among several models: the cheapest that is shown to be no worse than the best."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import chain
 from statistics import quantiles
 
 from sip_bench.core.records import Outcome
@@ -14,6 +15,7 @@ from sip_bench.stats.paired import Difference, measure
 from sip_bench.stats.power import ALPHA
 from sip_bench.stats.summary import wilson_interval
 from sip_bench.verdicts.comparison import Comparison, compare
+from sip_bench.verdicts.deciding import gather
 from sip_bench.verdicts.pairing import clusters_of
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.rules.judging import LENGTH
@@ -21,6 +23,8 @@ from sip_bench.verdicts.rules.luck import TRY_OUT
 from sip_bench.verdicts.scorecard import passes
 from sip_bench.verdicts.steps import Step
 from sip_bench.verdicts.summary import Summary
+
+LOSS = "its loss to the baseline"
 
 
 class Standing(StrEnum):
@@ -89,8 +93,19 @@ def figures_only(runs: Sequence[Results]) -> Choice:
     return _field(runs, {})
 
 
+def barred_by(verdicts: Iterable[Comparison], field: Collection[str]) -> dict[str, Sequence[str]]:
+    """Say, by run, what rules it out against its own baseline."""
+
+    def causes(own: Comparison) -> Sequence[str]:
+        # A loss to another of the field is weighed later, since that one may be blocked itself.
+        lost = own.decision.verdict is Verdict.REJECT and own.baseline.run.id not in field
+        return own.decision.blocked_by or ([LOSS] if lost else [])
+
+    return {own.candidate.run.id: causes(own) for own in verdicts}
+
+
 def choose(runs: Sequence[Results], barred: Mapping[str, Sequence[str]]) -> Choice:
-    """`barred` has, by run, the guards and musts that block it against its own baseline.
+    """Rank the runs, and block those that are barred.
 
     The highest score may be luck, so a model has to be no worse than each of the others (Hsu,
     1984). Any but the true best could pass by chance, so they share that chance equally.
@@ -137,17 +152,15 @@ def _best(contenders: Sequence[Contender]) -> Contender | None:
 
 def _musts_kept_by_others(one: Contender, field: Sequence[Contender], tests: _Tests) -> list[str]:
     """Name the musts that it breaks while another keeps them, whichever of the two ran first."""
-    names: list[str] = []
-    for other in field:
-        if other is one or other.results.broken:
-            continue
+    names: set[str] = set()
+    for other in (each for each in field if each is not one and not each.results.broken):
         if broken := _broken_musts(tests.no_worse(one, other)):
-            names += broken - _broken_musts(tests.no_worse(other, one))
-    return sorted(set(names))
+            names |= broken - _broken_musts(tests.no_worse(other, one))
+    return sorted(names)
 
 
 def _broken_musts(comparison: Comparison) -> set[str]:
-    return {name for names in comparison.broken_musts.values() for name in names}
+    return {objection.name for objection in comparison.objections if objection.cases}
 
 
 def _ranked(
@@ -155,23 +168,23 @@ def _ranked(
 ) -> Contender:
     if one.blocked_by:
         return one
-    against_best = None if one is best else tests.no_worse(one, best)
-    if against_best and against_best.on_goal.verdict is Verdict.REJECT:
+    # The best comes first, since the field is in order of score.
+    against = [
+        tests.no_worse(one, each) for each in field if each is not one and not each.blocked_by
+    ]
+    # A pair has a verdict of its own, which may ask more than to be no worse.
+    behind = [test for test in against if (test.on_goal.delta or 0) < 0]
+    as_asked = (gather(test.pairing, one.results.rule) for test in behind)
+    if any(test.on_goal.verdict is Verdict.REJECT for test in chain(behind, as_asked)):
         return replace(one, standing=Standing.WORSE)
-    if against_best and (blocks := against_best.decision.blocked_by):
+    if one is not best and (blocks := against[0].decision.blocked_by):
         return replace(one, standing=Standing.BLOCKED, blocked_by=blocks)
-    # The pair has a verdict of its own, which may ask more than to be no worse.
-    if against_best and compare(best.results, one.results).on_goal.verdict is Verdict.REJECT:
-        return replace(one, standing=Standing.WORSE)
-    if against_best and against_best.decision.verdict is not Verdict.DEPLOY:
-        return replace(one, standing=Standing.UNSETTLED, next_step=against_best.next_step)
-    for other in field:
-        if other not in (one, best) and not other.blocked_by:
-            test = tests.no_worse(one, other)
-            doubted = {LENGTH, TRY_OUT} & set(test.decision.held_by)
-            unlike = test.decision.verdict is Verdict.INCOMPLETE
-            if doubted or unlike or test.on_goal.verdict is not Verdict.DEPLOY:
-                return replace(one, standing=Standing.UNSETTLED, next_step=test.next_step)
+    for test in against:
+        wins = test.decision if test.baseline.run.id == best.results.run.id else test.on_goal
+        doubted = {LENGTH, TRY_OUT} & set(test.decision.held_by)
+        unlike = test.decision.verdict is Verdict.INCOMPLETE
+        if doubted or unlike or wins.verdict is not Verdict.DEPLOY:
+            return replace(one, standing=Standing.UNSETTLED, next_step=test.next_step)
     if musts := _musts_kept_by_others(one, field, tests):
         return replace(one, standing=Standing.BLOCKED, blocked_by=musts)
     return replace(one, standing=Standing.NO_WORSE)

@@ -8,12 +8,11 @@ from sip_bench.core.records import DecisionRule, Goal, Verdict
 from sip_bench.stats import stopping
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.goal import decide_goal
-from sip_bench.stats.guards import harmed
 from sip_bench.verdicts.confirmed import with_confirmation
 from sip_bench.verdicts.corrected import correct
 from sip_bench.verdicts.evidence import Evidence, Objection
 from sip_bench.verdicts.pairing import Pairing
-from sip_bench.verdicts.scorecard import safeguards
+from sip_bench.verdicts.scorecard import harms, safeguards
 
 
 def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
@@ -42,9 +41,12 @@ def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
         on_goal = replace(on_goal, verdict=Verdict.INCOMPLETE, lost_in_worst_case=False, held_by=[])
     elif not difference.incomplete:
         corrected = correct(pairing, rule, by_judge, share_after_looks(pairing))
-    own = pairing.within(case for case in pairing.after if not candidate.cases[case].model_written)
-    some_written = 0 < len(own.after) < len(pairing.after)
-    sides = pairing.before, pairing.counted
+    # Labels of a person's own choice may show a harm, but may not lift one.
+    views = dict.fromkeys([pairing.by_judge, pairing])
+    own = [case for case in pairing.after if not candidate.cases[case].model_written]
+    on_own_cases = []
+    if 0 < len(own) < len(pairing.after):
+        on_own_cases = [decided(view.within(own).difference) for view in views]
     return Evidence(
         pairing=pairing,
         rule=rule,
@@ -53,8 +55,8 @@ def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
         corrected=corrected,
         judge_is_blind=blind and not corrected,
         safeguards=safeguards(pairing, rule.margin),
-        harms=harmed(*sides, baseline.scale, pairing.categories, pairing.clusters, margin),
-        without_model_written=decided(own.difference) if some_written else None,
+        harms={n: h for view in views for n, h in harms(view, view.counted, margin).items()},
+        without_model_written=min(on_own_cases, key=lambda each: each.delta or 0, default=None),
     )
 
 

@@ -37,7 +37,7 @@ def amount(name: str, value: float | None) -> str:
 
 
 def safeguards(pairing: Pairing, margin: float) -> dict[str, Line]:
-    """The candidate's musts and guards, and failures. `margin` is a share of a scale."""
+    """Test the candidate's musts and guards, and failures. `margin` is a share of a scale."""
     baseline, candidate, clusters = pairing.baseline, pairing.candidate, pairing.clusters
     run, cases = candidate.run, _compared(pairing)
     guarded = [metric for metric in run.metrics if metric.role is Role.GUARD]
@@ -63,6 +63,12 @@ def safeguards(pairing: Pairing, margin: float) -> dict[str, Line]:
     return lines | {FAILURES: Line(Role.GUARD, found)}
 
 
+def harms(pairing: Pairing, after: Scores, margin: float) -> dict[str, Finding]:
+    """Give the categories that these scores of the candidate harm. `margin` is in points."""
+    scale, clusters = pairing.baseline.scale, pairing.clusters
+    return guards.harmed(pairing.before, after, scale, pairing.categories, clusters, margin)
+
+
 def within_margin(pairing: Pairing, lines: Mapping[str, Line], margin: float) -> list[str]:
     """Name the guards whose loss, if any, is no more than their margin or allowance."""
     spans = {m.name: m.judge.scale[1] - m.judge.scale[0] for m in pairing.candidate.run.metrics}
@@ -78,7 +84,7 @@ def within_margin(pairing: Pairing, lines: Mapping[str, Line], margin: float) ->
 
 
 def unguarded(pairing: Pairing, guarded: Collection[str]) -> dict[str, Line]:
-    """What else both runs measured. It is shown, and decides nothing."""
+    """Test what else both runs measured. It is shown, and decides nothing."""
     baseline, candidate, cases = pairing.baseline, pairing.candidate, _compared(pairing)
     named = [n for n in candidate.roles if n in baseline.roles and n not in (GOAL, FAILURES)]
     measured = {name: (_given(baseline, name), _given(candidate, name)) for name in named}
@@ -130,7 +136,7 @@ def _must(pairing: Pairing, metric: Metric, cases: list[str]) -> Finding:
 
 
 def fitted(pairing: Pairing, metric: Metric) -> Metric:
-    """The must on one scale for both sides."""
+    """Put a must on one scale for both sides."""
     before, after = (side.values(metric.name) for side in (pairing.baseline, pairing.candidate))
     return metric.fitted(pairing.candidate.run.pass_mark, before, after)
 
@@ -157,7 +163,7 @@ def passes(
 def _guard(
     pairing: Pairing, metric: Metric, cases: list[str], among: int, margin: float
 ) -> Finding:
-    """Of the answers alone: a failed trial counts under failures."""
+    """Test a guard on the answers alone, since a failed trial counts under failures."""
     answered = _answered(pairing, cases)
     before, after = (_given(side, metric.name) for side in (pairing.baseline, pairing.candidate))
     scored = [case for case in answered if before[case] is not None]
@@ -189,8 +195,8 @@ def _unpaired(pairing: Pairing) -> list[str]:
 
 
 def _compared(pairing: Pairing) -> list[str]:
-    alike = (None, Mismatch.UNKNOWN_JUDGE)
-    return [case for case in pairing.after if pairing.mismatches.get(case) in alike]
+    changed = left_out(pairing.mismatches)
+    return [case for case in pairing.after if case not in changed]
 
 
 def _answered(pairing: Pairing, cases: list[str]) -> list[str]:

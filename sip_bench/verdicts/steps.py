@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sip_bench.core.money import dollars, total_cost
@@ -50,8 +50,8 @@ def add_cases(pairing: Pairing, decision: Decision, text: str | None = None) -> 
         more = decision.units_needed - decision.units
         cases = math.ceil(more * decision.paired / decision.units)
         text = f"about {count(more, f'more {decision.unit}')} would settle it"
-    commands = _adding_cases(candidate)
-    if commands and (cases or 0) >= 2 * decision.paired:  # So many can settle it by themselves.
+    commands = [_adding_cases(candidate, cases)]
+    if (cases or 0) >= 2 * decision.paired:  # So many can settle it by themselves.
         commands.append(f"confirm --run-id {candidate.run.id}")
     cost = cases and _cost(cases, pairing.baseline, candidate)
     text = text or "add cases before you decide"
@@ -76,7 +76,7 @@ def confirm_on_unseen_cases(pairing: Pairing, decision: Decision) -> Step:
         Action.CONFIRM,
         f"add about {count(cases, 'case')} that no try has seen, and confirm it on them",
         candidate,
-        [*_adding_cases(candidate), f"confirm --run-id {candidate.run.id}"],
+        [_adding_cases(candidate, cases), f"confirm --run-id {candidate.run.id}"],
         cost_usd=_cost(cases, pairing.baseline, candidate),
         cases=cases,
     )
@@ -114,12 +114,14 @@ def run_again(pairing: Pairing, side: Results, text: str, flags: str = "--reuse"
     """A run against this side inherits its variant. Judging again then pairs it with the other."""
     baseline, candidate = pairing.baseline, pairing.candidate
     name, commands = f"again-{side.run.id}", []
-    # A file is in no database, a try-out is no baseline, and an agent's old code may be gone.
+    # A try-out is no baseline, and an agent's old code may be gone.
     gone = side is baseline and side.run.variant.agent
-    if baseline.suite.id == candidate.suite.id and not (side.run.partial or gone):
+    stored = baseline.suite.id == candidate.suite.id
+    if (stored or side is baseline) and not (side.run.partial or gone):
         new, old = (candidate.run.id, name) if side is baseline else (name, baseline.run.id)
+        source = side.run.id if stored else "BASELINE_FILE"
         commands = [
-            f"run --suite {side.suite.id} --baseline {side.run.id} --label {name} {flags}".strip(),
+            f"run --suite {candidate.suite.id} --baseline {source} --label {name} {flags}".strip(),
             f"rejudge --run-id {new} --baseline {old}",
         ]
     cases = candidate.suite.case_count - len(candidate.held_out)
@@ -131,11 +133,15 @@ def resume_confirmation(run_id: str) -> Step:
     return Step(action=Action.RESUME, text="resume that run", run_id=run_id, command=command)
 
 
-def _adding_cases(results: Results) -> list[str]:
-    """Only a suite of case files grows by one command that is the same for all."""
-    if results.suite.kind != "cases":
-        return []
-    return [f"setup --name {shlex.quote(results.suite.name)} --cases FILE_WITH_MORE_CASES"]
+def _adding_cases(results: Results, cases: int | None) -> str:
+    """A suite of channels grows by taking more videos from each."""
+    suite = results.suite
+    source = "--cases FILE_WITH_MORE_CASES"
+    if suite.kind != "cases":
+        per_tier = suite.recipe.get("cases_per_tier", 1)
+        growth = 1 + (cases or suite.case_count) / suite.case_count
+        source = f"--channels SAME_CHANNELS --cases-per-tier {math.ceil(per_tier * growth)}"
+    return f"setup --name {shlex.quote(suite.name)} {source}"
 
 
 def _step(
@@ -147,16 +153,9 @@ def _step(
     cost_usd: float | None,
     cases: int | None = None,
 ) -> Step:
-    if results.scores_only:
-        return Step(action=action, text=text, cost_usd=cost_usd, cases=cases)
-    return Step(
-        action=action,
-        text=text,
-        run_id=results.run.id,
-        command=" && ".join(f"sip-benchmark {command}" for command in commands) or None,
-        cost_usd=cost_usd,
-        cases=cases,
-    )
+    step = Step(action=action, text=text, cost_usd=cost_usd, cases=cases)
+    command = " && ".join(f"sip-benchmark {each}" for each in commands) or None
+    return step if results.scores_only else replace(step, run_id=results.run.id, command=command)
 
 
 def _cost(cases: int, *sides: Results) -> float | None:

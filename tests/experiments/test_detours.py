@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 from sip_bench import api, evaluate
+from sip_bench.experiments.confirming import plan_confirmation
 from sip_bench.reports.grid import Grid
-from tests.sums import add_sums, by_skill, sum_in, write_sums
+from tests.fakes.models import text_of
+from tests.sums import add_sums, by_skill, sum_in, wait_until, write_sums
 from tests.workspaces import workspace
 
 CARD = "4539 1488 0343 6467"
@@ -80,6 +82,21 @@ def test_comparing_files_or_ids_excuses_what_a_cases_input_holds(db, cli):
         Path(name).write_text(result.report("json"))
     for sides in (agents, [result.run_id for result in results]):
         assert cli("compare", *sides, "--json").json["verdict"] == "DEPLOY"
+
+
+def test_a_file_of_scores_gives_no_win_where_its_judge_may_be_another(run):
+    Path("old.csv").write_text("id,score\n" + "".join(f"c{n},0\n" for n in range(12)))
+    assert run(10, "--baseline", "old.csv")["comparison"]["held_by"] == ["unknown judge"]
+    assert run(10, "--baseline", "old.csv", "--allow", "judge")["verdict"] == "DEPLOY"
+
+
+def test_a_confirmation_in_the_background_rewrites_the_files(run, db, models):
+    run(1)
+    winner, ws = run(10), workspace(db)
+    planned = plan_confirmation(ws, api.runs.find(ws, winner["run_id"]))
+    models.answer = lambda body: CARD if "gets-10" in text_of(body) else by_skill(body)
+    api.experiments.start(ws, planned)
+    wait_until(lambda: '"REJECT"' in Path(file_of(winner)).read_text())
 
 
 def test_candidates_that_differ_only_in_an_ignored_setting_are_refused(project, cli, monkeypatch):

@@ -9,6 +9,7 @@ import pytest
 import sip_bench
 from sip_bench.core.text import fingerprint
 from sip_bench.store import jobs, runs
+from tests.fakes.channels import decided, write
 from tests.fakes.models import text_of
 from tests.sums import by_skill, launch, priced, sum_in, wait_until, write_sums
 
@@ -187,13 +188,13 @@ def test_more_candidates_than_run_at_once_all_end(project, cli):
         ("[{ seed = 1 }, { prompt = 'no.txt' }]", "", ["number 2", "no.txt"]),
         ("[{ temperature = [0, 9] }]", "", ["number 1", "from 0 to 2"]),
         ("[{ model = 'anthropic:a' }]", "", ["number 1", "ANTHROPIC_API_KEY"]),
-        ("[{ model = 'gpt-6-lunna' }]", "", ["number 1", 'mean "gpt-6-luna"']),
+        ("[{ model = 'gpt-6-lunna' }]", "", ["experiments.sums", 'mean "gpt-6-luna"']),
         ("[{ judge = 'exact' }]", "", ["Write it on the experiment"]),
         ("[{ seed = [] }]", "", ["is empty"]),
         (f"[{{ seed = {list(range(17))}, temperature = [0, 1] }}]", "", ["more than 32"]),
         ("[{ temperature = 0.7 }]", "", ["None differs"]),
         ("[]", "", ["has no candidates", "--against"]),
-        ("[{ seed = 1 }]", "allow = ['all']", ["privacy, cost or length"]),
+        ("[{ seed = 1 }]", "allow = ['all']", ["privacy, cost, length, judge"]),
         ("[{ seed = 1 }]", "channels = ['@a']", ["one of cases, logs and channels"]),
     ],
 )
@@ -203,6 +204,18 @@ def test_a_mistake_is_refused_with_its_place(project, db, models, cli, candidate
     done = cli("eval")
     assert (done.status, models.chats, runs.newest_first(db)) == (2, [], [])
     assert all(words in done.err for words in said), done.err
+
+
+def test_channels_are_a_source_of_cases(db, models, cli):
+    write(decided(60), "channel.csv")
+    lines = ['channels = "channel.csv"', 'baseline = { target = "chance" }']
+    lines += ['candidates = [{ target = "title-baseline" }]']
+    Path("sip-benchmark.toml").write_text("\n".join(["[experiments.ideas]", *lines]))
+    done = cli("eval", "--json")
+    [candidate] = done.json["candidates"]
+    assert (done.status, candidate["counts"]["scored"]) == (0, 10)
+    assert "--cases-per-tier" in candidate["comparison"]["next_step"]["command"]
+    assert "Up to 20 calls" in done.err  # They are all the judge's.
 
 
 def test_python_does_what_the_command_does(project):

@@ -13,7 +13,7 @@ from sip_bench.core.records.targets import parse_target
 from sip_bench.reports import wording
 from sip_bench.reports.report import Report
 from sip_bench.suites.domain import Domain
-from sip_bench.verdicts.choice import choose
+from sip_bench.verdicts.choice import barred_by, choose
 from sip_bench.verdicts.comparison import compare
 from tests.benchmarks.defaults import longer_answers_ship
 from tests.benchmarks.simulated_runs import run_of
@@ -205,6 +205,18 @@ def test_a_model_whose_verdict_is_reject_is_not_said_to_be_as_good():
     best, cheaper = priced(side(HIGH), 2), priced(side([s - 0.3 for s in HIGH[:-1]] + [4]), 1)
     assert compare(best, cheaper).decision.verdict == "REJECT"
     assert choose([best, cheaper], {}).contenders[1].standing == "worse than the best"
+
+
+def test_a_model_that_lost_to_the_stored_baseline_is_not_chosen():
+    field = [side(LOW), side(SLIGHT)]
+    verdicts = [compare(side(HIGH), each) for each in field]
+    assert choose(field, barred_by(verdicts, [each.run.id for each in field])).chosen is None
+
+
+@pytest.mark.parametrize(("length", "held"), [(100, ["unknown judge"]), (99, [])])
+def test_files_whose_same_answers_gained_had_other_judges(length, held):
+    sides = side(LOW, lengths=[100] * 30), side(HIGH, lengths=[length] * 30)
+    assert outcome(*(replace(each, scores_only=True) for each in sides))[1] == held
 
 
 def test_copies_are_one_cluster():

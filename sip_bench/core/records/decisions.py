@@ -45,15 +45,14 @@ class Waiver(StrEnum):
     PRIVACY = "privacy"
     COST = "cost"
     LENGTH = "length"
+    JUDGE = "judge"
 
     @classmethod
     def named(cls, name: str) -> "Waiver":
         try:
             return cls(name)
         except ValueError:
-            raise InputError(
-                f"Only privacy, cost or length can be allowed, not {name!r}."
-            ) from None
+            raise InputError(f"Allow one of {', '.join(cls)}, not {name!r}.") from None
 
 
 class DecisionRule(Record):

@@ -39,6 +39,7 @@ RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     tool_calls.unseen_calls,
     settings.unapplied_settings,
     luck.try_out,
+    alike.unknown_judge,
     safeguards.suspect_guards,
     people.unsettled_by_labels,
     people.doubted_judge,

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
-from sip_bench.core.records import FunctionJudge, Role, Verdict
+from sip_bench.core.options import option
+from sip_bench.core.records import FunctionJudge, Role, Verdict, Waiver
 from sip_bench.core.records.runs import MIXED
+from sip_bench.stats.decision import decide
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
+from sip_bench.verdicts.pairing import Pairing
 from sip_bench.verdicts.results import Results
+from sip_bench.verdicts.steps import Action, Step
 
 SERVED_MODEL, FUNCTION_JUDGE, MIXED_CODE = "served model", "function judge", "mixed code"
+UNKNOWN_JUDGE = "unknown judge"
 
 
 def other_snapshot(evidence: Evidence) -> Iterator[Objection]:
@@ -32,6 +37,31 @@ def function_judge(evidence: Evidence) -> Iterator[Objection]:
         reason = "a function judged the two at different times, and may have changed in between"
         step = steps.rejudge(evidence.pairing)
         yield Objection(FUNCTION_JUDGE, Verdict.INCOMPLETE, reason, step)
+
+
+def unknown_judge(evidence: Evidence) -> Iterator[Objection]:
+    """Two files of scores are taken to share a judge, unless they give cause to doubt it."""
+    pairing, sides = evidence.pairing, (evidence.baseline, evidence.candidate)
+    if not (evidence.wins and any(side.scores_only for side in sides)):
+        return
+    if len({side.run.judge.name for side in sides}) > 1:
+        reason = "only one side names its judge, and another judge moves scores by itself"
+    elif _same_answers_gained(pairing):
+        reason = "the very same answers got higher scores, so the judge has changed"
+    else:
+        return
+    text = f"score both sides with one judge or, if one did, give {option('allow', 'judge')}"
+    step = Step(action=Action.REJUDGE, text=text)
+    yield Objection(UNKNOWN_JUDGE, Verdict.INCONCLUSIVE, reason, step, waiver=Waiver.JUDGE)
+
+
+def _same_answers_gained(pairing: Pairing) -> bool:
+    def answers(side: Results, case: str) -> list[object]:
+        return [trial.output for trial in side.by_case[case]]
+
+    old = {case: answers(pairing.baseline, case) for case in pairing.after}
+    same = [c for c in old if None not in old[c] and old[c] == answers(pairing.candidate, c)]
+    return bool(same) and decide(pairing.within(same).difference).verdict is Verdict.DEPLOY
 
 
 def mixed_code(evidence: Evidence) -> Iterator[Objection]:

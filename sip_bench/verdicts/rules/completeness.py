@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from sip_bench.core.records import Outcome, Verdict
 from sip_bench.core.text import count
-from sip_bench.stats.guards import harmed
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
+from sip_bench.verdicts.scorecard import harms
 from sip_bench.verdicts.steps import Action, Step
 
 UNFINISHED, UNSCORED, BASELINE = "unfinished", "unscored cases", "broken baseline"
@@ -46,15 +46,9 @@ def broken_baseline(evidence: Evidence) -> Iterator[Objection]:
 
 
 def unscored_may_be_worst(evidence: Evidence) -> Iterator[Objection]:
-    if evidence.on_goal.lost_in_worst_case or (evidence.wins and _harms_at_worst(evidence)):
+    pairing, goal = evidence.pairing, evidence.on_goal
+    may_hide_harm = evidence.wins and pairing.at_worst != pairing.counted
+    if goal.lost_in_worst_case or (may_hide_harm and harms(pairing, pairing.at_worst, goal.margin)):
         reason = "the win would not hold if what the candidate left unscored had the lowest score"
         step = steps.resume(evidence.candidate, "resume the run to score that")
         yield Objection(UNSCORED, Verdict.INCOMPLETE, reason, step)
-
-
-def _harms_at_worst(evidence: Evidence) -> bool:
-    pairing, margin = evidence.pairing, evidence.on_goal.margin
-    if (worst := pairing.at_worst) == pairing.counted:
-        return False
-    scale = pairing.baseline.scale
-    return bool(harmed(pairing.before, worst, scale, pairing.categories, pairing.clusters, margin))

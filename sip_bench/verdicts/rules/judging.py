@@ -31,7 +31,7 @@ def longer_answers(evidence: Evidence) -> Iterator[Objection]:
     if not (fits := length.doubting_fits(gains, ratios, evidence.clusters, evidence.on_goal, span)):
         return
     reason = "its answers are longer, which model judges favour, and "
-    if fit := fits[0]:
+    if (fit := fits[0]) and max(map(abs, fit.interval)) <= span:
         low, high = fit.interval
         delta = fit.at_equal_length
         reason += f"at equal length the gain is {delta:+z.2f} ({low:+z.2f} to {high:+z.2f})"

@@ -14,4 +14,6 @@ async def _guess(case_input: Json, variant: Variant, caller: Caller) -> Answer:
     return prediction_of(random.Random(seed).randint(0, 100), "A random guess.")
 
 
-CHANCE = Target(name="chance", title="Chance", answer=_guess, reference=True, seeded=True)
+CHANCE = Target(
+    name="chance", title="Chance", answer=_guess, reference=True, seeded=True, steps=lambda *_: []
+)

@@ -54,5 +54,9 @@ async def _answer(case_input: Json, variant: Variant, caller: Caller) -> Answer:
 
 
 TITLE_BASELINE = Target(
-    name="title-baseline", title="Title baseline", answer=_answer, reference=True
+    name="title-baseline",
+    title="Title baseline",
+    answer=_answer,
+    reference=True,
+    steps=lambda *_: [],
 )
