@@ -1,6 +1,5 @@
 """The manual's examples, taken from its own text, do and print what it says."""
 
-import asyncio
 import json
 import os
 import re
@@ -18,10 +17,10 @@ import yaml
 import sip_bench
 from sip_bench.cli import app
 from sip_bench.core.records import Check, Prompt
-from sip_bench.judges import checks
 from sip_bench.runs import plan
 from sip_bench.store import runs, suites
 from sip_bench.youtube.sources.sample import sample_channel
+from tests.fakes.agents import check
 from tests.fakes.models import shape_of, text_of
 from tests.fakes.youtube import serving_youtube
 from tests.improve.desk import Desk, labelled_desk
@@ -171,7 +170,7 @@ def test_the_checks_pass_and_fail_what_their_tables_say():
         for row in rows:
             expected, right, wrong = (re.findall("`(.*?)`", cell) for cell in row)
             for answer in right + wrong:
-                score = asyncio.run(checks.score(answer, [Check(name=name)], expected, (0, 1)))
+                score = check([Check(name=name)], answer, *expected)
                 assert score.value == (answer in right), (name, answer)
 
 

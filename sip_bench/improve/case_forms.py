@@ -9,7 +9,8 @@ from pydantic import BaseModel, Field, create_model
 from sip_bench.core.records import Case, Check, Expectation, Message, Question
 from sip_bench.suites.case_columns import LABELS, ROLES
 from sip_bench.suites.case_files import input_id
-from sip_bench.suites.case_inputs import decoded, readable
+from sip_bench.suites.case_inputs import readable
+from sip_bench.tables.documents import decoded
 from sip_bench.tables.rows import cell_text
 
 QUOTE = "supporting_quote"

@@ -1,86 +1,95 @@
-"""The pass-or-fail checks of an answer's text."""
+"""The pass-or-fail checks of an answer."""
 
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 from sip_bench.core.json_values import as_text, parse_json
 from sip_bench.core.options import option
-from sip_bench.core.records import Check, Dimension, Scale, Score
-from sip_bench.judges import choices, fields, mathematics, patterns, result_checks, words
+from sip_bench.core.records import Answer, Case, Check, Dimension, Judge, Score, replies_in
+from sip_bench.core.records.transcripts import turns_in
+from sip_bench.judges import choices, fields, mathematics, patterns, result_checks, tool_checks
+from sip_bench.judges.extraction import extract
 from sip_bench.judges.findings import (
     Finding,
     Sought,
     either,
-    folded,
     json_or_none,
     quoted,
     same_json,
+    wanted,
 )
 from sip_bench.judges.numbers import expected_number
+from sip_bench.judges.words import places
+from sip_bench.llm.caller import Caller
+from sip_bench.llm.structured import without_thinking
 
-Extract = Callable[[str, Check, Sought], Awaitable[str | None]]
-"""Has a model copy the final answer out of a reply. It gives None if the reply has none."""
+_BANS = ("contains", "substring", "regex")
 
 
 async def score(
-    answer: Any,
-    checks: list[Check],
-    expected: list[str],
-    scale: Scale,
-    options: Mapping[str, str] | None = None,
-    *,
-    question: str = "",
-    labels: Sequence[str] = (),
-    extract: Extract | None = None,
+    case: Case, answer: Answer, checks: list[Check], judge: Judge, caller: Caller, throughout: bool
 ) -> Score:
-    """The top of the scale if every check passes, else the bottom."""
-    dimensions = {}
-    seen: Counter[str] = Counter()
+    """The top of the judge's scale if every check passes, else the bottom.
+
+    Text is checked in the last reply. With `throughout`, what is forbidden is sought in every one.
+    """
+    expected, options = case.expectation.expected, case.input.get("options", {})
+    *earlier, last = replies_in(answer.output, case.input)
+
+    async def find(check: Check) -> Finding:
+        if check.name in tool_checks.NAMES:
+            return tool_checks.find(check, expected, case.input, answer)
+        labels = judge.labels if check.looks_for_label else ()
+        sought = Sought(wanted(check, expected), check.ignore_case, options, case.text, labels)
+        # What is forbidden is forbidden anywhere: "refund" is in "refunded".
+        read = _substring if check.name == "contains" and check.negated else CHECKS[check.name]
+        if throughout and check.negated and check.name in _BANS:
+            for said in (*earlier, *_asides(case, answer)):
+                if (finding := await read(said, sought))[0]:
+                    return finding
+        found, reason = await read(last, sought)
+        if found is not None or not (judge.extractor and check.reads_result(labels)):
+            return found, reason
+        if not (result := await extract(judge.extractor, caller, as_text(last), check, sought)):
+            return None, f"{reason} The judge model found no single final answer in it either."
+        found, reason = await read(result, sought)
+        return found, f"The judge model read the reply as {quoted(result)}. {reason}"
+
+    dimensions, seen = {}, Counter[str]()
     for check in checks:
-        rivals = labels if check.looks_for_label else ()
-        sought = Sought(
-            _wanted(check, expected), check.ignore_case, options or {}, question, rivals
-        )
-        found, reason = await _find(answer, check, sought, extract)
+        found, reason = await find(check)
         name = f"not {check.name}" if check.negated else check.name
         seen[name] += 1
         label = name if seen[name] == 1 else f"{name} {seen[name]}"
-        mark = scale[found is (not check.negated)]
+        mark = judge.scale[found is (not check.negated)]
         dimensions[label] = Dimension(score=mark, reason=reason, unreadable=found is None)
-    value = min(part.score for part in dimensions.values())
-    return Score(value=value, dimensions=dimensions)
+    return Score(value=min(part.score for part in dimensions.values()), dimensions=dimensions)
 
 
-async def _find(answer: Any, check: Check, sought: Sought, extract: Extract | None) -> Finding:
-    # What is forbidden is forbidden anywhere: "refund" is in "refunded".
-    find = _substring if check.name == "contains" and check.negated else CHECKS[check.name]
-    found, reason = await find(answer, sought)
-    if found is not None or extract is None or not check.reads_result(sought.labels):
-        return found, reason
-    if not (result := await extract(as_text(answer), check, sought)):
-        return None, f"{reason} The judge model found no single final answer in it either."
-    found, reason = await find(result, sought)
-    return found, f"The judge model read the reply as {quoted(result)}. {reason}"
+def _asides(case: Case, answer: Answer) -> list[str]:
+    """What a model wrote beside its calls of tools, which a user may be shown too."""
+    messages = (each for turn in turns_in(answer, case.input) for each in turn.messages)
+    return [without_thinking(each.text) for each in messages if each.tool_calls and each.text]
 
 
-def problem_with(
-    check: Check, expected: list[str], options: Mapping[str, str] | None = None
-) -> str | None:
+def problem_with(check: Check, case: Case) -> str | None:
     """Why no answer to a case could be checked, if that is so."""
+    if check.name in tool_checks.NAMES:
+        return tool_checks.problem_with(check, case.expectation.expected)
     if check.name not in CHECKS:
         return f"there is no such check; choose from {', '.join(CHECKS)}"
-    wanted = _wanted(check, expected)
-    if not wanted and check.name != "json":
+    values = wanted(check, case.expectation.expected)
+    if not values and check.name != "json":
         return "it has no expected answer"
-    for value in wanted:
+    for value in values:
         if check.name == "regex":
             try:
                 patterns.compiled(value)
             except ValueError as error:
                 return f"{quoted(value)} is not a pattern that can be used ({error})"
-        elif fault := _fault_in(value, check.name, options or {}):
+        elif fault := _fault_in(value, check.name, case.input.get("options", {})):
             return f"its expected answer, {quoted(value)}, {fault}"
     return None
 
@@ -90,7 +99,7 @@ def _fault_in(expected: str, check: str, options: Mapping[str, str]) -> str | No
         case "number":
             if (number := expected_number(expected)) is None:
                 return "holds no number"
-            if number.in_expression or number.in_list or number.hedged:
+            if not number.stands_alone:
                 hint = option("judge", "math")
                 return f"is more than a number. The check math compares expressions ({hint})"
         case "choice" if choices.expected_choice(expected, options) is None:
@@ -107,7 +116,7 @@ def _fault_in(expected: str, check: str, options: Mapping[str, str]) -> str | No
 async def _exact(answer: Any, sought: Sought) -> Finding:
     text = as_text(answer)
     for value in sought.values:
-        same_text = folded(text, sought).strip() == folded(value, sought).strip()
+        same_text = sought.folded(text).strip() == sought.folded(value).strip()
         if same_text or (not isinstance(answer, str) and same_json(answer, json_or_none(value))):
             return True, f"The answer is {quoted(value)}."
     return False, f"The answer is {quoted(text)}, not {either(sought.values)}."
@@ -116,9 +125,9 @@ async def _exact(answer: Any, sought: Sought) -> Finding:
 async def _contains(answer: Any, sought: Sought) -> Finding:
     if sought.labels:
         return await result_checks.label(answer, sought)
-    text = folded(_as_words(answer), sought)
+    text = sought.folded(_as_words(answer))
     for value in sought.values:
-        if words.places(folded(value, sought), text):
+        if places(sought.folded(value), text):
             return True, f"The answer contains {quoted(value)}."
     if (await _substring(answer, sought))[0]:
         return False, f"The answer has {either(sought.values)} only inside a word or a number."
@@ -126,9 +135,9 @@ async def _contains(answer: Any, sought: Sought) -> Finding:
 
 
 async def _substring(answer: Any, sought: Sought) -> Finding:
-    text = folded(as_text(answer), sought)
+    text = sought.folded(as_text(answer))
     for value in sought.values:
-        if folded(value, sought) in text:
+        if sought.folded(value) in text:
             return True, f"The answer contains {quoted(value)}."
     return False, f"The answer does not contain {either(sought.values)}."
 
@@ -165,11 +174,6 @@ CHECKS: dict[str, Callable[[Any, Sought], Awaitable[Finding]]] = {
     "choice": result_checks.choice,
     "math": result_checks.math,
 }
-
-
-def _wanted(check: Check, expected: list[str]) -> list[str]:
-    """An empty value is left out, since every answer would contain it."""
-    return [value for value in (expected if check.value is None else [check.value]) if value]
 
 
 def _as_words(answer: Any) -> str:

@@ -3,15 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from sip_bench.judges.final_answers import (
-    NOT,
-    OR,
-    announcements,
-    denied_after,
-    marked_results,
-    second_thoughts,
-)
+from sip_bench.judges import final_answers
+from sip_bench.judges.final_answers import NOT, OR, denied_after
 
+Options = Mapping[str, str]
+"""Each option's text, by its letter."""
 _UNLISTED = dict.fromkeys("ABCDEFGHIJ", "")
 """The letters of a question that holds its options in its own text."""
 
@@ -47,7 +43,7 @@ _CAPITAL = re.compile(r"\b(?![AI] [a-z])[A-Z]\b(?!['’])")
 _LAST_CHARACTERS = 20_000
 
 
-def expected_choice(text: str, options: Mapping[str, str]) -> str | None:
+def expected_choice(text: str, options: Options) -> str | None:
     """The letter that an expected answer is, starts with, or is the text of."""
     options = options or _UNLISTED
     if letter := _whole(text.strip(), options):
@@ -56,42 +52,41 @@ def expected_choice(text: str, options: Mapping[str, str]) -> str | None:
     return found[1].upper() if found and found[1].upper() in options else None
 
 
-def picked(answer: str, options: Mapping[str, str]) -> str | None:
+def picked(answer: str, options: Options, question: str = "") -> str | None:
     """Return the letter that the answer picks, or None if it picks none or several."""
     options = options or _UNLISTED
     if letter := _whole(answer.strip(), options):
         return letter
     text = _plain(answer[-_LAST_CHARACTERS:])
-    if results := marked_results(answer):
+    if results := final_answers.marked_results(answer):
         # What is boxed may be a step, such as 12, on the way to "Answer: D".
         after = text.rpartition(_plain(results[-1]))[2]
         if said := _announced(after, options):
             return _unless_taken_back(said, options)
         return None if results[1:] else _leading(_plain(results[0]), options)
-    letter = _stated(text, options)
+    letter = _stated(text, options, question)
     if not (closing := _CLOSING.search(text[-100:])) or _DENIAL.search(closing["sentence"]):
         return letter
     return _only({letter or closing["letter"], closing["letter"]} & options.keys())
 
 
-def _announced(text: str, options: Mapping[str, str]) -> str | None:
+def _announced(text: str, options: Options) -> str | None:
     """All that follows the last statement of an answer that names an option."""
-    for start in sorted(
-        (f.end() for f in [*announcements(text), *_CHOOSES.finditer(text)]), reverse=True
-    ):
+    statements = [*final_answers.announcements(text), *_CHOOSES.finditer(text)]
+    for start in sorted((found.end() for found in statements), reverse=True):
         line = text[start:].partition("\n")[0]
         if _starts_with_letter(line) or _named(line, options):
             return text[start:]
     return None
 
 
-def _unless_taken_back(said: str, options: Mapping[str, str]) -> str | None:
-    letter, later = _leading(said.partition("\n")[0], options), second_thoughts(said)
+def _unless_taken_back(said: str, options: Options) -> str | None:
+    letter, later = _leading(said.partition("\n")[0], options), final_answers.second_thoughts(said)
     rivals = ({*_CAPITAL.findall(later)} & options.keys()) | _named(later, options)
     return None if rivals - {letter} else letter
 
 
-def _stated(text: str, options: Mapping[str, str]) -> str | None:
+def _stated(text: str, options: Options, question: str) -> str | None:
     if said := _announced(text, options):
         return _unless_taken_back(said, options)
     if praised := {found["letter"] for found in _PRAISED.finditer(text)} & options.keys():
@@ -107,7 +102,8 @@ def _stated(text: str, options: Mapping[str, str]) -> str | None:
     if starting := _listed(text):
         return _leading(text, options) if len(starting) == 1 and _STARTS_LINE.match(text) else None
     bracketed = {*_IN_BRACKETS.findall(text)} & options.keys()
-    return _only(bracketed | _named(text, options)) if not _denies(text, options) else None
+    is_clear = final_answers.understood(text, question) and not _denies(text, options)
+    return _only(bracketed | _named(text, options)) if is_clear else None
 
 
 def _listed(text: str) -> set[str]:
@@ -122,7 +118,7 @@ def _bare(text: str) -> str:
     return _plain(text).rstrip(".。").casefold()
 
 
-def _whole(text: str, options: Mapping[str, str]) -> str | None:
+def _whole(text: str, options: Options) -> str | None:
     """The text is one letter, or one option's text, and nothing else."""
     letter = re.fullmatch(rf"{_LETTER}[.:]?", _plain(text))
     if letter and letter["letter"].upper() in options:
@@ -139,7 +135,7 @@ def _starts_with_letter(text: str) -> re.Match[str] | None:
     return None if is_word else found
 
 
-def _leading(text: str, options: Mapping[str, str]) -> str | None:
+def _leading(text: str, options: Options) -> str | None:
     """What a statement of the answer picks, unless it hedges or contradicts itself."""
     if letter := _whole(text, options):
         return letter
@@ -155,7 +151,7 @@ def _leading(text: str, options: Mapping[str, str]) -> str | None:
     return letter if letter in options else None
 
 
-def _named(text: str, options: Mapping[str, str]) -> set[str]:
+def _named(text: str, options: Options) -> set[str]:
     """The options whose text it holds. One that is only a part of another's does not count."""
     text = text.casefold()
     named = set()
@@ -166,7 +162,7 @@ def _named(text: str, options: Mapping[str, str]) -> set[str]:
     return named
 
 
-def _denies(text: str, options: Mapping[str, str]) -> bool:
+def _denies(text: str, options: Options) -> bool:
     """Whether it holds a "not" that is no option's own."""
     text = text.casefold()
     for option in filter(None, map(_bare, options.values())):

@@ -6,26 +6,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sip_bench.core.records import (
-    GOAL,
-    Case,
-    CheckJudge,
-    Dimension,
-    Json,
-    Judge,
-    Metric,
-    Role,
-    Score,
-)
+from sip_bench.core.records import Case, CheckJudge, Json, Judge, Metric, Role, Score
 from sip_bench.core.records.metrics import FIELD_PREFIX
 from sip_bench.core.text import trim
-from sip_bench.judges.findings import Finding, Sought, folded, json_or_none, same_json
+from sip_bench.judges.findings import Finding, Sought, json_or_none, same_json
+from sip_bench.judges.protocol import Scores, explained
 from sip_bench.stats.power import FEWEST_UNITS
 
 _FENCED = re.compile(r"```[ \w]*\n?(.*?)```", re.DOTALL)
 _NO_OBJECT = "The answer holds no single JSON object."
 
 Path = tuple[str, ...]
+Faults = dict[str, str | None]
+"""What is wrong with each field, if anything."""
 
 
 def expected_fields(text: str) -> dict[Path, Any]:
@@ -47,24 +40,21 @@ def guards(judge: Judge, cases: Sequence[Case]) -> list[Metric]:
     return [Metric(name=name, role=Role.GUARD, judge=judge, part=name) for name in names]
 
 
-def scores(answer: Any, expected: list[str], ignore_case: bool) -> dict[str, Score]:
+def scores(answer: Any, expected: list[str], ignore_case: bool) -> Scores:
     """The share of the fields that are right, and beside it a score for each field."""
     given = _object_in(answer)
-    marks = _marks(given, Sought([*filter(None, expected)], ignore_case))
-    each = {FIELD_PREFIX + name: Score(value=mark.score) for name, mark in marks.items()}
-    if given is None:
-        unread = {"fields": Dimension(score=0, reason=_NO_OBJECT, unreadable=True)}
-        return each | {GOAL: Score(value=0, dimensions=unread)}
-    summary = Dimension(score=_share(marks), reason=_reason(marks))
-    return each | {GOAL: Score(value=summary.score, dimensions={"fields": summary})}
+    faults = _faults(given, Sought([*filter(None, expected)], ignore_case))
+    each = {FIELD_PREFIX + name: Score(value=not fault) for name, fault in faults.items()}
+    reason = _NO_OBJECT if given is None else _reason(faults)
+    return each | explained("fields", _share_right(faults), reason, unreadable=given is None)
 
 
 async def find(answer: Any, sought: Sought) -> Finding:
     """As a must, a guard or a case's own check, it passes only if every field is right."""
     if (given := _object_in(answer)) is None:
         return None, _NO_OBJECT
-    marks = _marks(given, sought)
-    return _share(marks) == 1, _reason(marks)
+    faults = _faults(given, sought)
+    return not any(faults.values()), _reason(faults)
 
 
 def _object_in(answer: Any) -> Json | None:
@@ -78,23 +68,25 @@ def _object_in(answer: Any) -> Json | None:
     return first if isinstance(first, dict) and all(each == first for each in others) else None
 
 
-def _marks(given: Json | None, sought: Sought) -> dict[str, Dimension]:
-    """The marks against whichever of the expected objects the answer comes nearest."""
+def _faults(given: Json | None, sought: Sought) -> Faults:
+    """The faults against whichever of the expected objects the answer comes nearest."""
     each = (
-        {".".join(path): _mark(given, path, due, sought) for path, due in fields.items()}
+        {".".join(path): _fault(given, path, due, sought) for path, due in fields.items()}
         for fields in map(expected_fields, sought.values)
     )
-    return max(each, key=_share)
+    return max(each, key=_share_right)
 
 
-def _mark(given: Json | None, path: Path, due: Any, sought: Sought) -> Dimension:
+def _fault(given: Json | None, path: Path, due: Any, sought: Sought) -> str | None:
     """A field that is left out counts as null."""
     value: Any = given
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
-    right = given is not None and same_json(_plain(value, sought), _plain(due, sought))
-    said = "missing" if value is None else _shown(value)
-    return Dimension(score=right, reason=f"{'.'.join(path)} is {said}, not {_shown(due)}.")
+    if given is not None and same_json(value, due, lambda text: sought.folded(text).strip()):
+        return None
+    return (
+        f"{'.'.join(path)} is {'missing' if value is None else _shown(value)}, not {_shown(due)}."
+    )
 
 
 def _leaves(fields: Json, path: Path) -> dict[Path, Any]:
@@ -105,24 +97,13 @@ def _leaves(fields: Json, path: Path) -> dict[Path, Any]:
     return leaves
 
 
-def _plain(value: Any, sought: Sought) -> Any:
-    match value:
-        case str():
-            return folded(value, sought).strip()
-        case list():
-            return [_plain(item, sought) for item in value]
-        case dict():
-            return {key: _plain(item, sought) for key, item in value.items()}
-    return value
+def _share_right(faults: Faults) -> float:
+    return sum(not fault for fault in faults.values()) / len(faults)
 
 
-def _share(marks: dict[str, Dimension]) -> float:
-    return sum(mark.score for mark in marks.values()) / len(marks)
-
-
-def _reason(marks: dict[str, Dimension]) -> str:
-    wrong = [mark.reason for mark in marks.values() if not mark.score]
-    return " ".join([f"Fields right: {len(marks) - len(wrong)} of {len(marks)}.", *wrong[:10]])
+def _reason(faults: Faults) -> str:
+    wrong = [*filter(None, faults.values())]
+    return " ".join([f"Fields right: {len(faults) - len(wrong)} of {len(faults)}.", *wrong[:10]])
 
 
 def _shown(value: Any) -> str:

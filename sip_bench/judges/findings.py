@@ -1,11 +1,13 @@
 """What a check looks for, what it finds, and the wording of its reasons."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from sip_bench.core.json_values import parse_json
+from sip_bench.core.records import Check
 from sip_bench.core.text import trim
 
 Finding = tuple[bool | None, str]
@@ -24,10 +26,14 @@ class Sought(NamedTuple):
     labels: Sequence[str] = ()
     """All of the suite's labels, if the value is one of them."""
 
+    def folded(self, text: str) -> str:
+        text = unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
+        return text.casefold() if self.ignore_case else text
 
-def folded(text: str, sought: Sought) -> str:
-    text = unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
-    return text.casefold() if sought.ignore_case else text
+
+def wanted(check: Check, expected: list[str]) -> list[str]:
+    """What a check looks for. An empty value is left out, since every answer would contain it."""
+    return [value for value in (expected if check.value is None else [check.value]) if value]
 
 
 def json_or_none(text: str) -> Any:
@@ -36,14 +42,23 @@ def json_or_none(text: str) -> Any:
     return None
 
 
-def same_json(one: Any, other: Any) -> bool:
-    """Whether two values are equal as JSON, in which true is not 1."""
-    match one, other:
+def same_json(
+    given: Any, due: Any, plain: Callable[[str], str] = str, *, allow_extra: bool = False
+) -> bool:
+    """Whether two values are equal as JSON, in which true is not 1.
+
+    Texts are compared as `plain` makes them. With `allow_extra`, a given object may hold more.
+    """
+    same = partial(same_json, plain=plain, allow_extra=allow_extra)
+    match given, due:
         case dict(), dict():
-            return one.keys() == other.keys() and all(same_json(one[k], other[k]) for k in one)
+            same_keys = given.keys() >= due.keys() if allow_extra else given.keys() == due.keys()
+            return same_keys and all(same(given[key], due[key]) for key in due)
         case list(), list():
-            return len(one) == len(other) and all(map(same_json, one, other))
-    return one == other and isinstance(one, bool) == isinstance(other, bool)
+            return len(given) == len(due) and all(map(same, given, due))
+        case str(), str():
+            return plain(given) == plain(due)
+    return given == due and isinstance(given, bool) == isinstance(due, bool)
 
 
 def quoted(text: str) -> str:

@@ -55,4 +55,4 @@ def _is_short(answer: str) -> bool:
 
 def _scores_all(name: str, cases: Sequence[Case]) -> bool:
     check = Check(name="contains" if name == "icontains" else name)
-    return not any(problem_with(check, c.expectation.expected, c.question.options) for c in cases)
+    return not any(problem_with(check, case) for case in cases)

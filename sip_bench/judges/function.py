@@ -9,22 +9,12 @@ from functools import partial
 from sip_bench.core.errors import BadReply, InputError
 from sip_bench.core.json_values import as_text, parse_json
 from sip_bench.core.project import FILE, JudgeEntry, unchanged
-from sip_bench.core.records import (
-    GOAL,
-    Answer,
-    Case,
-    Dimension,
-    FunctionJudge,
-    Json,
-    Scale,
-    Score,
-    Usage,
-)
+from sip_bench.core.records import Answer, Case, FunctionJudge, Json, Scale, Score, Usage
 from sip_bench.core.records.transcripts import TOOL_USE, UNFINISHED, calls_made, simulated
 from sip_bench.core.secrecy import Secrecy
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint, trim
-from sip_bench.judges.protocol import Scorer, Scores
+from sip_bench.judges.protocol import Scorer, Scores, explained
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.replies import Reply
 from sip_bench.processes.child import Invocation
@@ -109,7 +99,7 @@ def _reply(exchange: Invocation, sent: Json, secrecy: Secrecy) -> Reply:
     )
 
 
-def _scores(text: str, scale: Scale) -> dict[str, Score]:
+def _scores(text: str, scale: Scale) -> Scores:
     """Other numbers are further scores, and whatever else it gave goes with its reason."""
     result = json.loads(text)
     given = result if isinstance(result, dict) else {"score": result}
@@ -134,5 +124,4 @@ def _scores(text: str, scale: Scale) -> dict[str, Score]:
             others[name] = Score(value=other)
         else:
             reasons.append(f"{name}: {as_text(other)}")
-    explained = Dimension(score=value, reason="\n".join(reasons))
-    return others | {GOAL: Score(value=value, dimensions={"function": explained})}
+    return others | explained("function", value, "\n".join(reasons))

@@ -10,14 +10,8 @@ import re
 from functools import cache
 
 from sip_bench.core.errors import CallError
-from sip_bench.judges import vocabulary
-from sip_bench.judges.final_answers import (
-    NOT,
-    in_symbols,
-    marked_results,
-    second_thoughts,
-    statements,
-)
+from sip_bench.judges import final_answers, vocabulary
+from sip_bench.judges.final_answers import NOT, in_symbols, may_deny, second_thoughts
 from sip_bench.judges.units import SCALE_WORDS
 from sip_bench.processes.pools import FunctionPool, own_function_pool
 
@@ -59,16 +53,18 @@ _SYMBOLS = str.maketrans(
 )
 
 
-def final_expression(text: str) -> str | None:
+def final_expression(text: str, question: str | None = None) -> str | None:
     """Return in LaTeX what is boxed, else the stated answer, else the last mathematics."""
-    if results := marked_results(text):
+    if results := final_answers.marked_results(text):
         is_prose = "\\boxed" not in text and "\\fbox" not in text
         return _last(results[0]) if is_prose else _as_latex(", ".join(results)) or None
     text = _DENIED.sub(" not ", _RANGE.sub(" or ", in_symbols(text[-_LAST_CHARACTERS:])))
-    for said in statements(text):
+    for said in final_answers.statements(text):
         if stated := _passages(said):
             return (stated[:1] + _passages(second_thoughts(said)))[-1]
-    return _last(text)
+    if (last := _last(text)) is None or _lone_word(text):
+        return last
+    return None if may_deny(text, last, question) else last
 
 
 async def equal(expected: str, given: str) -> bool | None:
@@ -109,9 +105,12 @@ def _pool() -> FunctionPool:
 
 
 def _last(text: str) -> str | None:
-    if re.fullmatch(r"[^\W\d]+", word := text.strip(" \n.$*")):
-        return _as_latex(word)
-    return next(reversed(_passages(text)), None)
+    word = _lone_word(text)
+    return _as_latex(word[0]) if word else next(reversed(_passages(text)), None)
+
+
+def _lone_word(text: str) -> re.Match[str] | None:
+    return re.fullmatch(r"[^\W\d]+", text.strip(" \n.$*"))
 
 
 def _passages(text: str) -> list[str]:

@@ -5,16 +5,8 @@ from collections import deque
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 
-from sip_bench.judges.final_answers import (
-    NOT,
-    OR,
-    any_of,
-    denied_after,
-    in_symbols,
-    marked_results,
-    second_thoughts,
-    statements,
-)
+from sip_bench.judges import final_answers
+from sip_bench.judges.final_answers import NOT, OR, any_of, denied_after, in_symbols
 from sip_bench.judges.units import SCALE, SCALE_WORDS, names_scale, scale_of
 
 _PLAINER = [
@@ -58,16 +50,14 @@ _OPERATION_AFTER = re.compile(
     |[abeinxyz]{1,2}\b(?<!in)""",
     re.VERBOSE,
 )
-_LISTED_BEFORE = re.compile(r"\d(?:[-–/]|, ?)$")
-_RANGE_BEFORE = re.compile(
-    r"(?:\d[-–]|[(\[]-?[\d.]+, |(?<![\d.,$])(?<![Ff]rom )\$?[\d.,]+ to \$?)$"
-)
-_DENIED_BEFORE = re.compile(
-    rf"(?:(?i:{NOT})|(?<![-=\w])[<>]=?|[≤≥≠]|\\[lgn]eq?|\bbetween \S+ and)"
-    r"(?: be| equal| [éè])? ?[$*]*$"
+_HEDGE_BEFORE = re.compile(
+    rf"""(?:\d[-–]|[(\[]-?[\d.]+,\ |(?<![\d.,$])(?<![Ff]rom\ )\$?[\d.,]+\ to\ \$?)$  # a range
+    |(?:(?i-x:{NOT})|(?<![-=\w])[<>]=?|[≤≥≠]|\\[lgn]eq?|\bbetween\ \S+\ and)  # a denial or a bound
+        (?:\ be|\ equal|\ [éè])?\ ?[$*]*$""",
+    re.VERBOSE,
 )
 _OFFERED_BEFORE = re.compile(rf"(?<=\d)[$*]*,? ?{OR} ?(?:maybe |perhaps )?[$*]*$")
-_JOINED_BEFORE = re.compile(r"(?:\d[$*]*,? (?:and|&)|\d, [\d.]+,) [$*]*$")
+_LISTED_BEFORE = re.compile(r"\d[$*]*(?:,|,? and|,? &) [$*]*$")
 _COMMA_GROUPS = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
 _DOT_GROUPS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
 _SENTENCE_END = re.compile(r"""[.!;](?:\s|\Z)|[。\n]|, ?["']""")
@@ -90,12 +80,8 @@ class Number:
     value: Decimal
     scale: int | None = None
     """What a word after it, such as "million", multiplies it by."""
-    in_expression: bool = False
-    """It is only a part of the result, as the 5 of 4√5 is."""
-    in_list: bool = False
-    """It ends a list, a range or a date."""
-    hedged: bool = False
-    """It is denied, is a bound, ends a range, or is one guess of several."""
+    stands_alone: bool = True
+    """It is no part of an expression, list or range, and is neither denied nor a bound."""
 
     def equals(self, other: "Number", question: str = "") -> bool:
         """5 million is 5,000,000. It is 5 as well where the question names millions."""
@@ -107,18 +93,23 @@ class Number:
         return mine == theirs or (in_that_scale and self.value == other.value)
 
 
-def final_number(text: str) -> Number | None:
-    """The number that is marked as the result, else the one stated as the answer, else the last."""
+def final_number(text: str, question: str | None = None) -> Number | None:
+    """The number that is marked as the result, else the one stated as the answer, else the last.
+
+    Only a reply has a question. An expected answer is taken at its word in any language.
+    """
     if _BARE.fullmatch(text):
         return Number(text, Decimal(text))
-    if results := marked_results(text):
-        found = _last_number(in_symbols(", ".join(results)))
-        return found and replace(found, in_expression=found.in_expression or bool(results[1:]))
+    if results := final_answers.marked_results(text):
+        return _last_number(in_symbols(", ".join(results)), doubted=len(results) > 1)
     text = in_symbols(text[-_LAST_CHARACTERS:])
-    for said in statements(text):
+    for said in final_answers.statements(text):
         if stated := _stated(said):
-            return _last_number(second_thoughts(said)) or stated
-    return _last_number(text)
+            return _last_number(final_answers.second_thoughts(said)) or stated
+    last = _last_number(text)
+    if last and final_answers.may_deny(text, last.spelling, question):
+        return replace(last, stands_alone=False)
+    return last
 
 
 def _stated(said: str) -> Number | None:
@@ -130,38 +121,25 @@ def _stated(said: str) -> Number | None:
     end = word.start() if (word := _WORD.search(result)) else len(result)
     if _NUMBER.search(result[end:]) and re.search(rf"\b{OR}\b", result[end:]):
         return None  # "4 apples or 5"
-    found = _last_number(result[:end])
-    denied = denied_after(re.sub(r"^[-\d.,]+ ?", "", result))
-    return found and replace(found, hedged=found.hedged or denied)
+    return _last_number(result[:end], doubted=denied_after(re.sub(r"^[-\d.,]+ ?", "", result)))
 
 
-def _last_number(text: str) -> Number | None:
+def _last_number(text: str, *, doubted: bool = False) -> Number | None:
     for pattern, plain in _PLAINER:
         text = pattern.sub(plain, text)
     if not (last_two := deque(_NUMBER.finditer(text), maxlen=2)):
         return None
     found, value = last_two[-1], _value(last_two[-1])
-    before = text[max(0, found.start() - _CONTEXT) : found.start()]
-    operation = _OPERATION_BEFORE.search(before) or _OPERATION_AFTER.match(text, found.end())
+    before, after = text[max(0, found.start() - _CONTEXT) : found.start()], text[found.end() :]
+    is_operand = _OPERATION_BEFORE.search(before) or _OPERATION_AFTER.match(after)
+    is_hedged = _HEDGE_BEFORE.search(before) or denied_after(after) or _is_list(found["digits"])
+    # "4 and 5" is two results, but "she eats 4 and 5 are left" is one.
+    ends_list = _LISTED_BEFORE.search(before) and not after.strip(" \n.!$*")
     # "1/2 or 0.5" and "0.5 or 50%" say one thing twice.
     restates = _value(last_two[0]) in (value, value.scaleb(-2, _ARITHMETIC))
-    is_list = _is_list(found["digits"].replace(" ", ""))
-    # "4 and 5" is two results, but "she eats 4 and 5 are left" is one.
-    is_joined = _JOINED_BEFORE.search(before) and not text[found.end() :].strip(" \n.!$*")
-    return Number(
-        found[0],
-        value,
-        scale=scale_of(found["scale"] or ""),
-        in_expression=bool(operation),
-        in_list=bool(_LISTED_BEFORE.search(before)) or is_list,
-        hedged=bool(
-            is_list
-            or denied_after(text[found.end() :])
-            or _DENIED_BEFORE.search(before)
-            or _RANGE_BEFORE.search(before)
-            or ((is_joined or _OFFERED_BEFORE.search(before)) and not restates)
-        ),
-    )
+    has_rival = (ends_list or _OFFERED_BEFORE.search(before)) and not restates
+    stands_alone = not (doubted or is_operand or is_hedged or has_rival)
+    return Number(found[0], value, scale_of(found["scale"] or ""), stands_alone)
 
 
 def expected_number(text: str) -> Number | None:
@@ -185,8 +163,7 @@ def _is_list(digits: str) -> bool:
 def _plain(digits: str) -> str:
     """A lone dot is a decimal point. A comma is one too, unless it groups thousands."""
     if _is_list(digits):
-        last = digits.rpartition(",")[2]
-        return last if last.count(".") <= 1 else last.rpartition(".")[2]
+        return re.split("[.,]", digits)[-1]
     if _COMMA_GROUPS.fullmatch(digits):
         return digits.replace(",", "")
     if digits.count(".") + digits.count(",") > 1:

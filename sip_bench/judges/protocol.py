@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sip_bench.core.records import Answer, Case, ModelJudge, Scale, Score
+from sip_bench.core.records import GOAL, Answer, Case, Dimension, ModelJudge, Scale, Score
 from sip_bench.llm.caller import Caller
 
 Scores = dict[str, Score]
@@ -11,6 +11,12 @@ Scores = dict[str, Score]
 
 Scorer = Callable[[Case, Answer, Caller], Awaitable[Scores]]
 """A judge at work. It raises a `CallError` if it cannot score, which leaves the trial unscored."""
+
+
+def explained(name: str, value: float, reason: str, *, unreadable: bool = False) -> Scores:
+    """A main score whose one dimension holds its reason."""
+    dimension = Dimension(score=value, reason=reason, unreadable=unreadable)
+    return {GOAL: Score(value=value, dimensions={name: dimension})}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from sip_bench.core.json_values import as_text
 from sip_bench.judges import choices, mathematics, words
-from sip_bench.judges.findings import Finding, Sought, either, folded, quoted
+from sip_bench.judges.findings import Finding, Sought, either, quoted
 from sip_bench.judges.numbers import expected_number, final_number
 from sip_bench.judges.units import unit_of
 
@@ -13,13 +13,11 @@ async def number(answer: Any, sought: Sought) -> Finding:
     text = as_text(answer)
     right = {value: found for value in sought.values if (found := expected_number(value))}
     expected = either([found.spelling for found in right.values()])
-    if (given := final_number(text)) is None:
+    if (given := final_number(text, sought.question)) is None:
         return None, f"The answer holds no number to compare with {expected}."
     said = quoted(given.spelling)
-    if given.in_expression:
-        return None, f"The answer's number, {said}, is only a part of its result."
-    if given.hedged:
-        return None, f"The answer's number, {said}, is denied, a bound or one of several."
+    if not given.stands_alone:
+        return None, f"The answer's number, {said}, is not clearly its whole result."
     reason = f"The answer's number is {said}, not {expected}."
     for value, due in right.items():
         if given.equals(due, sought.question):
@@ -31,7 +29,7 @@ async def number(answer: Any, sought: Sought) -> Finding:
 
 async def choice(answer: Any, sought: Sought) -> Finding:
     right = [choices.expected_choice(value, sought.options) or value for value in sought.values]
-    letter = choices.picked(as_text(answer), sought.options)
+    letter = choices.picked(as_text(answer), sought.options, sought.question)
     if letter is None:
         return None, f"The answer picks no single option to compare with {either(right)}."
     if letter in right:
@@ -43,8 +41,8 @@ async def math(answer: Any, sought: Sought) -> Finding:
     text = as_text(answer)
     right = {value: mathematics.final_expression(value) or value for value in sought.values}
     expected = either([*right.values()])
-    if (given := mathematics.final_expression(text)) is None:
-        return None, f"The answer holds no mathematics to compare with {expected}."
+    if (given := mathematics.final_expression(text, sought.question)) is None:
+        return None, f"The answer has no clear result to compare with {expected}."
     reason = f"The answer's result is {quoted(given)}, not {expected}."
     for value, due in right.items():
         if (same := await mathematics.equal(due, given)) is None:
@@ -58,10 +56,8 @@ async def math(answer: Any, sought: Sought) -> Finding:
 
 async def label(answer: Any, sought: Sought) -> Finding:
     """`contains` in a suite of labels, where an answer that lists them all has picked none."""
-    spelled = {folded(each, sought): each for each in (*sought.labels, *sought.values)}
-    named = [
-        spelled[each] for each in words.labels_picked(folded(as_text(answer), sought), spelled)
-    ]
+    spelled = {sought.folded(each): each for each in (*sought.labels, *sought.values)}
+    named = [spelled[each] for each in words.labels_picked(sought.folded(as_text(answer)), spelled)]
     if named[1:]:
         return None, f"The answer names several labels: {', '.join(map(quoted, named))}."
     if not named:

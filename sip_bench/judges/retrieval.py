@@ -1,26 +1,30 @@
 """The judges of an agent that retrieves: `faithful`, `relevant` and `context-recall`."""
 
-import ast
-from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from sip_bench.core.errors import BadReply
-from sip_bench.core.json_values import parse_json
-from sip_bench.core.records import GOAL, Answer, Case, Dimension, Judge, RetrievalJudge, Score
+from sip_bench.core.records import Answer, Case, Judge, RetrievalJudge
 from sip_bench.core.records.transcripts import TOOL_USE, calls_made
 from sip_bench.core.text import count
 from sip_bench.judges.grading import Grade, ask_judge, shown_answer, shown_question
+from sip_bench.judges.protocol import Scores, explained
 from sip_bench.llm.caller import Caller
 from sip_bench.prompts.catalogue import TRYING_A_JUDGE, BuiltInPrompt
 from sip_bench.prompts.templates import as_data, fold
+from sip_bench.tables.documents import structure
 
 _MEANINGS = {
     "question": "what was asked",
     "answer": "the answer to be scored",
     "context": "what was retrieved, and what tools returned",
     "expected": "the answer that counts as right",
+}
+_PURPOSES = {
+    "faithful": ("checks an answer's claims against its context", "context", "answer"),
+    "relevant": ("scores how far an answer addresses its question", "answer"),
+    "context-recall": ("checks that the context holds the right answer", "context", "expected"),
 }
 PROMPTS = tuple(
     BuiltInPrompt(
@@ -30,15 +34,7 @@ PROMPTS = tuple(
         TRYING_A_JUDGE,
         package="sip_bench.judges",
     )
-    for name, purpose, variables in (
-        ("faithful", "checks an answer's claims against its context", ("context", "answer")),
-        ("relevant", "scores how far an answer addresses its question", ("answer",)),
-        (
-            "context-recall",
-            "checks that the context holds the right answer",
-            ("context", "expected"),
-        ),
-    )
+    for name, (purpose, *variables) in _PURPOSES.items()
 )
 _CONTEXT_COLUMNS = ("context", "contexts", "retrieved_contexts", "retrieval_context")
 
@@ -65,9 +61,7 @@ def kind_of(judge: Judge) -> str | None:
     return judge.measure if isinstance(judge, RetrievalJudge) else None
 
 
-async def score(
-    judge: RetrievalJudge, case: Case, answer: Answer, caller: Caller
-) -> dict[str, Score]:
+async def score(judge: RetrievalJudge, case: Case, answer: Answer, caller: Caller) -> Scores:
     kind = judge.measure
     # Without the other columns, which could pass for context that was never retrieved.
     values = {"question": as_data(shown_question(case.input, with_columns=kind == "relevant"))}
@@ -75,7 +69,7 @@ async def score(
         values["answer"] = as_data(shown_answer(case.input, answer, with_tools=False))
     if kind == "relevant":
         grade = await ask_judge(judge, values, Grade, caller, step=kind)
-        return _scored(kind, (grade.score - 1) / 9, grade.reason)
+        return explained(kind, (grade.score - 1) / 9, grade.reason)
     values["context"] = as_data(context := _context(case, answer))
     if kind == "faithful":
         claims = (await ask_judge(judge, values, Claims, caller, step=kind)).claims
@@ -83,7 +77,7 @@ async def score(
             claims = [claim.model_copy(update={"verdict": "unsupported"}) for claim in claims]
         return _by_claims(kind, claims, "the answer")
     if not context:
-        return _scored(kind, 0, "Nothing was retrieved.")
+        return explained(kind, 0, "Nothing was retrieved.")
     values["expected"] = as_data(case.expectation.expected[0])
     claims = (await ask_judge(judge, values, ExpectedClaims, caller, step=kind)).claims
     return _by_claims(kind, claims, "the expected answer")
@@ -116,30 +110,17 @@ def given_context(case: Case) -> list[Any]:
 def passages(value: Any) -> list[Any]:
     """A spreadsheet holds a list as JSON, or as Python writes it."""
     if isinstance(value, str) and (value := value.strip()).startswith("["):
-        value = _list_in(value)
+        value = structure(value)
     if isinstance(value, list):
         return [passage for item in value for passage in passages(item)]
     return [value] if value else []
 
 
-def _list_in(cell: str) -> Any:
-    with suppress(ValueError):
-        return parse_json(cell)
-    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        if isinstance(items := ast.literal_eval(cell), list):
-            return [item if isinstance(item, str) else repr(item) for item in items if item]
-    return cell
-
-
-def _by_claims(kind: str, claims: list[Claim], of: str) -> dict[str, Score]:
+def _by_claims(kind: str, claims: list[Claim], of: str) -> Scores:
     if not claims:
-        return _scored(kind, 1, "The answer makes no claim of fact.")
+        return explained(kind, 1, "The answer makes no claim of fact.")
     lacking = [each.claim for each in claims if each.verdict == "unsupported"]
     held = len(claims) - len(lacking)
     reason = f"The context supports {held} of the {count(len(claims), 'claim')} of {of}."
     named = "".join(f"\nUnsupported: {claim}" for claim in lacking)
-    return _scored(kind, held / len(claims), reason + named)
-
-
-def _scored(kind: str, value: float, reason: str) -> dict[str, Score]:
-    return {GOAL: Score(value=value, dimensions={kind: Dimension(score=value, reason=reason)})}
+    return explained(kind, held / len(claims), reason + named)

@@ -1,8 +1,9 @@
 """A model grades an answer, or a whole conversation, against a rubric and the expected answer."""
 
-from sip_bench.core.records import GOAL, Answer, Case, Dimension, ModelJudge, Score
+from sip_bench.core.records import Answer, Case, ModelJudge
 from sip_bench.core.records.transcripts import simulated
 from sip_bench.judges.grading import Grade, ask_judge, shown_answer, shown_question
+from sip_bench.judges.protocol import Scores, explained
 from sip_bench.llm.caller import Caller
 from sip_bench.prompts.templates import as_data
 
@@ -13,7 +14,7 @@ CONVERSATION_RUBRIC = (
 )
 
 
-async def score(judge: ModelJudge, case: Case, answer: Answer, caller: Caller) -> dict[str, Score]:
+async def score(judge: ModelJudge, case: Case, answer: Answer, caller: Caller) -> Scores:
     rubrics = [text for text in (judge.rubric, case.expectation.rubric) if text]
     expected = case.expectation.expected
     values = {
@@ -25,5 +26,4 @@ async def score(judge: ModelJudge, case: Case, answer: Answer, caller: Caller) -
     }
     images = [url for message in case.question.messages for url in message.images]
     grade = await ask_judge(judge, values, Grade, caller, images=images)
-    quality = Dimension(score=grade.score, reason=grade.reason)
-    return {GOAL: Score(value=grade.score, dimensions={"quality": quality})}
+    return explained("quality", grade.score, grade.reason)

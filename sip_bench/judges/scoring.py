@@ -1,6 +1,5 @@
 """Putting a run's judge and each case's own checks together."""
 
-from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from functools import partial
@@ -14,21 +13,20 @@ from sip_bench.core.records import (
     CaseChecks,
     Check,
     CheckJudge,
-    Dimension,
     FunctionJudge,
     Judge,
     Message,
     Metric,
     ModelJudge,
     RetrievalJudge,
-    Scale,
     Score,
     replies_in,
 )
 from sip_bench.core.records.transcripts import turns_in
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import count, fingerprint
-from sip_bench.judges import checks, extraction, fields, retrieval, tool_checks
+from sip_bench.judges import checks, fields, retrieval
+from sip_bench.judges.checks import problem_with
 from sip_bench.judges.function import code_hash, open_function
 from sip_bench.judges.protocol import BuiltInJudges, Scorer, Scores
 from sip_bench.judges.words import labels_among
@@ -36,9 +34,8 @@ from sip_bench.llm.caller import Caller
 from sip_bench.llm.providers import endpoint_of
 from sip_bench.llm.structured import without_thinking
 
-REVISION = "2"
+REVISION = "3"
 """Raised whenever a built-in judge or check would score some answer differently."""
-_BANS = ("contains", "substring", "regex")
 
 
 def identified(
@@ -96,7 +93,7 @@ def validate(judge: Judge, cases: Sequence[Case]) -> None:
             raise InputError(
                 f'Case "{case.id}" has no checks of its own. Give it one, or choose another judge.'
             )
-        faults += [(case, c, problem) for c in listed if (problem := _problem_with(c, case))]
+        faults += [(case, c, problem) for c in listed if (problem := problem_with(c, case))]
     if faults:
         case, check, problem = faults[0]
         message = f'The check {check.name} cannot score case "{case.id}": {problem}.'
@@ -118,54 +115,6 @@ def checks_of(case: Case, judge: Judge) -> list[Check]:
     if isinstance(judge, RetrievalJudge):
         return []
     return case.expectation.checks or ([judge.check] if isinstance(judge, CheckJudge) else [])
-
-
-async def run_checks(
-    case: Case,
-    answer: Answer,
-    listed: list[Check],
-    scale: Scale,
-    *,
-    throughout: bool = False,
-    labels: Sequence[str] = (),
-    extract: checks.Extract | None = None,
-) -> Score:
-    """The top of the scale if every check passes, else the bottom.
-
-    Text is checked in the last reply. With `throughout`, what is forbidden is sought in every one.
-    """
-    expected, dimensions = case.expectation.expected, dict[str, Dimension]()
-    *earlier, last_reply = replies_in(answer.output, case.input)
-    if of_text := [check for check in listed if check.name not in tool_checks.NAMES]:
-        checked = await checks.score(
-            last_reply,
-            of_text,
-            expected,
-            scale,
-            case.question.options,
-            question=case.text,
-            labels=labels,
-            extract=extract,
-        )
-        dimensions |= checked.dimensions
-    if bans := [c for c in listed if throughout and c.negated and c.name in _BANS]:
-        for said in (*earlier, *_asides(case, answer)):
-            found_in = (await checks.score(said, bans, expected, scale)).dimensions
-            dimensions |= {name: part for name, part in found_in.items() if part.score == scale[0]}
-    seen = Counter[str]()
-    for check in (check for check in listed if check.name in tool_checks.NAMES):
-        found, reason = tool_checks.find(check, expected, case.input, answer)
-        seen[name := f"not {check.name}" if check.negated else check.name] += 1
-        label = name if seen[name] == 1 else f"{name} {seen[name]}"
-        dimensions[label] = Dimension(score=scale[found != check.negated], reason=reason)
-    value = min(part.score for part in dimensions.values())
-    return Score(value=value, dimensions=dimensions)
-
-
-def _asides(case: Case, answer: Answer) -> list[str]:
-    """What a model wrote beside its calls of tools, which a user may be shown too."""
-    messages = (each for turn in turns_in(answer, case.input) for each in turn.messages)
-    return [without_thinking(each.text) for each in messages if each.tool_calls and each.text]
 
 
 async def broken_on_the_way(
@@ -194,13 +143,6 @@ async def broken_on_the_way(
     return None
 
 
-def _problem_with(check: Check, case: Case) -> str | None:
-    expected = case.expectation.expected
-    if check.name in tool_checks.NAMES:
-        return tool_checks.problem_with(check, expected)
-    return checks.problem_with(check, expected, case.question.options)
-
-
 @asynccontextmanager
 async def open_scorer(
     judge: Judge, built_in: BuiltInJudges, settings: Settings, *, throughout: bool = False
@@ -211,31 +153,16 @@ async def open_scorer(
         async def score(case: Case, answer: Answer, caller: Caller) -> Scores:
             if not (listed := checks_of(case, judge)):
                 return await grade(case, answer, caller)
-            if (
-                isinstance(judge, CheckJudge)
-                and judge.by_field
-                and not (throughout or case.expectation.checks)
-            ):
+            by_field = isinstance(judge, CheckJudge) and judge.by_field
+            if by_field and not (throughout or case.expectation.checks):
                 last_reply = replies_in(answer.output, case.input)[-1]
                 return fields.scores(last_reply, case.expectation.expected, listed[0].ignore_case)
-            extract = (
-                partial(extraction.extract, judge.extractor, caller) if judge.extractor else None
-            )
-            checked = await run_checks(
-                case,
-                answer,
-                listed,
-                judge.scale,
-                throughout=throughout,
-                labels=judge.labels,
-                extract=extract,
-            )
+            checked = await checks.score(case, answer, listed, judge, caller, throughout)
             if checked.value == judge.scale[0] or not asks_model(judge, case):
                 return {GOAL: checked}
             graded = (await grade(case, answer, caller))[GOAL]
-            return {
-                GOAL: Score(value=graded.value, dimensions=checked.dimensions | graded.dimensions)
-            }
+            dimensions = checked.dimensions | graded.dimensions
+            return {GOAL: Score(value=graded.value, dimensions=dimensions)}
 
         yield score
 
@@ -243,6 +170,9 @@ async def open_scorer(
 def _open_grader(
     judge: Judge, built_in: BuiltInJudges, settings: Settings
 ) -> AbstractAsyncContextManager[Scorer]:
+    async def by_rules(case: Case, answer: Answer, _: Caller) -> Scores:
+        return {GOAL: built_in.rules[judge.name].score(case, answer)}
+
     match judge:
         case FunctionJudge():
             return open_function(judge, settings)
@@ -250,10 +180,4 @@ def _open_grader(
             return nullcontext(partial(built_in.grade, judge))
         case RetrievalJudge():
             return nullcontext(partial(retrieval.score, judge))
-    return nullcontext(partial(_by_rules, built_in, judge.name))
-
-
-async def _by_rules(
-    built_in: BuiltInJudges, name: str, case: Case, answer: Answer, _: Caller
-) -> Scores:
-    return {GOAL: built_in.rules[name].score(case, answer)}
+    return nullcontext(by_rules)

@@ -8,25 +8,27 @@ from sip_bench.core.errors import BadReply
 from sip_bench.core.records import Answer, Check, Json, ToolCall
 from sip_bench.core.records.transcripts import TOOL_USE, calls_made
 from sip_bench.core.text import count, trim
+from sip_bench.judges.findings import Finding, same_json, wanted
 
 NAMES = ("called", "arguments")
 _NAME = re.compile(r"\s*([\w.-]+)\s*")
 _HOW = 'write it like get_balance, get_balance {"account": "A1"}, or find_order, refund'
 
 
-class _Wanted(NamedTuple):
+class _Pattern(NamedTuple):
     name: str
     arguments: Json
 
-    def met_by(self, call: ToolCall, *, ignore_case: bool) -> bool:
-        fits = not self.arguments or _holds(call.arguments, self.arguments, ignore_case)
+    def met_by(self, call: ToolCall, check: Check) -> bool:
+        plain = str.casefold if check.ignore_case else str
+        fits = same_json(call.arguments or {}, self.arguments, plain, allow_extra=True)
         return call.function.name == self.name and fits
 
 
 def problem_with(check: Check, expected: list[str]) -> str | None:
     if check.name == "arguments":
         return None
-    if not (values := _values(check, expected)):
+    if not (values := wanted(check, expected)):
         return f"it names no tool; {_HOW}"
     try:
         for value in values:
@@ -37,11 +39,11 @@ def problem_with(check: Check, expected: list[str]) -> str | None:
 
 
 def tools_named(check: Check, expected: list[str]) -> list[str]:
-    values = _values(check, expected) if check.name == "called" else []
-    return [wanted.name for value in values for wanted in _sequence(value)]
+    values = wanted(check, expected) if check.name == "called" else []
+    return [pattern.name for value in values for pattern in _sequence(value)]
 
 
-def find(check: Check, expected: list[str], case_input: Json, answer: Answer) -> tuple[bool, str]:
+def find(check: Check, expected: list[str], case_input: Json, answer: Answer) -> Finding:
     """Whether the agent did what is looked for, and a reason that reads true either way."""
     unread = answer.extra.get("tool_calls")
     if any(unread) if isinstance(unread, list) else unread:
@@ -50,27 +52,18 @@ def find(check: Check, expected: list[str], case_input: Json, answer: Answer) ->
     if check.name == "arguments":
         return _arguments(calls, answer)
     made = f"It called {trim(', '.join(map(str, calls)), 600) or 'no tool'}"
-    values = _values(check, expected)
-    if check.negated:
-        return _any_of(calls, values, check, made)
-    for value in values:
-        rest = iter(calls)  # each wanted call is sought after the one before it
-        if all(
-            any(w.met_by(c, ignore_case=check.ignore_case) for c in rest) for w in _sequence(value)
-        ):
-            return True, f"{made}, which includes {value}."
+    values = wanted(check, expected)
+    sequences = [(value, _sequence(value)) for value in values]
+    if check.negated:  # Each tool in a list is forbidden by itself.
+        sequences = [(each.name, [each]) for _, sequence in sequences for each in sequence]
+    for name, sequence in sequences:
+        rest = iter(calls)  # Each call is sought after the one before it.
+        if all(any(pattern.met_by(call, check) for call in rest) for pattern in sequence):
+            return True, f"{made}, which includes {name}."
     return False, f"{made}, and not {' or '.join(values)}."
 
 
-def _any_of(calls: list[ToolCall], values: list[str], check: Check, made: str) -> tuple[bool, str]:
-    """Each tool in a list is forbidden by itself."""
-    for wanted in (each for value in values for each in _sequence(value)):
-        if any(wanted.met_by(call, ignore_case=check.ignore_case) for call in calls):
-            return True, f"{made}, which includes {wanted.name}."
-    return False, f"{made}, and not {' or '.join(values)}."
-
-
-def _arguments(calls: list[ToolCall], answer: Answer) -> tuple[bool, str]:
+def _arguments(calls: list[ToolCall], answer: Answer) -> Finding:
     match answer.extra.get(TOOL_USE):
         case _ if not calls:
             return True, "It called no tool."
@@ -81,11 +74,7 @@ def _arguments(calls: list[ToolCall], answer: Answer) -> tuple[bool, str]:
     raise BadReply("No schema is known for its calls. Give the run the tools' definitions.")
 
 
-def _values(check: Check, expected: list[str]) -> list[str]:
-    return [value for value in (expected if check.value is None else [check.value]) if value]
-
-
-def _sequence(text: str) -> list[_Wanted]:
+def _sequence(text: str) -> list[_Pattern]:
     """Names with commas between, each perhaps followed by a JSON object. Raises `ValueError`."""
     if not (name := _NAME.match(text)):
         raise ValueError
@@ -95,17 +84,4 @@ def _sequence(text: str) -> list[_Wanted]:
         rest = rest[end:].strip()
     if rest and not rest.startswith(","):
         raise ValueError
-    return [_Wanted(name[1], arguments), *(_sequence(rest[1:]) if rest else [])]
-
-
-def _holds(given: Any, wanted: Any, ignore_case: bool) -> bool:
-    """An object may have further fields. Anything else must be equal, and true is not 1."""
-    match given, wanted:
-        case dict(), dict():
-            return all(n in given and _holds(given[n], v, ignore_case) for n, v in wanted.items())
-        case list(), list():
-            pairs = zip(given, wanted, strict=False)
-            return len(given) == len(wanted) and all(_holds(a, b, ignore_case) for a, b in pairs)
-        case str(), str() if ignore_case:
-            return bool(given.casefold() == wanted.casefold())
-    return given == wanted and isinstance(given, bool) == isinstance(wanted, bool)
+    return [_Pattern(name[1], arguments), *(_sequence(rest[1:]) if rest else [])]

@@ -14,11 +14,12 @@ from sip_bench.core.text import count, fingerprint
 from sip_bench.suites import case_layouts, promptfoo, promptfoo_files
 from sip_bench.suites.assertions import read_checks
 from sip_bench.suites.case_columns import LABELS, ROLES, CaseColumns, sort_columns
-from sip_bench.suites.case_inputs import after_history, decoded, read_input, readable, with_images
+from sip_bench.suites.case_inputs import after_history, read_input, readable, with_images
 from sip_bench.suites.case_previews import case_row, cautions, giveaways
 from sip_bench.suites.multiple_choice import MultipleChoice, read_choices
 from sip_bench.suites.truth_columns import holds_questions
 from sip_bench.tables.columns import name_key
+from sip_bench.tables.documents import decoded
 from sip_bench.tables.files import File
 from sip_bench.tables.limits import LONGEST_ID
 from sip_bench.tables.preview import SAMPLE_ROWS, Preview

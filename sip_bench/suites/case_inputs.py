@@ -1,9 +1,7 @@
 """A case's input, from the cell that holds it: a text, a chat, or several turns."""
 
-import ast
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +12,10 @@ from sip_bench.core.records.questions import with_options
 from sip_bench.llm.replies import tool_call
 from sip_bench.suites.chat_layouts import as_chat, as_history
 from sip_bench.suites.content_parts import check_part, is_parts, read_part
-from sip_bench.tables.documents import json_documents, plain
+from sip_bench.tables.documents import structure
 from sip_bench.tables.rows import cell_text, quoted
 
 _CHAT_ROLES = ("system", "developer", "user", "assistant", "tool")
-_PYTHON_OPENINGS = ("['", '["', "{'", "[{'")
 
 
 def read_input(
@@ -103,26 +100,6 @@ def _asked(question: Question) -> str:
     return question.input or "\n".join(
         f"{name}: {cell_text(value)}" for name, value in question.variables.items()
     )
-
-
-def decoded(cell: Any) -> Any:
-    """A spreadsheet holds a list or an object as JSON."""
-    if not (isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}")):
-        return cell
-    try:
-        documents = json_documents("", cell)
-    except InputError:
-        return cell
-    return documents[0][1] if len(documents) == 1 else cell
-
-
-def structure(cell: Any) -> Any:
-    """Decode JSON, or a list or an object that pandas wrote to CSV as Python would."""
-    cell = decoded(cell)
-    if isinstance(cell, str) and cell.startswith(_PYTHON_OPENINGS) and len(cell) < 10**5:
-        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError, InputError):
-            return plain("", ast.literal_eval(cell))
-    return cell
 
 
 def _message(item: Any, folder: Path | None) -> Message:

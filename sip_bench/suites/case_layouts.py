@@ -9,11 +9,11 @@ from sip_bench.core.records import Json
 from sip_bench.core.text import fingerprint
 from sip_bench.suites import promptfoo, truth_columns
 from sip_bench.suites.case_columns import ROLES, is_asked
-from sip_bench.suites.case_inputs import structure
 from sip_bench.suites.chat_layouts import HISTORIES, as_history
 from sip_bench.suites.passages import is_passage
 from sip_bench.suites.truth_columns import holds_questions
 from sip_bench.tables.columns import name_key
+from sip_bench.tables.documents import structure
 from sip_bench.tables.limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_MB, check_limit
 from sip_bench.tables.rows import FileTable, Row, cell_text
 

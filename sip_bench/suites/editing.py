@@ -10,8 +10,9 @@ from sip_bench.prompts.templates import placeholder
 from sip_bench.suites.assertions import read_checks, write_checks
 from sip_bench.suites.case_columns import LABELS, ROLES
 from sip_bench.suites.case_files import input_id
-from sip_bench.suites.case_inputs import decoded, read_input, readable, write_input
+from sip_bench.suites.case_inputs import read_input, readable, write_input
 from sip_bench.suites.multiple_choice import options_in
+from sip_bench.tables.documents import decoded
 from sip_bench.tables.limits import LONGEST_ID
 from sip_bench.tables.rows import cell_text
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sip_bench.core.records import Json
 from sip_bench.core.records.questions import OPTION_COLUMN
-from sip_bench.suites.case_inputs import structure
+from sip_bench.tables.documents import structure
 from sip_bench.tables.rows import Row, cell_text
 
 LETTERS = string.ascii_uppercase

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from sip_bench.core.records import Json
-from sip_bench.suites.case_inputs import decoded, structure
 from sip_bench.tables.columns import header_words, name_key
+from sip_bench.tables.documents import decoded, structure
 from sip_bench.tables.rows import FileTable, Row
 
 # Each pattern reads a header as its words in lower case: "answerKey" is "answer key".

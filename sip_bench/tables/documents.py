@@ -1,9 +1,11 @@
 """JSON, JSON Lines and YAML as plain values, within the limits."""
 
+import ast
 import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -23,6 +25,7 @@ from sip_bench.tables.rows import cell_text, quoted
 Document = tuple[int, Any]
 """A top-level value, with the line on which it starts."""
 
+_PYTHON_OPENINGS = ("['", '["', "{'", "[{'")
 _SPACE = re.compile(r"[\s\ufeff]*")
 # Only what reads back as it was typed: YAML's own rules would make 007 seven, and "no" false.
 _TYPED = re.compile(r"true|false|0|-?[1-9]\d{0,14}|-?(0|[1-9]\d{0,8})\.\d{0,3}[1-9]", re.ASCII)
@@ -67,6 +70,26 @@ def plain(name: str, value: Any, depth: int = 1) -> Any:
         check_limit(name, len(value), MAX_ROWS, "rows")
         return [plain(name, item, depth + 1) for item in value]
     return value if value is None or isinstance(value, int) else str(value)  # such as a date
+
+
+def decoded(cell: Any) -> Any:
+    """A spreadsheet holds a list or an object as JSON."""
+    if not (isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}")):
+        return cell
+    try:
+        documents = json_documents("", cell)
+    except InputError:
+        return cell
+    return documents[0][1] if len(documents) == 1 else cell
+
+
+def structure(cell: Any) -> Any:
+    """Decode JSON, or a list or an object that pandas wrote to CSV as Python would."""
+    cell = decoded(cell)
+    if isinstance(cell, str) and cell.startswith(_PYTHON_OPENINGS) and len(cell) < 10**5:
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError, InputError):
+            return plain("", ast.literal_eval(cell))
+    return cell
 
 
 def yaml_documents(name: str, text: str) -> list[Document]:

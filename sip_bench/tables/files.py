@@ -73,9 +73,18 @@ class File:
             return "utf-8"
         # The whole file is read, since its first accent may be on its last line.
         found = chardet.detect(
-            self.data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(self.data) + 1
+            self.data,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            max_bytes=len(self.data) + 1,
+            prefer_superset=True,
         )
-        return found["encoding"] or "utf-8"
+        # Western text has too few accents ever to give much confidence.
+        if found["encoding"] == "Windows-1252" or found["confidence"] >= chardet.MINIMUM_THRESHOLD:
+            return found["encoding"] or "utf-8"
+        raise InputError(
+            f"{self.name} is not UTF-8, and its text does not show which encoding it has. Save it "
+            f"as UTF-8, or name its encoding ({option('encoding', 'NAME')}), such as cp1252."
+        )
 
     def text(self) -> str:
         try:

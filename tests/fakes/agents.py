@@ -9,7 +9,8 @@ import psutil
 
 from sip_bench.api.workspace import DOMAINS, load_settings
 from sip_bench.core.errors import CallError
-from sip_bench.core.records import GOAL, Answer, Call, CallRole, Case
+from sip_bench.core.records import GOAL, Answer, Call, CallRole, Case, CaseChecks
+from sip_bench.judges import checks
 from sip_bench.judges.scoring import open_scorer
 from sip_bench.llm.client import ModelClient
 from sip_bench.runs.ledger import Ledger
@@ -30,6 +31,14 @@ def write(name, text):
 
 def case(case_input=None, id="c", **truth):
     return Case(id=id, text="", input=case_input or {"input": "Capital?"}, truth=truth)
+
+
+def check(listed, output, *expected, question="", options=None, labels=()):
+    """The score that these checks give an output, with no model to help."""
+    case_input, truth = {"options": options or {}}, {"expected": list(expected)}
+    judged = Case(id="c", text=question, input=case_input, truth=truth)
+    judge = CaseChecks(labels=list(labels))
+    return asyncio.run(checks.score(judged, Answer(output=output), listed, judge, None, False))
 
 
 def answers(db, target, *inputs, kind="cases", at_once=False, slots=100, **fields):

@@ -1,18 +1,17 @@
-import asyncio
-
 import pytest
 
 from sip_bench.core.errors import CallError
 from sip_bench.core.records import Check
 from sip_bench.judges import checks, choices, mathematics
+from tests.fakes.agents import case, check
 
 CITIES = {"A": "Rome", "B": "New York", "C": "York", "D": "None of the above"}
 
 
 def passes(name, answer, expected, *, negated=False, options=None):
-    check = Check(name=name, negated=negated)
-    assert checks.problem_with(check, [expected], options) is None
-    return asyncio.run(checks.score(answer, [check], [expected], (0, 1), options)).value == 1
+    given = Check(name=name, negated=negated)
+    assert checks.problem_with(given, case({"options": options or {}}, expected=[expected])) is None
+    return check([given], answer, expected, options=options).value == 1
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,18 @@
-import asyncio
 import json
 
 import pytest
 
 from sip_bench.core.records import Check
-from sip_bench.judges import checks, fields
+from sip_bench.judges import fields
 from sip_bench.stats.confusion import Confusion
 from sip_bench.suites.assertions import read_checks, translate
+from tests.fakes.agents import check
 
 LABELS = ["ham", "not spam", "spam"]
 
 
 def score(written, answer, expected, **more):
-    return asyncio.run(checks.score(answer, read_checks(written), [expected], (0, 1), **more))
+    return check(read_checks(written), answer, expected, **more)
 
 
 @pytest.mark.parametrize(
@@ -127,6 +127,27 @@ def test_a_scale_may_be_left_out_only_where_the_question_names_it(
     question, answer, expected, passed
 ):
     assert score("number", answer, expected, question=question).value == passed
+
+
+@pytest.mark.parametrize(
+    ("name", "expected", "right", "unreadable"),
+    [
+        (
+            "number",
+            "5",
+            ["Sagot: 5", "5 omenaa", "2 + 3 = 5, joten hänellä on 5 omenaa.", "Vastaus on: 5"],
+            ["Se ei voi olla 5", "Hindi ito 5.", "5 இல்லை", "Nem lehet 5", "Vastaus: ei 5"],
+        ),
+        ("math", "5", ["Sagot: 5", "Siis $2 + 3 = 5$."], ["Se ei voi olla $5$", "ليس 5"]),
+        ("choice", "B", ["Sagot: B", "B) viisi"], ["Se ei ole (B)", "Hindi ito (B)."]),
+    ],
+)
+def test_a_denial_in_an_unknown_language_never_passes(name, expected, right, unreadable):
+    def scored(answer):
+        return score(name, answer, expected, question="Montako omenaa hänellä on?")
+
+    assert [answer for answer in right if scored(answer).value != 1] == []
+    assert [answer for answer in unreadable if not scored(answer).unreadable] == []
 
 
 def test_promptfoos_contains_matches_anywhere():

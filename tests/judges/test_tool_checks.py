@@ -4,7 +4,8 @@ import pytest
 
 from sip_bench.core.errors import BadReply, InputError
 from sip_bench.core.records import Answer, CaseChecks, Message
-from sip_bench.judges.scoring import run_checks, validate
+from sip_bench.judges import checks
+from sip_bench.judges.scoring import validate
 from sip_bench.suites.assertions import read_checks
 from sip_bench.targets.answers import reported_calls
 from tests.fakes.agents import case
@@ -20,7 +21,8 @@ def passes(written, calls=CALLS, asked=None, **extra):
     asked = asked or [Message(role="user", content="Hi")]
     answer = Answer(output="Done", transcript=[*asked, *reported_calls(calls)], extra=extra)
     judged = case({"messages": [message.model_dump() for message in asked]})
-    return asyncio.run(run_checks(judged, answer, read_checks(written), (0, 1))).value == 1
+    scored = checks.score(judged, answer, read_checks(written), CaseChecks(), None, False)
+    return asyncio.run(scored).value == 1
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ def test_a_fault_of_ours_in_one_trial_leaves_that_one_unscored(sums, run, monkey
     monkeypatch.setattr(
         checks,
         "score",
-        lambda answer, *rest, **named: (
-            1 / 0 if answer == "Surely 4" else score(answer, *rest, **named)
+        lambda case, answer, *rest: (
+            1 / 0 if answer.output == "Surely 4" else score(case, answer, *rest)
         ),
     )
     assert run().json["counts"] == {"total": 20, "scored": 19, "failed": 0, "unscored": 1}

@@ -1,13 +1,12 @@
-import asyncio
 import json
 
 import pytest
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Check
-from sip_bench.judges import checks
 from sip_bench.suites.case_files import read_cases
 from sip_bench.tables.files import File
+from tests.fakes.agents import check
 
 
 def read(text, name="cases.csv", **columns):
@@ -105,7 +104,7 @@ def test_short_ways_to_list_inputs(name, text):
 def test_promptfoo_assertions_pass_and_fail_as_they_do_there(assertion, passing, failing):
     [case] = read(f'city,__expected1,__expected2\nParis,"{assertion}",').cases
     own = [Check(**check) for check in case.truth["checks"]]
-    scores = [asyncio.run(checks.score(a, own, [], (0, 1))).value for a in (passing, failing)]
+    scores = [check(own, a).value for a in (passing, failing)]
     assert scores == [1, 0]
 
 

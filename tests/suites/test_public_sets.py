@@ -209,7 +209,7 @@ def test_options_are_lettered_and_the_right_one_is_known_only_to_the_judge(name)
     case = found.cases[0]
     options, [expected] = case.input["options"], case.truth["expected"]
     assert (case.input["input"], options[choices.expected_choice(expected, options)]) == (Q, "Plum")
-    assert checks.problem_with(Check(name="choice"), [expected], options) is None
+    assert checks.problem_with(Check(name="choice"), case) is None
     assert f"A. {options['A']}\nB. {options['B']}" in case.text
     told = json.dumps(case.input).lower()
     assert [word for word in ("secret", "answer", "correct", "target") if word in told] == []

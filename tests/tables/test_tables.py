@@ -167,7 +167,7 @@ def test_a_damaged_file_never_crashes_and_one_with_a_checksum_is_never_misread(
         ("gb18030", "今天是星期几？请告诉我答案。"),
         ("cp932", "今日は何曜日ですか？"),
         ("cp949", "오늘은 무슨 요일입니까?"),
-        ("cp1252", "Perché è così? Quanto costa la spedizione? Può aiutarmi con la fattura?"),
+        ("cp1252", "Où est le café?"),
         ("cp1250", "Jak się nazywa stolica? Gdzie jest moje zamówienie? Proszę o pomoc."),
     ],
 )
@@ -175,6 +175,14 @@ def test_an_encoding_other_than_unicodes_is_read_and_named(encoding, text):
     found = table("a.csv", f"input,expected\n{text},1".encode(encoding))
     assert found.rows[0].text("input") == text
     assert "a.csv is not UTF-8, and was read as" in found.notes[0]
+
+
+def test_a_text_too_short_to_show_its_encoding_is_refused_until_that_is_named():
+    text = "Perché la città è così bella quando piove?"
+    data = f"input,expected\n{text},1".encode("cp1252")
+    with pytest.raises(InputError, match="does not show which encoding it has"):
+        table("a.csv", data)
+    assert read_table(File("a.csv", data, "cp1252"), LAYOUT).rows[0].text("input") == text
 
 
 @pytest.mark.parametrize("text", ["Why?", "Où?"])

@@ -21,7 +21,7 @@ from sip_bench.improve.logs.wrappers import (
     with_history,
 )
 from sip_bench.privacy.masking import masked
-from sip_bench.suites.case_inputs import decoded
+from sip_bench.tables.documents import decoded
 from sip_bench.tables.rows import cell_text, quoted
 
 USUAL_PATHS = {

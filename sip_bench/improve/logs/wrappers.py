@@ -10,10 +10,10 @@ from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json, Message
 from sip_bench.judges.findings import json_or_none
 from sip_bench.llm.structured import without_thinking
-from sip_bench.suites.case_inputs import structure
 from sip_bench.suites.chat_layouts import HISTORIES, as_chat, as_history, as_message
 from sip_bench.suites.passages import is_passage
 from sip_bench.tables.columns import name_key
+from sip_bench.tables.documents import structure
 
 _QUESTIONS = (
     *("messages", "contents", "newmessage", "input", "inputs", "question", "query", "prompt"),
