@@ -38,24 +38,20 @@ class Lacking(Exception):
 
 def read_checks(text: str) -> list[Check]:
     """Read one check from each line, such as `number` or `not-icontains: sorry`."""
-    checks = []
-    for line in filter(None, map(str.strip, text.splitlines())):
-        found = _WRITTEN.fullmatch(line)
-        if not found or found[3].lower() not in CHECK_NAMES:
-            raise InputError(
-                f"names the check {quoted(line)}. The checks are {', '.join(CHECK_NAMES)}. "
-                "Correct it, or choose another column for the check."
-            )
-        negated, ignore_case, name, value = found.groups()
-        checks.append(
-            Check(
-                name=name.lower(),
-                value=value or None,
-                ignore_case=bool(ignore_case),
-                negated=bool(negated),
-            )
+    return [_check(line.strip()) for line in text.splitlines() if line.strip()]
+
+
+def _check(line: str) -> Check:
+    found = _WRITTEN.fullmatch(line)
+    if not found or (name := found[3].lower()) not in CHECK_NAMES:
+        raise InputError(
+            f"names the check {quoted(line)}. The checks are {', '.join(CHECK_NAMES)}. "
+            "Correct it, or choose another column for the check."
         )
-    return checks
+    negated, ignore_case, _, value = found.groups()
+    return Check(
+        name=name, value=value or None, ignore_case=bool(ignore_case), negated=bool(negated)
+    )
 
 
 def write_checks(checks: Iterable[Check]) -> str:

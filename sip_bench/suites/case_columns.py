@@ -90,12 +90,13 @@ class CaseColumns:
     """What a target is given, the input's column included."""
     withheld: list[str]
     """Truth that has no role. Judges get it."""
-    special: list[str]
-    """promptfoo's own columns."""
+    from_promptfoo: bool
     shown: Collection[str] = ()
     """The columns that a target is to be given, whatever they hold."""
-    empty_input: str | None = None
-    """A column that is named as the input, in a table whose rows have none."""
+
+    @property
+    def has_input(self) -> bool:
+        return bool(self.roles["input"] or self.roles["turns"])
 
     @cached_property
     def rest_of_input(self) -> str | None:
@@ -111,10 +112,8 @@ class CaseColumns:
     @cached_property
     def passages(self) -> list[str]:
         """The columns that are sent with a question when no prompt places them."""
-        if not (self.roles["input"] or self.roles["turns"]):
-            return []
-        # SVAMP calls its passage Body.
-        return [h for h in self.others if is_passage(h) or name_key(h) == "body"]
+        named = (h for h in self.others if is_passage(h) or name_key(h) == "body")  # as in SVAMP
+        return list(named) if self.has_input else []
 
     @property
     def others(self) -> list[str]:
@@ -132,11 +131,14 @@ def sort_columns(
     if roles["expected"] in shown and "expected" not in chosen:
         roles["expected"] = None
     asked = {roles["input"], roles["turns"]} - {None}
+    special = [header for header in table.headers if promptfoo.is_special(header)]
     named = {h for h in table.headers if (r := ROLES.role_of(h)) in _TRUTH and chosen.get(r) != ""}
     hidden |= named | promptfoo.answer_variables(table)
     if chosen.get("expected") != "":
         hidden |= {h for h in table.headers if truth_columns.names_truth(h)} - {*roles.values()}
-        table, lifted = _lift_truth(table, hidden | shown | {roles[r] for r in _TRUTH}, asked)
+        settled = hidden | shown | {*special, *map(roles.get, _TRUTH)}
+        open_columns = [header for header in table.headers if header not in settled]
+        table, lifted = truth_columns.lift_truth(table, open_columns, asked, is_asked)
         hidden |= set(lifted)
         free = [h for h in table.headers if h not in shown and h not in roles.values()]
         roles["expected"] = roles["expected"] or _likeliest_answer(table, free, lifted)
@@ -151,19 +153,16 @@ def sort_columns(
         raise InputError("The input cannot be withheld. Choose another column as the input.")
     hidden = (hidden - shown - asked) | kept_back
 
-    special = [header for header in table.headers if promptfoo.is_special(header)]
     usable = [h for h in table.headers if h in asked or not (h in special or h.startswith(UNNAMED))]
     columns = CaseColumns(
         roles,
         variables=[header for header in usable if header not in hidden],
         withheld=[h for h in usable if h in hidden and h not in map(roles.get, _TRUTH)],
-        special=special,
+        from_promptfoo=bool(special),
         shown=shown,
-        empty_input=None
-        if asked or "input" in chosen
-        else next(filter(is_asked, table.headers), None),
     )
-    if not (asked or "input" in chosen or columns.empty_input) and len(columns.others) == 1:
+    input_is_named = asked or "input" in chosen or any(map(is_asked, table.headers))
+    if len(columns.others) == 1 and not input_is_named:
         roles["input"] = columns.others[0]
     return table, columns
 
@@ -183,13 +182,6 @@ def _known_set(table: FileTable) -> tuple[dict[str, str], set[str], set[str]]:
             beside = {headers[name_key(name)] for name in known.beside}
             return {"input": known.input, "expected": known.expected}, withheld, beside
     return {}, set(), set()
-
-
-def _lift_truth(
-    table: FileTable, untouched: Collection[str | None], asked: Collection[str | None]
-) -> tuple[FileTable, list[str]]:
-    headers = [h for h in table.headers if h not in untouched and not promptfoo.is_special(h)]
-    return truth_columns.lift_truth(table, headers, asked, is_asked)
 
 
 def is_asked(header: str) -> bool:

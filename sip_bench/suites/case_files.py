@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from sip_bench.core.records import Case, Expectation, Json, Prompt, Question
 from sip_bench.core.text import count, fingerprint
 from sip_bench.suites import case_layouts, promptfoo, promptfoo_files
 from sip_bench.suites.assertions import read_checks
-from sip_bench.suites.case_columns import LABELS, ROLES, CaseColumns, sort_columns
+from sip_bench.suites.case_columns import LABELS, ROLES, CaseColumns, is_asked, sort_columns
 from sip_bench.suites.case_inputs import after_history, read_input, readable, with_images
 from sip_bench.suites.case_previews import case_row, cautions, giveaways
 from sip_bench.suites.multiple_choice import MultipleChoice, read_choices
@@ -99,10 +99,10 @@ def _read(
     preview.given, preview.withheld = columns.variables, columns.withheld
     with preview.attached_to_errors():
         _check_header(table, chosen)
-        _check_input(table, columns)
+        _check_input(table, chosen, columns)
         choices, notes = read_choices(table.rows, columns.variables, columns.roles["expected"])
         reader = _RowReader(columns, folder)
-        cases = _identified(table, preview, lambda n: reader.case(table.rows[n], choices[n]))
+        cases = _distinct(table, preview, map(reader.case, table.rows, choices))
         preview.unsupported = list(reader.lacking)
         notes += promptfoo.lacking_notes(table, reader.lacking, skip=options.skip_unsupported)
         if not cases:
@@ -130,26 +130,26 @@ def _check_header(table: FileTable, chosen: Mapping[str, str]) -> None:
             )
 
 
-def _check_input(table: FileTable, columns: CaseColumns) -> None:
-    if columns.empty_input:
+def _check_input(table: FileTable, chosen: Mapping[str, str], columns: CaseColumns) -> None:
+    if not (columns.has_input or "input" in chosen) and (
+        named := [*filter(is_asked, table.headers)]
+    ):
         raise InputError(
-            f"{table.name} holds no cases: its input column, {quoted(columns.empty_input)}, is "
+            f"{table.name} holds no cases: its input column, {quoted(named[0])}, is "
             "empty in every row. Fill it in, or choose another "
             f"({option('column', 'input=HEADER')})."
         )
 
 
-def _identified(
-    table: FileTable, preview: Preview, read: Callable[[int], Case | None]
-) -> list[Case]:
-    """`read` is given each row's place in the table."""
+def _distinct(table: FileTable, preview: Preview, read: Iterator[Case | None]) -> list[Case]:
+    """`read` gives each row's case in turn."""
     cases: dict[str, Case] = {}
     first_seen: dict[str, int] = {}
     contents: set[str] = set()
     namesakes: Counter[str] = Counter()
-    for place, row in enumerate(table.rows):
+    for row in table.rows:
         try:
-            case = read(place)
+            case = next(read)
         except InputError as error:
             raise table.error(row, str(error)) from None
         if case is None:
@@ -184,22 +184,18 @@ class _RowReader:
 
     def case(self, row: Row, choice: MultipleChoice | None) -> Case | None:
         """An error's message goes on from the row's place, as in "Line 3 of cases.csv …"."""
-        roles = self.columns.roles
+        columns, roles, cells = self.columns, self.columns.roles, row.cells
         source = roles["turns"] if row.text(roles["turns"]) else roles["input"]
-        cell = row.cells.get(source) if source else None
+        cell = cells.get(source) if source else None
         question, answer = read_input(cell, turns=source == roles["turns"], folder=self.folder)
-        values = {n: _variable(row.cells[n]) for n in self.columns.variables if n in row.cells}
+        values = {n: "" if cells[n] is None else cells[n] for n in columns.variables if n in cells}
         if source:
             values[source] = question.input
-        if (
-            self.columns.rest_of_input
-            and question.input
-            and not (question.messages or question.turns)
-        ):
-            both = (question.input, row.text(self.columns.rest_of_input))
+        if columns.rest_of_input and question.input and not (question.messages or question.turns):
+            both = (question.input, row.text(columns.rest_of_input))
             question = Question(input="\n\n".join(text for text in both if text.strip()))
-        if self.columns.history:
-            question = after_history(row.cells.get(self.columns.history), question, self.folder)
+        if columns.history:
+            question = after_history(cells.get(columns.history), question, self.folder)
         if source or roles["turns"]:
             if not (question.input.strip() or question.messages):
                 return None
@@ -207,33 +203,25 @@ class _RowReader:
             return None
         question = with_images(question, values.values())
         options = choice.options if choice else {}
-        passages = [name for name in self.columns.passages if row.text(name).strip()]
+        passages = [name for name in columns.passages if row.text(name).strip()]
         parts = {"variables": values, "options": options, "passages": passages}
         question = question.model_copy(update=parts)
         truth = self._truth(row, question, answer)
         if choice and choice.expected:
             truth = truth.model_copy(update={"expected": choice.expected})
-        if len(own_id := row.label(roles["id"])) > LONGEST_ID:
+        if len(row.label(roles["id"])) > LONGEST_ID:
             raise InputError(
                 f"has an id of over {LONGEST_ID} characters. Choose another id column."
             )
-        return Case(
-            id=own_id or input_id(question),
-            text=readable(question),
-            input=question.model_dump(exclude_defaults=True),
-            truth=truth.model_dump(exclude_defaults=True),
-            category=row.label(roles["category"]) or None,
-            cluster=row.label(roles["cluster"]) or None,
-        )
+        labels = {role: row.label(roles[role]) or None for role in LABELS}
+        return new_case(question, truth, **labels)
 
     def _truth(self, row: Row, question: Question, answer: str | None) -> Expectation:
         roles = self.columns.roles
         checks = read_checks(row.text(roles["check"]))
         rubrics = [row.text(roles["rubric"])]
-        if self.columns.special:
-            cells = {header: row.cells.get(header) for header in self.columns.special}
-            plain = {header: cell for header, cell in row.cells.items() if header not in cells}
-            asserted = promptfoo.expectations(cells, plain)
+        if self.columns.from_promptfoo:
+            asserted = promptfoo.expectations(row.cells)
             checks, rubrics = checks + asserted.checks, rubrics + asserted.rubrics
             for feature in dict.fromkeys(asserted.lacking):
                 self.lacking.setdefault(feature, []).append(row.number)
@@ -260,8 +248,12 @@ class _RowReader:
         )
 
 
-def _variable(cell: Any) -> Any:
-    return "" if cell is None else cell
+def new_case(question: Question, truth: Expectation, **fields: Any) -> Case:
+    """Unless `fields` say otherwise, its id and its text come from the question."""
+    fields["id"] = fields.get("id") or input_id(question)
+    fields["text"] = fields.get("text") or readable(question)
+    asked, known = (part.model_dump(exclude_defaults=True) for part in (question, truth))
+    return Case(input=asked, truth=known, **fields)
 
 
 def input_id(question: Question) -> str:

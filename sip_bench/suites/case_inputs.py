@@ -15,6 +15,7 @@ from sip_bench.suites.content_parts import check_part, is_parts, read_part
 from sip_bench.tables.documents import structure
 from sip_bench.tables.rows import cell_text, quoted
 
+_NAMES = ("name", "tool_call_id")
 _CHAT_ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
@@ -117,12 +118,9 @@ def _message(item: Any, folder: Path | None) -> Message:
             parts = [read_part(part, folder) for part in content]
             only_text = all(part["type"] == "text" for part in parts)
             content = "\n".join(part["text"] for part in parts) if only_text else parts
-        if len(calls) == len(read) and (
-            isinstance(content, str | list) or (content is None and calls)
-        ):
-            named: Json = {
-                n: item[n] for n in ("name", "tool_call_id") if isinstance(item.get(n), str)
-            }
+        has_content = isinstance(content, str | list) or (content is None and calls)
+        if has_content and len(calls) == len(read):
+            named: Json = {n: item[n] for n in _NAMES if isinstance(item.get(n), str)}
             return Message(role=role, content=content, tool_calls=calls or None, **named)
     raise InputError(
         f"has the message {quoted(item)}. Each needs a role (system, user, assistant or tool), and "

@@ -14,8 +14,8 @@ from sip_bench.suites.passages import is_passage
 from sip_bench.suites.truth_columns import holds_questions
 from sip_bench.tables.columns import name_key
 from sip_bench.tables.documents import structure
-from sip_bench.tables.limits import MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_MB, check_limit
-from sip_bench.tables.rows import FileTable, Row, cell_text
+from sip_bench.tables.limits import MAX_UNPACKED_MB, check_limit
+from sip_bench.tables.rows import FileTable, cell_text
 
 _WRONG_OPTION = re.compile(r"(incorrectanswer|wronganswer|distractor)\d+")
 _MARKS = ("iscorrect", "correct", "score", "label", "isanswer")
@@ -73,16 +73,17 @@ def _unnested(table: FileTable) -> FileTable:
     """A passage with its questions becomes a row for each question."""
     if any(map(is_asked, table.headers)) or not any(_inner(row.cells) for row in table.rows):
         return table
-    rows: list[Row] = []
-    inherited = 0
-    for outer in table.rows:
-        for cells in _questions(outer.cells):
-            rows.append(Row(len(rows) + 1, cells))
-            inherited += sum(len(value) for value in cells.values() if isinstance(value, str))
-            check_limit(table.name, len(rows), MAX_ROWS, "rows")
-            check_limit(table.name, inherited / 2**20, MAX_UNPACKED_MB, "MB when unpacked")
-    note = f"Its {len(table.rows):,} records hold {len(rows):,} questions, each of which is a case."
-    return replace(_with_rows(table, rows), unit="question", notes=[*table.notes, note])
+
+    def questions() -> Iterator[Json]:
+        size = 0  # Each question repeats its passage.
+        for cells in (cells for outer in table.rows for cells in _questions(outer.cells)):
+            size += sum(len(value) for value in cells.values() if isinstance(value, str))
+            check_limit(table.name, size / 2**20, MAX_UNPACKED_MB, "MB when unpacked")
+            yield cells
+
+    flat = FileTable.of(table.name, "question", enumerate(questions(), 1))
+    held = f"Its {len(table.rows):,} records hold {len(flat.rows):,} questions"
+    return replace(flat, notes=[*table.notes, f"{held}, each of which is a case."])
 
 
 def _questions(record: Json) -> Iterator[Json]:
@@ -133,13 +134,8 @@ def _reshaped(table: FileTable, reshape: Callable[[Json], Json | None]) -> FileT
     """A layout is known by its first rows. `reshape` gives None for a row of another."""
     if all(reshape(row.cells) is None for row in table.rows[:_ROWS_SEARCHED]):
         return table
-    return _with_rows(table, [Row(r.number, reshape(r.cells) or r.cells) for r in table.rows])
-
-
-def _with_rows(table: FileTable, rows: list[Row]) -> FileTable:
-    headers = list(dict.fromkeys(header for row in rows for header in row.cells))
-    check_limit(table.name, len(headers), MAX_COLUMNS, "columns")
-    return replace(table, headers=headers, rows=rows)
+    records = ((number, reshape(cells) or cells) for number, cells in table.rows)
+    return replace(FileTable.of(table.name, table.unit, records), notes=table.notes)
 
 
 def _unwrapped(cells: Json) -> Json | None:

@@ -26,7 +26,7 @@ def cautions(cases: list[Case], headers: list[str], columns: CaseColumns) -> lis
             f"Sent with the question, unless a prompt has variables: {listed(columns.passages)}."
         )
     names = listed([*map(placeholder, others)])
-    if not (columns.roles["input"] or columns.roles["turns"]):
+    if not columns.has_input:
         user = ""
         if "goal" in map(fold, others):
             user = f" A simulated user ({option('user', 'MODEL')}) needs none."
@@ -47,7 +47,7 @@ def cautions(cases: list[Case], headers: list[str], columns: CaseColumns) -> lis
 
 def giveaways(cases: list[Case], columns: CaseColumns) -> list[str]:
     """The columns beside a question, other than its passages, that hold most cases' answers."""
-    if not (columns.roles["input"] or columns.roles["turns"]):
+    if not columns.has_input:
         return []  # the columns are the question
     unsent = (header for header in _unsent(cases, columns) if header not in columns.shown)
     return [header for header in unsent if _holds_answers(header, cases)]
@@ -70,15 +70,10 @@ def _holds_answers(header: str, cases: list[Case]) -> bool:
     for case in sample:
         truth = case.expectation
         answers = [*truth.expected, *(c.value for c in truth.checks if c.value and not c.negated)]
-        question = case.question
-        cell, asked = (
-            cell_text(question.variables.get(header)).casefold(),
-            question.input.casefold(),
-        )
-        found = [
-            a for a in map(str.casefold, answers) if a[2:] and a not in asked and places(a, cell)
-        ]
-        holding += bool(found)
+        cell = cell_text(case.input.get("variables", {}).get(header)).casefold()
+        asked = case.input.get("input", "").casefold()
+        telling = (a for a in map(str.casefold, answers) if len(a) > 2 and a not in asked)
+        holding += any(places(answer, cell) for answer in telling)
         cells.add(cell)
     # A cell that is the same for every case, such as a list of the labels, tells nothing.
     return 2 * holding > len(sample) and (len(cells) > 1 or len(sample) == 1)

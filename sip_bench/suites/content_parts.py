@@ -1,6 +1,7 @@
 """The parts of a case's message. A local image is stored with the case; a URL is never fetched."""
 
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,9 @@ MOST_IMAGE_MB = 10
 _IMAGE_TYPES = ("image_url", "image", "input_image")
 _OTHER_TYPES = ("input_audio", "file")
 _ADDRESSES = ("data:image/", "http://", "https://")
-_SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"RIFF": "webp"}
+_SIGNATURE = re.compile(
+    rb"(?s)(?P<png>\x89PNG)|(?P<jpeg>\xff\xd8\xff)|(?P<gif>GIF8)|(?P<webp>RIFF.{4}WEBP)"
+)
 
 
 def is_parts(value: Any, *, or_texts: bool = False) -> bool:
@@ -43,12 +46,12 @@ def check_part(part: Any) -> None:
     match part:
         case {"type": "text", "text": str()}:
             return
+        case {"text": _}:
+            pass
         case {"type": "image_url", "image_url": {"url": str(url)}} if url.startswith(_ADDRESSES):
-            if "text" not in part:
-                return
+            return
         case {"type": kind} if kind in _OTHER_TYPES and isinstance(part.get(kind), dict):
-            if "text" not in part:
-                return
+            return
     raise InputError(
         f'has the part {quoted(part)}. A part is like {{"type": "text", "text": "…"}} or '
         '{"type": "image_url", "image_url": {"url": "photos/a.png"}}.'
@@ -65,26 +68,16 @@ def _embedded(name: str, folder: Path | None) -> str:
     try:
         path = (folder / name.removeprefix("file://")).resolve()
         if not (path.is_relative_to(folder.resolve()) and path.is_file()):
-            raise InputError(
-                f"names the image {quoted(name)}, which is not a file in or under the case "
-                "file's folder. Put it there."
-            )
+            raise OSError("it is not a file in or under the case file's folder")
         with path.open("rb") as stream:
             data = stream.read(MOST_IMAGE_MB * 2**20 + 1)
-    except InputError:
-        raise
     except (OSError, ValueError) as error:
         raise InputError(
             f"names the image {quoted(name)}, which cannot be read: {error}."
         ) from None
-    kind = next((kind for mark, kind in _SIGNATURES.items() if data.startswith(mark)), None)
-    if (
-        kind is None
-        or (kind == "webp" and data[8:12] != b"WEBP")
-        or len(data) > MOST_IMAGE_MB * 2**20
-    ):
+    if not (found := _SIGNATURE.match(data)) or len(data) > MOST_IMAGE_MB * 2**20:
         raise InputError(
             f"names {quoted(name)}, which is not a PNG, JPEG, GIF or WebP image of up to "
             f"{MOST_IMAGE_MB} MB."
         )
-    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+    return f"data:image/{found.lastgroup};base64,{base64.b64encode(data).decode()}"

@@ -1,16 +1,16 @@
 """Cases as rows of text that a person can type or change. A cell left alone changes nothing."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Case, Expectation, Question
 from sip_bench.prompts.templates import placeholder
 from sip_bench.suites.assertions import read_checks, write_checks
 from sip_bench.suites.case_columns import LABELS, ROLES
-from sip_bench.suites.case_files import input_id
-from sip_bench.suites.case_inputs import read_input, readable, write_input
+from sip_bench.suites.case_files import input_id, new_case
+from sip_bench.suites.case_inputs import read_input, write_input
 from sip_bench.suites.multiple_choice import options_in
 from sip_bench.tables.documents import decoded
 from sip_bench.tables.limits import LONGEST_ID
@@ -54,12 +54,10 @@ def cases_of(rows: Sequence[Mapping[str, str]], originals: Sequence[Case] = ()) 
 
 def _cells(case: Case) -> Cells:
     question, truth = case.question, case.expectation
-    several = len(truth.expected) > 1
+    expected = as_text(truth.expected) if truth.expected[1:] else "".join(truth.expected)
     return {
         "input": write_input(question),
-        "expected": json.dumps(truth.expected, ensure_ascii=False)
-        if several
-        else "".join(truth.expected),
+        "expected": expected,
         "check": write_checks(truth.checks),
         "rubric": truth.rubric or "",
         "category": case.category or "",
@@ -82,11 +80,11 @@ def _edited(case: Case, row: Mapping[str, str]) -> Case:
     follows_input = not own_id or (
         own_id.partition("-")[0] == input_id(old) and input_id(old) != input_id(question)
     )
-    return Case(
-        id=input_id(question) if follows_input else own_id,
-        text=case.text if question == old else readable(question),
-        input=question.model_dump(exclude_defaults=True),
-        truth=_truth(case.expectation, changed).model_dump(exclude_defaults=True),
+    return new_case(
+        question,
+        _truth(case.expectation, changed),
+        id=None if follows_input else own_id,
+        text=case.text if question == old else None,
         category=row["category"].strip() or None,
         cluster=row["cluster"].strip() or None,
     )

@@ -9,13 +9,7 @@ from collections.abc import Mapping
 from pydantic import AwareDatetime, Field
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import (
-    Case,
-    Json,
-    Prompt,
-    Record,
-    Suite,
-)
+from sip_bench.core.records import Case, Json, Prompt, Record, Suite
 from sip_bench.store import suites
 from sip_bench.store.database import Database
 from sip_bench.suites.case_files import EXPORT_FORMAT

@@ -30,10 +30,8 @@ _Reading = Callable[[str, int, _Option], bool]
 _READINGS: dict[str, _Reading] = {
     "labels": lambda answer, _, option: answer.strip("().").upper() == option.own_label,
     "texts": lambda answer, _, option: answer.casefold() == option.text.casefold(),
-    "positions counted from 0": lambda answer, place, _: answer in (f"{place}", f"{place}.0"),
-    "positions counted from 1": lambda answer, place, _: (
-        answer in (f"{place + 1}", f"{place + 1}.0")
-    ),
+    "positions counted from 0": lambda answer, n, _: answer.removesuffix(".0") == str(n),
+    "positions counted from 1": lambda answer, n, _: answer.removesuffix(".0") == str(n + 1),
 }
 
 
@@ -56,9 +54,7 @@ def read_choices(
     if 2 * max(found.values()) <= sum(map(bool, listed)) or not any(listed):
         return [None] * len(rows), []
     fitting = [name for name in picks if found[name] == max(found.values())]
-    if all(
-        isinstance(cell, int | float) for cell in cells
-    ):  # a text would be in quotes, as its option is
+    if all(isinstance(cell, int | float) for cell in cells):  # A text would be in quotes.
         fitting.sort(key=lambda name: name == "texts")
     way, *rivals = fitting
     notes = []

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.json_values import map_texts
 from sip_bench.core.options import option
 from sip_bench.core.records import Check, Json
 from sip_bench.suites.assertions import SUPPORTED, Lacking, assertion_in_cell, translate
@@ -41,7 +43,7 @@ def as_columns(test: Json, around: Json) -> Json:
             match key, value:
                 case "vars", dict():
                     cells |= value
-                    if any(isinstance(item, list) and _is_texts(item) for item in value.values()):
+                    if any(map(_is_texts, value.values())):
                         cells["__list of values for a variable"] = True
                 case "metadata", dict():
                     cells |= {f"__metadata:{name}": item for name, item in value.items()}
@@ -57,15 +59,16 @@ def as_columns(test: Json, around: Json) -> Json:
     return cells
 
 
-def _is_texts(items: list[Any]) -> bool:
-    return bool(items) and isinstance(items[0], str)
+def _is_texts(items: Any) -> bool:
+    return isinstance(items, list) and bool(items) and isinstance(items[0], str)
 
 
-def expectations(special: Json, variables: Json) -> Asserted:
+def expectations(cells: Json) -> Asserted:
     """What a row's special columns ask for."""
+    variables = {header: cell for header, cell in cells.items() if not is_special(header)}
     asserted = Asserted([], [], [_FILE for value in variables.values() if is_file(value)])
-    for header, cell in special.items():
-        if cell in (None, "", []) or header.lower().startswith(_LABELS):
+    for header, cell in cells.items():
+        if header in variables or cell in (None, "", []) or header.lower().startswith(_LABELS):
             continue
         if not is_assertion(header):
             asserted.lacking.append(header.removeprefix("__"))
@@ -132,10 +135,10 @@ def _translate(assertion: Any, variables: Json) -> list[Check] | str:
     translate(kind, assertion.get("value"))  # a type that is lacking is named before its value is
     if "transform" in assertion or assertion.get("weight") == 0:
         raise Lacking("transform" if "transform" in assertion else "weight: 0")
-    return translate(kind, _filled(assertion.get("value"), variables))
+    return translate(kind, map_texts(partial(_filled, variables), assertion.get("value")))
 
 
-def _filled(value: Any, variables: Json) -> Any:
+def _filled(variables: Json, text: str) -> str:
     """promptfoo puts a test's variables into its assertions."""
 
     def variable(found: re.Match[str]) -> str:
@@ -143,10 +146,6 @@ def _filled(value: Any, variables: Json) -> Any:
             raise Lacking(f"{found[0]} in an assertion, which is no variable")
         return cell_text(variables[found[1].strip()])
 
-    if isinstance(value, list):
-        return [_filled(item, variables) for item in value]
-    if isinstance(value, dict):
-        return {key: _filled(item, variables) for key, item in value.items()}
-    if is_file(value):
+    if is_file(text):
         raise Lacking(_FILE)
-    return _VARIABLE.sub(variable, value) if isinstance(value, str) else value
+    return _VARIABLE.sub(variable, text)

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from sip_bench.core.errors import InputError
+from sip_bench.core.json_values import map_texts
 from sip_bench.core.records import Json
 from sip_bench.core.text import storable
 from sip_bench.suites import promptfoo
 from sip_bench.tables.documents import json_documents, yaml_documents
 from sip_bench.tables.files import File
-from sip_bench.tables.limits import MAX_FILE_MB, MAX_ROWS, check_limit
+from sip_bench.tables.limits import MAX_FILE_MB, check_limit
 from sip_bench.tables.reader import SUFFIXES, read_table
 from sip_bench.tables.rows import FileTable, Layout, Row, quoted
 
@@ -35,12 +36,8 @@ def linked_tests(file: File, layout: Layout) -> FileTable | None:
     links = _Links(file)
     if isinstance(default, str):
         config |= {"defaultTest": _document(next(links.files(default, _CONFIGURATIONS)))}
-    rows: list[Row] = []
-    for cells in _tests(tests, config, links, layout):
-        rows.append(Row(len(rows) + 1, cells))
-        check_limit(file.name, len(rows), MAX_ROWS, "rows")
-    headers = list(dict.fromkeys(header for row in rows for header in row.cells))
-    return FileTable(file.name, "test", headers, rows, links.notes)
+    table = FileTable.of(file.name, "test", enumerate(_tests(tests, config, links, layout), 1))
+    return replace(table, notes=links.notes)
 
 
 def with_linked_texts(table: FileTable, file: File) -> FileTable:
@@ -49,16 +46,12 @@ def with_linked_texts(table: FileTable, file: File) -> FileTable:
         return table
     links = _Links(file)
 
-    def opened(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: opened(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [*map(opened, value)]
-        if promptfoo.is_file(value) and value.endswith(_TEXTS) and "*" not in value:
-            return storable(next(links.files(value, _TEXTS)).text().replace("\r\n", "\n").strip())
-        return value
+    def opened(text: str) -> str:
+        if not (promptfoo.is_file(text) and text.endswith(_TEXTS)) or "*" in text:
+            return text
+        return str(storable(next(links.files(text, _TEXTS)).text().replace("\r\n", "\n").strip()))
 
-    return replace(table, rows=[Row(row.number, opened(row.cells)) for row in table.rows])
+    return replace(table, rows=[Row(n, map_texts(opened, cells)) for n, cells in table.rows])
 
 
 def _tests(tests: list[Any], config: Json, links: "_Links", layout: Layout) -> Iterator[Json]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from sip_bench.core.errors import InputError
-from sip_bench.tables.rows import FileTable, listed, quoted
+from sip_bench.tables.rows import FileTable, Layout, listed, quoted
 
 Columns = dict[str, str | None]
 """Each role's header, or None where the table has none."""
@@ -40,6 +40,9 @@ class Roles:
         """How many roles the headers would fill."""
         known = self._role_of | {name_key(name): role for role, name in chosen.items() if name}
         return len({known[key] for key in map(name_key, headers) if key in known})
+
+    def layout(self, chosen: Mapping[str, str]) -> Layout:
+        return Layout(lambda headers: self.fit(headers, chosen))
 
     def assign(self, table: FileTable, chosen: Mapping[str, str]) -> Columns:
         """A person's choices come first. A choice of no header leaves its role empty."""

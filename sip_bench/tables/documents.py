@@ -12,14 +12,8 @@ import yaml
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.text import storable
-from sip_bench.tables.limits import (
-    MAX_DEPTH,
-    MAX_ROWS,
-    MAX_UNPACKED_MB,
-    MAX_VALUES,
-    check_limit,
-    over_limit,
-)
+from sip_bench.tables import limits
+from sip_bench.tables.limits import MAX_DEPTH, MAX_ROWS, MAX_VALUES, check_limit, over_limit
 from sip_bench.tables.rows import cell_text, quoted
 
 Document = tuple[int, Any]
@@ -168,7 +162,7 @@ class _Yaml:
         self.values += values
         self.characters += characters
         check_limit(self.name, self.values, MAX_VALUES, "values")
-        check_limit(self.name, self.characters / 2**20, MAX_UNPACKED_MB, "MB when unpacked")
+        check_limit(self.name, self.characters / 2**20, limits.MAX_UNPACKED_MB, "MB when unpacked")
 
     def _error(self, event: Any, fault: str) -> InputError:
         return InputError(f"Line {_line(event)} of {self.name} {fault}")

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -69,15 +70,12 @@ class File:
     def read_as(self) -> str:
         if self.encoding:
             return self.encoding
-        if self.data.isascii() and b"\0" not in self.data:  # a guess takes seconds on a large file
+        # chardet weighs only the start of what it is given, and the first accent may come late.
+        if not (first := re.search(rb"[\0\x80-\xff]", self.data)):
             return "utf-8"
-        # The whole file is read, since its first accent may be on its last line.
-        found = chardet.detect(
-            self.data,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            max_bytes=len(self.data) + 1,
-            prefer_superset=True,
-        )
+        sample = self.data[max(0, first.start() - 200) : first.start() + 2**20]
+        era = chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(sample, encoding_era=era, prefer_superset=True)
         # Western text has too few accents ever to give much confidence.
         if found["encoding"] == "Windows-1252" or found["confidence"] >= chardet.MINIMUM_THRESHOLD:
             return found["encoding"] or "utf-8"
@@ -101,7 +99,7 @@ class File:
 
     def encoding_notes(self) -> list[str]:
         """Only Unicode's own encodings can be told for certain."""
-        if self.encoding or self.read_as.lower().startswith("utf") or self.data.isascii():
+        if self.encoding or self.read_as.lower().startswith("utf"):
             return []
         return [
             f"{self.name} is not UTF-8, and was read as {self.read_as}. "

@@ -6,8 +6,7 @@ from typing import Any
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json
 from sip_bench.tables.documents import Document
-from sip_bench.tables.limits import MAX_COLUMNS, MAX_ROWS, check_limit
-from sip_bench.tables.rows import FileTable, Layout, Row, quoted
+from sip_bench.tables.rows import FileTable, Layout, quoted
 
 _USUAL_KEYS = ("cases", "tests")
 _A_ROW_TO_A_LINE = (".jsonl", ".ndjson")
@@ -36,7 +35,7 @@ def document_tables(name: str, documents: list[Document], layout: Layout) -> Ite
                 for key, value in whole.items():
                     if _is_rows(value) or (isinstance(value, dict) and _lists(value, layout)):
                         yield entries(value, whole, key)
-                if layout.fit(list(layout.flatten(whole, {}))):
+                if _is_known(whole, layout):
                     yield entries(whole, {})
                 for key, value in whole.items():
                     if len(records := _by_id(value, layout)) > 1:
@@ -52,8 +51,7 @@ def document_tables(name: str, documents: list[Document], layout: Layout) -> Ite
 def _deeper(around: Json, path: str, layout: Layout) -> Iterator[tuple[str, list[Json], Json]]:
     """Rows with known fields, under keys that say nothing, such as an account's id."""
     for key, value in around.items():
-        listed = _is_rows(value) and isinstance(value[0], dict)
-        if listed and layout.fit(list(layout.flatten(value[0], {}))):
+        if _is_rows(value) and _is_known(value[0], layout):
             yield f"{path}.{key}", value, around
         elif records := _by_id(value, layout):
             yield f"{path}.{key}", records, around
@@ -77,10 +75,7 @@ def _by_column(whole: Json, layout: Layout) -> list[Json]:
 
 def _by_id(value: Any, layout: Layout) -> list[Json]:
     """The records of an object that keeps each under its id."""
-    if isinstance(value, dict) and all(
-        isinstance(row, dict) and layout.fit(list(layout.flatten(row, {})))
-        for row in value.values()
-    ):
+    if isinstance(value, dict) and all(_is_known(row, layout) for row in value.values()):
         return [{"id": key} | row for key, row in value.items()]
     return []
 
@@ -104,22 +99,23 @@ def _lists(record: Json, layout: Layout) -> list[str]:
     ]
 
 
+def _is_known(record: Any, layout: Layout) -> bool:
+    return isinstance(record, dict) and layout.fit(list(layout.flatten(record, {}))) > 0
+
+
 def _is_rows(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
 def _table(name: str, unit: str, records: Iterable[tuple[int, Any]]) -> FileTable:
-    rows: list[Row] = []
-    headers: Json = {}
-    for number, cells in records:
-        if isinstance(cells, dict):
-            rows.append(Row(number, cells))
-            headers |= cells
-        elif cells is not None:
-            raise InputError(
-                f"{unit.capitalize()} {number} of {name} is {quoted(cells)}, "
-                'not an object with named fields such as {"id": "a"}.'
-            )
-        check_limit(name, len(rows), MAX_ROWS, "rows")
-        check_limit(name, len(headers), MAX_COLUMNS, "columns")
-    return FileTable(name, unit, list(headers), rows)
+    def objects() -> Iterator[tuple[int, Json]]:
+        for number, cells in records:
+            if isinstance(cells, dict):
+                yield number, cells
+            elif cells is not None:
+                raise InputError(
+                    f"{unit.capitalize()} {number} of {name} is {quoted(cells)}, "
+                    'not an object with named fields such as {"id": "a"}.'
+                )
+
+    return FileTable.of(name, unit, objects())

@@ -1,7 +1,8 @@
 """Counts and durations as people write them. A column is read by one convention throughout."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import TypeVar
 
@@ -47,22 +48,26 @@ def readings(
     if complete:
         return complete
     (row, header), (earlier, other) = cells[max(failures)], cells[min(failures)]
-    if any(_reads(way, known_text((row, header)) or "") for way in ways):
-        fault = (
-            f"but {table.unit} {earlier.number} has {quoted(earlier.text(other))}, which is "
-            "written another way. Write the whole column one way."
-        )
-    else:
-        fault = f"which is not {wanted}. Correct it, or choose another column."
+    fault = f"which is not {wanted}. Correct it, or choose another column."
+    for way in ways:
+        with suppress(ValueError, OverflowError):
+            way(texts[max(failures)] or "")
+            fault = (
+                f"but {table.unit} {earlier.number} has {quoted(earlier.text(other))}, which is "
+                "written another way. Write the whole column one way."
+            )
     raise table.error(row, f"has {quoted(row.text(header))} under {quoted(header)}, {fault}")
 
 
-def _reads(way: Callable[[str], object], text: str) -> bool:
-    try:
-        way(text)
-    except (ValueError, OverflowError):
-        return False
-    return True
+def one_of(meanings: Mapping[str, Value]) -> Callable[[str], Value]:
+    """A way to read a column of these words."""
+
+    def read(text: str) -> Value:
+        if text not in meanings:
+            raise ValueError(text)
+        return meanings[text]
+
+    return read
 
 
 def read_counts(table: FileTable, cells: Sequence[Cell]) -> list[int | None]:

@@ -17,8 +17,8 @@ SAMPLE_ROWS = 5
 class Preview:
     name: str
     unit: str
-    headers: list[str]
-    columns: Columns
+    headers: list[str] = field(default_factory=list)
+    columns: Columns = field(default_factory=dict)
     found: str = ""
     """What the file holds, such as "200 cases"."""
     sample: list[Json] = field(default_factory=list)

@@ -9,58 +9,32 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from sip_bench.core.errors import InputError
+from sip_bench.tables import limits
 from sip_bench.tables.delimited import delimited_table
 from sip_bench.tables.documents import json_documents, yaml_documents
 from sip_bench.tables.files import GZIP_MARK, ZIP_MARKS, File
 from sip_bench.tables.json_rows import document_tables
-from sip_bench.tables.limits import (
-    MAX_FILE_MB,
-    MAX_PACKED_FILES,
-    MAX_ROWS,
-    MAX_UNPACKED_MB,
-    MAX_VALUES,
-    check_limit,
-)
+from sip_bench.tables.limits import check_limit
 from sip_bench.tables.rows import FileTable, Layout, listed
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _YAML_SUFFIXES = (".yaml", ".yml")
-SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".xlsx",
-    *_JSON_SUFFIXES,
-    *_YAML_SUFFIXES,
-    ".parquet",
-    ".zip",
-    ".gz",
-)
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", *_JSON_SUFFIXES, *_YAML_SUFFIXES)
+SUFFIXES = (*_TEXT_SUFFIXES, ".xlsx", ".parquet", ".zip", ".gz")
 _KINDS = "CSV, TSV, XLSX, JSON, JSONL, YAML or Parquet"
-_OTHER_KINDS = (
-    ".xls",
-    ".ods",
-    ".numbers",
-    ".pdf",
-    ".docx",
-    ".html",
-    ".xml",
-    ".tar",
-    ".tgz",
-    ".arrow",
-)
+_OTHER_KINDS = re.compile(r"\.(?:xls|ods|numbers|pdf|docx|html|xml|tar|tgz|arrow)")
 
 
 def read_table(file: File, layout: Layout) -> FileTable:
     """Return the first sheet, packed file or list that fits the layout best."""
-    if file.suffix in _OTHER_KINDS:
+    if _OTHER_KINDS.fullmatch(file.suffix):
         raise InputError(f"{file.name} is a kind of file that is not read. Save it as {_KINDS}.")
     tables: list[FileTable] = []
     rows = 0
     for table in _tables(file, layout):
         rows += len(table.rows)
-        check_limit(file.name, rows, MAX_ROWS, "rows")
-        check_limit(file.name, len(table.rows) * len(table.headers), MAX_VALUES, "values")
+        check_limit(file.name, rows, limits.MAX_ROWS, "rows")
+        check_limit(file.name, len(table.rows) * len(table.headers), limits.MAX_VALUES, "values")
         if table.rows:
             tables.append(table)
     if not tables:
@@ -77,16 +51,18 @@ def read_table(file: File, layout: Layout) -> FileTable:
 
 def _tables(file: File, layout: Layout) -> Iterable[FileTable]:
     if file.zipped:
-        return _packed_tables(file, layout)
+        if (members := _unpack(file)) is not None:
+            return (table for member in members for table in _tables(member, layout))
+        from sip_bench.tables.workbooks import sheet_tables
+
+        return sheet_tables(file, layout)
     if file.parquet:
         from sip_bench.tables.parquet import parquet_records
 
         records, notes = parquet_records(file)
-        return _noted(document_tables(file.name, [(1, records)], layout), notes)
-    return _noted(_text_tables(file, layout), file.encoding_notes())
-
-
-def _noted(tables: Iterable[FileTable], notes: list[str]) -> Iterable[FileTable]:
+        tables: Iterable[FileTable] = document_tables(file.name, [(1, records)], layout)
+    else:
+        tables, notes = _text_tables(file, layout), file.encoding_notes()
     return (replace(table, notes=notes + table.notes) for table in tables)
 
 
@@ -101,22 +77,14 @@ def _text_tables(file: File, layout: Layout) -> Iterable[FileTable]:
     return [delimited_table(file.name, text, layout)]
 
 
-def _packed_tables(file: File, layout: Layout) -> Iterable[FileTable]:
-    if (members := _unpack(file)) is None:
-        from sip_bench.tables.workbooks import sheet_tables
-
-        return sheet_tables(file, layout)
-    return (table for member in members for table in _tables(member, layout))
-
-
 def _unpack(file: File) -> list[File] | None:
     """Return the packed files, or None for a workbook. zipfile keeps to the declared sizes."""
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             members = archive.infolist()
-            check_limit(file.name, len(members), MAX_PACKED_FILES, "packed files")
+            check_limit(file.name, len(members), limits.MAX_PACKED_FILES, "packed files")
             size = sum(member.file_size for member in members) / 2**20
-            check_limit(file.name, size, MAX_UNPACKED_MB, "MB when unpacked")
+            check_limit(file.name, size, limits.MAX_UNPACKED_MB, "MB when unpacked")
             if "[Content_Types].xml" in archive.namelist():
                 return None
             if file.suffix == ".xlsx":
@@ -137,7 +105,7 @@ def _is_table(member: zipfile.ZipInfo) -> bool:
 
 
 def _member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, encoding: str | None) -> File:
-    check_limit(member.filename, member.file_size / 2**20, MAX_FILE_MB, "MB")
+    check_limit(member.filename, member.file_size / 2**20, limits.MAX_FILE_MB, "MB")
     with archive.open(member) as stream:
         data = stream.read(member.file_size + 1)
     if data.startswith((*ZIP_MARKS, GZIP_MARK)):  # its size would escape the limit

@@ -1,14 +1,15 @@
 """A table, whatever kind of file it came from."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.json_values import as_text
 from sip_bench.core.records import Json
 from sip_bench.core.text import one_line, trim
+from sip_bench.tables.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,9 @@ class Layout:
 
     fit: Callable[[Sequence[str]], int]
     """How many of these headers are known."""
-    lists: Collection[str]
+    lists: Collection[str] = ()
     """Keys under which JSON and YAML keep rows, or further such lists."""
-    flatten: Callable[[Json, Json], Json]
+    flatten: Callable[[Json, Json], Json] = lambda record, around: record
     """Makes a row's cells from a JSON or YAML record and the object around it."""
     missing_header: Callable[[list[list[str]]], list[str] | None] = lambda rows: None
     """Names the columns of a known kind of table that has no header, given its first rows."""
@@ -45,6 +46,18 @@ class FileTable:
     headers: list[str]
     rows: Sequence[Row]
     notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, name: str, unit: str, records: Iterable[tuple[int, Json]]) -> Self:
+        """The table of these numbered records, whose keys are its headers."""
+        rows: list[Row] = []
+        headers: Json = {}
+        for number, cells in records:
+            rows.append(Row(number, cells))
+            headers |= cells
+            check_limit(name, len(rows), MAX_ROWS, "rows")
+            check_limit(name, len(headers), MAX_COLUMNS, "columns")
+        return cls(name, unit, list(headers), rows)
 
     def error(self, row: Row, fault: str) -> InputError:
         return InputError(f"{self.unit.capitalize()} {row.number} of {self.name} {fault}")

@@ -15,15 +15,13 @@ from hypothesis import strategies as st
 
 from sip_bench.core.errors import InputError
 from sip_bench.tables import delimited as grids
-from sip_bench.tables import documents, files
-from sip_bench.tables import reader as tables
+from sip_bench.tables import documents, files, limits
 from sip_bench.tables.columns import Roles
 from sip_bench.tables.files import File
 from sip_bench.tables.reader import read_table
-from sip_bench.tables.rows import Layout
 
 ROLES = Roles(input="input", expected="expected")
-LAYOUT = Layout(lambda headers: ROLES.fit(headers, {}), (), lambda record, around: record)
+LAYOUT = ROLES.layout({})
 ROWS = [["Café, or thé?", "007"], ['Say "hi"; go', "N/A"], ["Two\n  lines", "None"]]
 RECORDS = [{"input": question, "expected": answer} for question, answer in ROWS]
 
@@ -185,6 +183,9 @@ def test_a_text_too_short_to_show_its_encoding_is_refused_until_that_is_named():
     assert read_table(File("a.csv", data, "cp1252"), LAYOUT).rows[0].text("input") == text
 
 
+STORY = "Какой сегодня день? Где мой заказ? " * 5 + "Помогите мне, пожалуйста."
+
+
 @pytest.mark.parametrize("text", ["Why?", "Où?"])
 def test_ascii_and_utf_8_need_no_note(text):
     assert table("a.csv", f"input\n{text}").notes == []
@@ -200,9 +201,10 @@ def test_a_named_encoding_takes_the_place_of_the_guess():
             File("a.csv", data, encoding).text()
 
 
-def test_a_long_transcript_is_read_whole_and_an_accent_after_it_is_not_lost():
-    rows = [["word " * 50_000 + "end", "a"], ["b", "café"]]
-    assert cells("a.csv", delimited(rows).encode("cp1252")) == rows
+@pytest.mark.parametrize(("encoding", "text"), [("cp1252", "café"), ("cp1251", STORY)])
+def test_a_long_transcript_is_read_whole_and_an_accent_after_it_is_not_lost(encoding, text):
+    rows = [["and so the story goes on " * 10_000 + "end", "a"], ["b", text]]
+    assert cells("a.csv", delimited(rows).encode(encoding)) == rows
 
 
 def test_a_spreadsheet_cell_is_read_as_it_is_shown():
@@ -280,7 +282,7 @@ def test_too_many_rows_are_refused(name, monkeypatch):
 
 
 def test_a_zip_is_refused_by_its_unpacked_size(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_UNPACKED_MB", 1)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_MB", 1)
     with pytest.raises(InputError, match="1 MB when unpacked"):
         table("a.zip", zipped({"a.csv": "0" * 2**21}))
 

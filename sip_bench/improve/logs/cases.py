@@ -13,8 +13,7 @@ from sip_bench.improve.logs.exchanges import LoggedRequest, Paths
 from sip_bench.improve.logs.wrappers import Unusable
 from sip_bench.privacy.findings import Kind
 from sip_bench.prompts import templates
-from sip_bench.suites.case_files import CaseFile, input_id
-from sip_bench.suites.case_inputs import readable
+from sip_bench.suites.case_files import CaseFile, new_case
 from sip_bench.suites.case_previews import case_row
 from sip_bench.tables.files import File
 from sip_bench.tables.preview import SAMPLE_ROWS, Preview
@@ -129,15 +128,9 @@ def _case(exchange: LoggedRequest, conversation: str) -> Case:
         expected=[exchange.expected] if exchange.expected else [],
         withheld={PRODUCTION: exchange.answer} if exchange.answer else {},
     )
-    return Case(
-        id=input_id(question),
-        text=readable(question),
-        input=question.model_dump(exclude_defaults=True),
-        truth=truth.model_dump(exclude_defaults=True),
-        category=exchange.category or None,
-        # Hashed, since a session is often named after its user.
-        cluster=f"conversation {fingerprint(conversation)[:12]}" if conversation else None,
-    )
+    # The name is hashed, since a session is often named after its user.
+    cluster = f"conversation {fingerprint(conversation)[:12]}" if conversation else None
+    return new_case(question, truth, category=exchange.category or None, cluster=cluster)
 
 
 def _notes(cases: list[Case]) -> list[str]:

@@ -31,7 +31,7 @@ def read_entries(file: File, columns: Sequence[str]) -> tuple[list[Row], Preview
 
 def _documents(file: File) -> tuple[list[Row], Preview]:
     values, unit = _values(file)
-    preview, rows = Preview(file.name, unit, [], {}), []
+    preview, rows = Preview(file.name, unit, notes=file.encoding_notes()), []
     for number, value in values:
         if isinstance(value, dict):
             rows.append(Row(number, value))
@@ -42,16 +42,10 @@ def _documents(file: File) -> tuple[list[Row], Preview]:
 
 def _sheet(file: File, known: dict[str, str]) -> tuple[list[Row], Preview]:
     """A column gets its known name, however its header is spelt."""
-
-    def fit(headers: Sequence[str]) -> int:
-        return len(known.keys() & map(name_key, headers))
-
-    table = read_table(file, Layout(fit, (), lambda record, _: record))
+    table = read_table(file, Layout(lambda headers: len(known.keys() & map(name_key, headers))))
     names = {header: known.get(name_key(header), header) for header in table.headers}
     rows = [Row(n, {names[h]: cells.get(h) for h in names} | cells) for n, cells in table.rows]
-    preview = Preview(file.name, table.unit, [], {})
-    preview.notes += table.notes
-    return rows, preview
+    return rows, Preview(file.name, table.unit, notes=table.notes)
 
 
 def _values(file: File) -> tuple[list[tuple[int, Any]], str]:

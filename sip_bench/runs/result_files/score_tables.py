@@ -9,9 +9,9 @@ from sip_bench.core.options import option
 from sip_bench.runs.result_files.sheets import ScoredAnswer
 from sip_bench.tables.columns import Columns, Roles, name_key
 from sip_bench.tables.files import File
-from sip_bench.tables.numbers import read_counts, readings
+from sip_bench.tables.numbers import one_of, read_counts, readings
 from sip_bench.tables.reader import read_table
-from sip_bench.tables.rows import FileTable, Layout, Row, listed, quoted
+from sip_bench.tables.rows import FileTable, Row, listed, quoted
 
 ROLES = Roles(
     id="id, case id, question id, test id, task id, sample id, case, doc id, example id, "
@@ -28,8 +28,7 @@ _MARKS = {"true": 1.0, "pass": 1.0, "passed": 1.0, "false": 0.0, "fail": 0.0, "f
 def read_scores(file: File, columns: Mapping[str, str] | None = None) -> list[ScoredAnswer]:
     """A blank score is a case that has none. `columns` gives a header for a role."""
     chosen = columns or {}
-    layout = Layout(lambda headers: ROLES.fit(headers, chosen), (), lambda record, _: record)
-    table = read_table(file, layout)
+    table = read_table(file, ROLES.layout(chosen))
     found = ROLES.assign(table, chosen)
     for role in ("id", "score"):
         if not found[role] and (empty := [h for h in table.headers if ROLES.role_of(h) == role]):
@@ -74,7 +73,7 @@ def _repeated(table: FileTable, row: Row, found: Columns) -> str:
 
 def _numbers(table: FileTable, header: str | None) -> Sequence[float | None]:
     cells = [(row, header or "") for row in table.rows]
-    return readings(table, cells, [_finite, _with_decimal_comma, _pass_or_fail], "a number")[0]
+    return readings(table, cells, [_finite, _with_decimal_comma, one_of(_MARKS)], "a number")[0]
 
 
 def _lengths(table: FileTable, header: str | None) -> Sequence[float | None]:
@@ -104,9 +103,3 @@ def _finite(text: str) -> float:
 
 def _with_decimal_comma(text: str) -> float:
     return _finite(text.translate(str.maketrans(",.", ".,")))
-
-
-def _pass_or_fail(text: str) -> float:
-    if text not in _MARKS:
-        raise ValueError(text)
-    return _MARKS[text]
