@@ -9,7 +9,7 @@ from sip_bench.youtube import forecasts
 
 def calibration(results: Results) -> go.Figure:
     chart = _square("Calibration", "Mean predicted percentile", "Mean real percentile")
-    groups = forecasts.calibration(results, forecasts.predictions(results))
+    groups = forecasts.calibration(forecasts.of_run(results))
     return chart.add_scatter(
         x=[group.predicted for group in groups],
         y=[group.real for group in groups],
@@ -24,17 +24,13 @@ def calibration(results: Results) -> go.Figure:
 
 def predicted_against_real(results: Results) -> go.Figure:
     chart = _square("Predicted against real", "Real percentile", "Predicted percentile")
-    predicted = forecasts.predictions(results)
-    for tier, name, colour, symbol in (
-        ("low", "Flops", BAD, "x"),
-        ("high", "Hits", GOOD, "circle"),
-    ):
-        cases = [results.cases[case] for case in predicted]
-        cases = [case for case in cases if case.truth["tier"] == tier]
+    hits, flops = forecasts.hits_and_flops(forecasts.of_run(results))
+    for tier, name, colour, symbol in ((flops, "Flops", BAD, "x"), (hits, "Hits", GOOD, "circle")):
+        predicted, real = forecasts.percentiles(tier)
         chart.add_scatter(
-            x=[case.truth["percentile"] for case in cases],
-            y=[predicted[case.id] for case in cases],
-            hovertext=[label(case.truth["title"]) for case in cases],
+            x=real,
+            y=predicted,
+            hovertext=[label(each.title) for each in tier],
             hovertemplate="%{hovertext}<br>real %{x:.0f}, predicted %{y:.0f}<extra></extra>",
             mode="markers",
             name=name,

@@ -1,13 +1,12 @@
 """How well a run's predictions tell hits from flops. No judge has a part in this."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import fmean, quantiles
 from typing import Literal, Self
 
-from sip_bench.core.records import Trial
+from sip_bench.core.records import CaseSummary
 from sip_bench.stats import ranking
 from sip_bench.verdicts.results import Results
 
@@ -16,13 +15,23 @@ _MOST_MISSES = 5
 _MOST_GROUPS = 5
 _CASES_PER_GROUP = 6
 
-Predictions = Mapping[str, float]
-"""Percentiles, by case."""
 Finding = Literal["better", "worse", "unclear"]
 
 
+@dataclass(frozen=True)
+class Forecast:
+    """A case's mean prediction, beside what happened."""
+
+    case_id: str
+    title: str
+    predicted_percentile: float
+    real_percentile: float
+    reasons: list[str]
+    """The reasons of the repeat that was farthest off."""
+
+
 @dataclass(frozen=True, kw_only=True)
-class Forecasts:
+class Figures:
     cases: int
     auc: float | None
     auc_interval: tuple[float, float] | None
@@ -30,17 +39,15 @@ class Forecasts:
     spearman: float | None
 
     @classmethod
-    def of(cls, results: Results, predicted: Predictions) -> Self:
-        hits, flops = _by_tier(results, predicted)
+    def of(cls, forecasts: list[Forecast]) -> Self:
+        hits, flops = _by_tier(forecasts)
         auc = ranking.auc(hits, flops)
         return cls(
-            cases=len(predicted),
+            cases=len(forecasts),
             auc=auc,
             auc_interval=None if auc is None else ranking.auc_interval(auc, len(hits), len(flops)),
             accuracy=ranking.tier_accuracy(hits, flops),
-            spearman=ranking.spearman(
-                [*predicted.values()], [_real(results, case) for case in predicted]
-            ),
+            spearman=ranking.spearman(*percentiles(forecasts)),
         )
 
 
@@ -69,91 +76,70 @@ class CalibrationBin:
     real: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class Miss:
-    case_id: str
-    title: str
-    predicted_percentile: float
-    real_percentile: float
-    reasons: list[str]
+def of_run(results: Results) -> list[Forecast]:
+    """The forecast for each case that has one."""
+
+    def forecast(case: CaseSummary, predicted: float) -> Forecast:
+        real = case.truth["percentile"]
+        outputs = (trial.output for trial in results.by_case[case.id] if trial.output)
+        worst = max(outputs, key=lambda output: abs(output["predicted_percentile"] - real))
+        return Forecast(case.id, case.truth["title"], predicted, real, worst["reasons"])
+
+    means = results.per_case(lambda t: t.output["predicted_percentile"] if t.output else None)
+    return [forecast(results.cases[c], mean) for c, mean in means.items() if mean is not None]
 
 
-def predictions(results: Results) -> dict[str, float]:
-    """Return the predicted percentile of each case that has one."""
-
-    def predicted(trial: Trial) -> float | None:
-        return trial.output["predicted_percentile"] if trial.output else None
-
-    return {case: p for case, p in results.per_case(predicted).items() if p is not None}
-
-
-def by_title(results: Results, predicted: Predictions) -> dict[str, float]:
-    """The title baseline's predictions for the same cases."""
-    return {case: results.cases[case].truth["title_baseline"] for case in predicted}
+def by_title(results: Results, forecasts: list[Forecast]) -> list[Forecast]:
+    """The title baseline's forecasts for the same cases."""
+    return [
+        replace(each, predicted_percentile=results.cases[each.case_id].truth["title_baseline"])
+        for each in forecasts
+    ]
 
 
-def lead_over_chance(own: Forecasts) -> AucLead | None:
+def lead_over_chance(own: Figures) -> AucLead | None:
     if own.auc is None or own.auc_interval is None:
         return None
     low, high = own.auc_interval
     return AucLead.of(own.auc - CHANCE, (low - CHANCE, high - CHANCE))
 
 
-def lead_over(results: Results, predicted: Predictions, rival: Predictions) -> AucLead | None:
-    ours, theirs = _by_tier(results, predicted), _by_tier(results, rival)
+def lead_over(forecasts: list[Forecast], rival: list[Forecast]) -> AucLead | None:
+    ours, theirs = _by_tier(forecasts), _by_tier(rival)
     own, other = ranking.auc(*ours), ranking.auc(*theirs)
     if own is None or other is None:
         return None
     return AucLead.of(own - other, ranking.auc_difference_interval(ours, theirs))
 
 
-def calibration(results: Results, predicted: Predictions) -> list[CalibrationBin]:
+def calibration(forecasts: list[Forecast]) -> list[CalibrationBin]:
     """Split the predictions into groups of about one size, lowest first, keeping ties together."""
     # One group of as many hits as flops would make any guess look well calibrated.
-    number = min(_MOST_GROUPS, max(2, len(predicted) // _CASES_PER_GROUP))
-    edges = quantiles(predicted.values(), n=number) if len(predicted) > 1 else []
-    ordered = sorted(predicted, key=predicted.__getitem__)
-    groups = [
-        [*cases] for _, cases in groupby(ordered, lambda c: bisect_right(edges, predicted[c]))
-    ]
-    return [
-        CalibrationBin(
-            len(cases),
-            predicted=fmean(predicted[case] for case in cases),
-            real=fmean(_real(results, case) for case in cases),
-        )
-        for cases in groups
-    ]
+    number = min(_MOST_GROUPS, max(2, len(forecasts) // _CASES_PER_GROUP))
+    edges = quantiles(percentiles(forecasts)[0], n=number) if len(forecasts) > 1 else []
+    ordered = sorted(forecasts, key=lambda each: each.predicted_percentile)
+    grouped = groupby(ordered, lambda each: bisect_right(edges, each.predicted_percentile))
+    groups = (list(group) for _, group in grouped)
+    return [CalibrationBin(len(group), *map(fmean, percentiles(group))) for group in groups]
 
 
-def worst_misses(results: Results, predicted: Predictions) -> list[Miss]:
-    """Return the predictions on the wrong side of 50 that are farthest from the truth."""
-
-    def miss(case: str) -> Miss:
-        real = _real(results, case)
-        said = max(
-            (trial.output for trial in results.by_case[case] if trial.output),
-            key=lambda output: abs(output["predicted_percentile"] - real),
-        )
-        return Miss(
-            case_id=case,
-            title=results.cases[case].truth["title"],
-            predicted_percentile=predicted[case],
-            real_percentile=real,
-            reasons=said["reasons"],
-        )
-
-    wrong = [c for c, p in predicted.items() if (p - 50) * (_real(results, c) - 50) <= 0]
-    wrong.sort(key=lambda case: -abs(predicted[case] - _real(results, case)))
-    return list(map(miss, wrong[:_MOST_MISSES]))
+def worst_misses(forecasts: list[Forecast]) -> list[Forecast]:
+    """The predictions on the wrong side of 50 that are farthest from the truth."""
+    wrong = [f for f in forecasts if (f.predicted_percentile - 50) * (f.real_percentile - 50) <= 0]
+    wrong.sort(key=lambda miss: -abs(miss.predicted_percentile - miss.real_percentile))
+    return wrong[:_MOST_MISSES]
 
 
-def _by_tier(results: Results, predicted: Predictions) -> ranking.Ratings:
-    def of(tier: str) -> list[float]:
-        return [p for case, p in predicted.items() if results.cases[case].truth["tier"] == tier]
-
-    return of("high"), of("low")
+def hits_and_flops(forecasts: list[Forecast]) -> tuple[list[Forecast], list[Forecast]]:
+    hits = [each for each in forecasts if each.real_percentile > 50]
+    return hits, [each for each in forecasts if each.real_percentile <= 50]
 
 
-def _real(results: Results, case: str) -> float:
-    return float(results.cases[case].truth["percentile"])
+def percentiles(forecasts: list[Forecast]) -> tuple[list[float], list[float]]:
+    """The predicted percentiles, and the real ones."""
+    return [f.predicted_percentile for f in forecasts], [f.real_percentile for f in forecasts]
+
+
+def _by_tier(forecasts: list[Forecast]) -> ranking.Ratings:
+    hits, flops = hits_and_flops(forecasts)
+    return percentiles(hits)[0], percentiles(flops)[0]

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sip_bench.core.records import JobKind, Progress, Run, now
 from sip_bench.core.settings import Settings
@@ -10,7 +9,7 @@ from sip_bench.experiments import running
 from sip_bench.experiments.planning import plan
 from sip_bench.llm.providers import default_model, usable_model
 from sip_bench.runs import jobs as paid_work
-from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
+from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS, detectable_change
@@ -18,17 +17,16 @@ from sip_bench.stats.ranking import detectable_lead
 from sip_bench.store import jobs, runs, suites
 from sip_bench.suites.versions import Destination
 from sip_bench.targets.protocol import Step
-from sip_bench.youtube.domain import Channels
 from sip_bench.youtube.judges import RULES
 from sip_bench.youtube.kept import keep_channels
 from sip_bench.youtube.prompts import PROMPTS
+from sip_bench.youtube.rating.plan import estimate_steps
 from sip_bench.youtube.records import Recipe, Tiers
 from sip_bench.youtube.section import detects
 from sip_bench.youtube.sources.videos import Channel
 from sip_bench.youtube.suites.builder import build_suite
 from sip_bench.youtube.suites.gathering import gather_channels
 from sip_bench.youtube.suites.performance import rank
-from sip_bench.youtube.suites.sampling import most_cases_per_tier
 
 CASES_PER_TIER = 15
 FREE_CASES_PER_TIER = 50
@@ -38,23 +36,15 @@ _NOISIER_THAN_CHANCE = 1.1
 """A rival's AUC has an error of its own, though much of it is shared on the same cases."""
 
 
-def estimate_quick_test(
-    settings: Settings, model: str, persona_model: str, judge: str, cases: int
-) -> Estimate:
-    """Estimate the setup of a suite that is not built yet, and one run of the idea agent."""
-    others = {"personas": persona_model, "judge": judge}
-    steps = [Step(each.name, others.get(each.name, model), each.load()) for each in PROMPTS]
-    planned = [Planned.of_step(step, Channels.prompt_bytes, cases) for step in steps]
-    return replace(estimate_calls(settings, planned), at_most=True)
-
-
 def expected_cost(settings: Settings, model: str | None, cases: int) -> Estimate:
-    """Estimate a quick test with the judge and the personas' model that it will use."""
+    """Estimate the setup and one run, with the judge and the personas' model that it will use."""
     if model is None:
         return Estimate(calls=0, cost_usd=0)
     usual = default_model(settings) or model
-    drawer, judge = (settings.get(name) or usual for name in ("MAML_MODEL", "JUDGE_MODEL"))
-    return estimate_quick_test(settings, model, drawer, judge, cases)
+    others = {"personas": "MAML_MODEL", "judge": "JUDGE_MODEL"}
+    models = {step: settings.get(name) or usual for step, name in others.items()}
+    steps = [Step(each.name, models.get(each.name, model), each.load()) for each in PROMPTS]
+    return estimate_steps(settings, steps, cases)
 
 
 def forecast(settings: Settings, model: str | None, cases: int) -> str:
@@ -86,7 +76,7 @@ def _supply(source: str | Channel, asked: int, tiers: Tiers) -> int:
     """A channel that is not fetched yet, or cannot be ranked, is taken to have enough."""
     if isinstance(source, str) or not (source.dated or tiers == "raw"):
         return asked
-    return min(asked, most_cases_per_tier(rank(source, tiers), skip_earliest=True))
+    return min(asked, rank(source, tiers).most_per_tier(skip_earliest=True))
 
 
 def quick_test(
@@ -108,9 +98,8 @@ def quick_test(
     suite = build_suite(ws, to, channels, recipe, progress, stop_event, max_cost)
     keep_channels(ws.db, suite.id, channels)
     if recipe.model:
-        planned = plan(
-            ws, suite, [RunOptions(model=recipe.model, max_cost=max_cost)], named_code_only=True
-        )
+        agent = RunOptions(model=recipe.model, max_cost=max_cost)
+        planned = plan(ws, suite, [agent], named_code_only=True)
     else:
         chance, titles = (RunOptions(target=t, judge=RULES) for t in ("chance", "title-baseline"))
         planned = plan(ws, suite, [titles], chance, named_code_only=True)
@@ -125,8 +114,7 @@ def _gathered(
     """Fetching is a job of its own, so that it can be found again if it is slow or fails."""
     if not (pasted := [source for source in sources if isinstance(source, str)]):
         return gather_channels(ws.settings, sources, progress)
-    job = paid_work.new_job(
-        JobKind.SETUP, f"Fetching {', '.join(pasted)}", Estimate(calls=0, cost_usd=0), None
-    )
+    free = Estimate(calls=0, cost_usd=0)
+    job = paid_work.new_job(JobKind.SETUP, f"Fetching {', '.join(pasted)}", free, None)
     with paid_work.running(ws, job, progress, stop_event) as active:
         return gather_channels(ws.settings, sources, active.progress)

@@ -12,7 +12,7 @@ from sip_bench.reports.tables import interval, percent
 from sip_bench.suites.domain import Section
 from sip_bench.verdicts.results import Results
 from sip_bench.youtube import forecasts
-from sip_bench.youtube.forecasts import AucLead, CalibrationBin, Forecasts, Miss
+from sip_bench.youtube.forecasts import AucLead, CalibrationBin, Figures, Forecast
 from sip_bench.youtube.targets.chance import CHANCE
 from sip_bench.youtube.targets.idea_agent import IDEA_AGENT
 from sip_bench.youtube.targets.title_baseline import TITLE_BASELINE
@@ -35,14 +35,14 @@ def predictor_name(variant: Variant) -> str:
 
 def section(results: Results) -> Section:
     """The target's figures and, on the same cases, the title baseline's."""
-    predicted = forecasts.predictions(results)
+    predicted = forecasts.of_run(results)
     titles = forecasts.by_title(results, predicted)
-    own, by_title = Forecasts.of(results, predicted), Forecasts.of(results, titles)
+    own, by_title = Figures.of(predicted), Figures.of(titles)
     is_titles = results.run.variant.target == TITLE_BASELINE.name
     over_chance = forecasts.lead_over_chance(own)
-    over_titles = None if is_titles else forecasts.lead_over(results, predicted, titles)
-    groups = forecasts.calibration(results, predicted)
-    misses = forecasts.worst_misses(results, predicted)
+    over_titles = None if is_titles else forecasts.lead_over(predicted, titles)
+    groups = forecasts.calibration(predicted)
+    misses = forecasts.worst_misses(predicted)
 
     answer, lines = None, []
     if over_chance and not results.incomplete:
@@ -74,8 +74,8 @@ def section(results: Results) -> Section:
 
 def _answer(
     results: Results,
-    own: Forecasts,
-    titles: Forecasts,
+    own: Figures,
+    titles: Figures,
     chance: AucLead,
     over_titles: AucLead | None,
 ) -> str:
@@ -104,7 +104,7 @@ def _channels(results: Results) -> str:
     return " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
 
 
-def _limits(own: Forecasts, chance: AucLead, over_titles: AucLead | None) -> list[str]:
+def _limits(own: Figures, chance: AucLead, over_titles: AucLead | None) -> list[str]:
     """A lead that was not shown may only be too small for so few cases."""
     lead, rival = (over_titles, "the title baseline") if over_titles else (chance, "chance")
     if lead.finding != "unclear":
@@ -120,8 +120,8 @@ def detects(cases: int, lead: float, rival: str) -> str:
     )
 
 
-def _figures(own: Forecasts, by_title: Forecasts) -> Table:
-    def row(name: str, show: Callable[[Forecasts], str], meaning: str) -> list[str]:
+def _figures(own: Figures, by_title: Figures) -> Table:
+    def row(name: str, show: Callable[[Figures], str], meaning: str) -> list[str]:
         return [name, show(own), show(by_title), meaning]
 
     rows = [
@@ -138,7 +138,7 @@ def _calibration(groups: list[CalibrationBin]) -> Table:
     return Table("Calibration", ["Mean predicted percentile", "Mean real one", "Videos"], rows)
 
 
-def _misses(misses: list[Miss]) -> Table:
+def _misses(misses: list[Forecast]) -> Table:
     rows = [
         [
             m.title,

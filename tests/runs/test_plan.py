@@ -10,7 +10,7 @@ from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
 from sip_bench.store import runs
 from sip_bench.suites.versions import Destination
-from sip_bench.youtube.quick_test import estimate_quick_test, forecast, quick_test
+from sip_bench.youtube.quick_test import expected_cost, forecast, quick_test
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.sources.sample import sample_channel
 from sip_bench.youtube.suites.builder import build_suite
@@ -158,11 +158,16 @@ def test_a_baseline_file_that_can_give_no_verdict_is_refused_unpaid(
     assert cause in refused.err
 
 
-def test_a_quick_test_is_priced_with_the_judge_and_personas_that_it_will_use(models):
-    priced = estimate_quick_test(
-        load_settings(), "gpt-6-luna", "gpt-6.1-terra", "gpt-6.1-terra", 30
-    )
-    assert forecast(load_settings(), "gpt-6-luna", 30).startswith(str(priced))
+def test_a_quick_test_is_priced_with_the_judge_and_personas_that_it_will_use(models, monkeypatch):
+    def priced(**chosen):
+        for name, model in chosen.items():
+            monkeypatch.setenv(name, model)
+        return expected_cost(load_settings(), "gpt-6-luna", 30)
+
+    usual = priced(JUDGE_MODEL="gpt-6-luna", MAML_MODEL="gpt-6-luna")
+    judged, drawn = priced(JUDGE_MODEL="gpt-6.1-terra"), priced(MAML_MODEL="gpt-6.1-terra")
+    assert usual.cost_usd < judged.cost_usd < drawn.cost_usd
+    assert forecast(load_settings(), "gpt-6-luna", 30).startswith(str(drawn))
 
 
 def test_a_quick_test_runs_no_function_that_was_saved_as_the_judge(db, models):

@@ -205,6 +205,15 @@ def test_yt_dlps_full_output_keeps_comments_without_their_authors():
     assert [dict(each) for each in video.comments] == [{"text": "Nice", "written_at": DAY}]
 
 
+@pytest.mark.parametrize(
+    "mark", [{"live_status": "was_live"}, {"liveStreamingDetails": {"actualEndTime": "2022-12-18"}}]
+)
+def test_a_finished_broadcast_and_its_language_are_known_from_a_file(mark):
+    line = {"title": "A", "views": 5, "language": "de"}
+    ended, plain = videos(json.dumps([line | mark, line | {"title": "B"}]), "a.json")
+    assert (ended.stream, ended.live, ended.language, plain.stream) == (True, False, "de", False)
+
+
 def test_saved_api_replies_are_read_page_by_page(outside_data):
     page = (outside_data / "recorded/youtube/videos_full.json").read_text()
     [channel] = read(f"[{page},{page.replace('V4DDt30Aat4', 'another')}]", "pages.json").channels

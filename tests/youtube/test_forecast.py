@@ -5,10 +5,10 @@ import pytest
 
 from sip_bench.api.workspace import load_settings
 from sip_bench.core.errors import BadReply
-from sip_bench.core.records import CallRole, Case, ModelJudge, Outcome
+from sip_bench.core.records import GOAL, Answer, CallRole, Case, ModelJudge, Outcome
 from sip_bench.llm.client import ModelClient
 from sip_bench.runs.ledger import Ledger
-from sip_bench.youtube.judges import forecast
+from sip_bench.youtube.judges import by_model
 from tests.fakes.channels import build, channel, run, videos
 from tests.fakes.models import shape_of, text_of
 from tests.workspaces import built_in
@@ -44,7 +44,7 @@ def judge(db, models):
         spec = ModelJudge(name="gpt-6-luna", prompt=built_in("judge"))
         async with ModelClient(load_settings()) as client:
             caller = Ledger(db, client).caller(CallRole.JUDGE, case_id=case.id)
-            return await forecast.score(spec, case, output, caller)
+            return (await by_model(spec, case, Answer(output=output), caller))[GOAL]
 
     def judge(*replies, output="An answer"):
         waiting = list(replies)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sip_bench.youtube.judges.rules import score
+from sip_bench.core.records import Answer, Case
+from sip_bench.youtube.judges import by_rules
 from sip_bench.youtube.records import Prediction, VideoTruth
 
 
@@ -16,7 +17,8 @@ def judged(predicted, verdict, real):
         percentile=real,
         title_baseline=50,
     )
-    return score(Prediction(reasons=[], predicted_percentile=predicted, verdict=verdict), truth)
+    said = Prediction(reasons=[], predicted_percentile=predicted, verdict=verdict)
+    return by_rules(Case(id="v", text="", input={}, truth=dict(truth)), Answer(output=dict(said)))
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""RankedUploads a creator's new ideas, beside the predictor's record on that channel."""
+"""Ranking a creator's new ideas, beside the predictor's record on that channel."""

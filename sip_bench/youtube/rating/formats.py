@@ -21,6 +21,7 @@ from sip_bench.youtube.rating.records import RatedIdea, Rating
 from sip_bench.youtube.records import PastVideo
 
 PERCENTILE = "A percentile is the share of the channel's videos that one beats; 50 is typical."
+_IN_A_SHEET = ("Reasons", "Personas", "Risks")
 _TONES: dict[str, Tone] = {"go": "good", "revise": "unsure", "skip": "bad"}
 
 
@@ -86,9 +87,7 @@ def _row(rating: Rating, rank: int, idea: RatedIdea) -> dict[str, Cell]:
         "predicted_percentile": idea.predicted_percentile,
         "verdict": idea.verdict,
         "similar_videos": "\n".join(map(_video, idea.similar_videos)),
-        **{
-            part.lower(): "\n".join(said.get(part, [])) for part in ("Reasons", "Personas", "Risks")
-        },
+        **{part.lower(): "\n".join(said.get(part, [])) for part in _IN_A_SHEET},
         "error": idea.error,
         "predictor": rating.predictor,
         "track_record_auc": record.auc,

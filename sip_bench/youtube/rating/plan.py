@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import Variant
+from sip_bench.core.settings import Settings
 from sip_bench.core.text import storable, trim
 from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.variants import freeze_variant
 from sip_bench.runs.workspace import Workspace
+from sip_bench.targets.protocol import Step
 from sip_bench.youtube.domain import Channels
 from sip_bench.youtube.records import Tiers
 from sip_bench.youtube.sources.videos import Channel
@@ -24,7 +26,7 @@ FREE_TRACK_CASES = 100
 MOST_TRACK_CASES = MAX_HISTORY
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class RatingPlan:
     channel: Channel
     tiers: Tiers
@@ -59,15 +61,9 @@ def plan_rating(
     track = [upload for upload in ranked if not ranking.is_early(upload)][-track_cases:]
     options = RunOptions(target=(IDEA_AGENT if model else TITLE_BASELINE).name, model=model)
     variant = freeze_variant(ws, Channels(), options, None)
-    return RatingPlan(
-        channel=channel,
-        tiers=tiers,
-        ranking=ranking,
-        variant=variant,
-        ideas=ideas,
-        track=track,
-        estimate=_estimate(ws, variant, len(ideas) + len(track)),
-    )
+    steps = IDEA_AGENT.steps(variant, {}) if model else []
+    estimate = estimate_steps(ws.settings, steps, len(ideas) + len(track))
+    return RatingPlan(channel, tiers, ranking, variant, ideas, track, estimate)
 
 
 def checked_ideas(given: Sequence[str]) -> list[str]:
@@ -83,7 +79,6 @@ def checked_ideas(given: Sequence[str]) -> list[str]:
     return ideas
 
 
-def _estimate(ws: Workspace, variant: Variant, predictions: int) -> Estimate:
-    steps = IDEA_AGENT.steps(variant, {}) if variant.model else []
+def estimate_steps(settings: Settings, steps: Sequence[Step], predictions: int) -> Estimate:
     planned = [Planned.of_step(step, Channels.prompt_bytes, predictions) for step in steps]
-    return replace(estimate_calls(ws.settings, planned), at_most=True)
+    return replace(estimate_calls(settings, planned), at_most=True)

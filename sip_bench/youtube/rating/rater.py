@@ -16,16 +16,11 @@ from sip_bench.store import jobs
 from sip_bench.youtube.kept import keep_rating
 from sip_bench.youtube.rating.plan import RatingPlan
 from sip_bench.youtube.rating.records import RatedIdea, Rating, TrackRecord
-from sip_bench.youtube.records import IdeaInput, PastVideo
+from sip_bench.youtube.records import IdeaInput
 from sip_bench.youtube.section import predictor_name
+from sip_bench.youtube.suites import history
 from sip_bench.youtube.suites.gathering import gather_comments
-from sip_bench.youtube.suites.history import (
-    IDEA_BYTES,
-    Comments,
-    commented,
-    past_videos,
-    with_similarities,
-)
+from sip_bench.youtube.suites.history import IDEA_BYTES, Comments, with_similarities
 from sip_bench.youtube.suites.performance import MAX_HISTORY, Upload
 from sip_bench.youtube.targets import idea_agent, title_baseline
 from sip_bench.youtube.targets.briefing import briefing
@@ -40,20 +35,11 @@ _IDEAS, _TRACK = "Rating ideas", "Measuring the track record"
 class _Question(NamedTuple):
     idea: str
     as_of: datetime | None
-    history: list[Upload]
+    earlier: list[Upload]
 
     def told(self, plan: RatingPlan, comments: Comments) -> IdeaInput:
-        history = past_videos(self.history, plan.tiers, comments, self.as_of)
-        return IdeaInput(
-            idea=self.idea, channel=plan.channel.title, as_of=self.as_of, history=history
-        )
-
-
-class _Answers(NamedTuple):
-    """The predictor's outputs. One that failed holds its `error` instead."""
-
-    new: list[Json]
-    past: list[Json]
+        past = history.past_videos(self.earlier, plan.tiers, comments, self.as_of)
+        return IdeaInput(idea=self.idea, channel=plan.channel.title, as_of=self.as_of, history=past)
 
 
 def rate(
@@ -82,24 +68,20 @@ def _rate(ws: Workspace, plan: RatingPlan, job: ActiveJob, suite_id: str | None)
     # By its title alone, as an idea is mostly typed.
     past = [
         _Question(
-            trim(one_line(upload.video.title), IDEA_BYTES),
-            upload.video.published_at,
-            ranking.before(upload.moment),
+            trim(one_line(u.video.title), IDEA_BYTES),
+            u.video.published_at,
+            ranking.before(u.moment),
         )
-        for upload in plan.track
+        for u in plan.track
     ]
     if plan.variant.model:
-        wanted = [video for question in new + past for video in commented(question.history)]
+        wanted = [video for each in new + past for video in history.commented(each.earlier)]
         comments, _ = gather_comments(ws.settings, [plan.channel], wanted, job.progress)
-        answers = asyncio.run(_ask_agent(job, plan, new, past, comments, suite_id))
+        rated, tried = asyncio.run(_ask_agent(job, plan, new, past, comments, suite_id))
     else:
-        answers = _Answers(
-            _by_title(plan, new, _IDEAS, job.progress), _by_title(plan, past, _TRACK, job.progress)
-        )
-    ideas = [
-        _rated(question.told(plan, {}), output)
-        for question, output in zip(new, answers.new, strict=True)
-    ]
+        rated = _by_title(plan, new, _IDEAS, job.progress)
+        tried = _by_title(plan, past, _TRACK, job.progress)
+    ideas = list(map(_rated, (question.told(plan, {}) for question in new), rated))
     ideas.sort(key=lambda idea: (idea.error is not None, -(idea.predicted_percentile or 0)))
     return Rating(
         channel=plan.channel.title,
@@ -108,7 +90,7 @@ def _rate(ws: Workspace, plan: RatingPlan, job: ActiveJob, suite_id: str | None)
         ideas=ideas,
         track_record=TrackRecord.of(
             (output.get("predicted_percentile"), ranking.performance[u.video.id].percentile or 0)
-            for u, output in zip(plan.track, answers.past, strict=True)
+            for u, output in zip(plan.track, tried, strict=True)
         ),
         cost_usd=job.cost_usd,
         notes=[*plan.channel.notes, *ranking.left_out, *ranking.notes],
@@ -132,7 +114,8 @@ async def _ask_agent(
     past: list[_Question],
     comments: Comments,
     suite_id: str | None,
-) -> _Answers:
+) -> tuple[list[Json], list[Json]]:
+    """The outputs for the new ideas and the past videos. One that failed holds its `error`."""
     async with job.ledger() as ledger:
         caller = ledger.caller(CallRole.RATING, suite_id=suite_id)
 
@@ -157,20 +140,16 @@ async def _ask_agent(
         # A predictor that can rate no idea is not worth a track record.
         worthwhile = any("error" not in output for output in rated)
         tried = await ask_all(_TRACK, past) if worthwhile else [{} for _ in past]
-    return _Answers(rated, tried)
+    return rated, tried
 
 
 def _rated(told: IdeaInput, output: Json) -> RatedIdea:
+    newest_first = with_similarities(told).history[::-1]
+    closest = sorted(newest_first, key=lambda video: -video.similarity)[:SIMILAR_VIDEOS]
     return RatedIdea(
         **output,
         idea=told.idea,
-        similar_videos=_most_similar(told),
+        similar_videos=[video for video in closest if video.similarity >= _LEAST_SIMILARITY],
         personas=output.get("audience_resonance", {}).get("reactions", []),
         risks=output.get("risk_assessment", {}).get("risks", []),
     )
-
-
-def _most_similar(told: IdeaInput) -> list[PastVideo]:
-    newest_first = with_similarities(told).history[::-1]
-    closest = sorted(newest_first, key=lambda video: -video.similarity)[:SIMILAR_VIDEOS]
-    return [video for video in closest if video.similarity >= _LEAST_SIMILARITY]

@@ -13,7 +13,7 @@ from sip_bench.core.text import count, fingerprint, one_line
 from sip_bench.tables.dates import read_dates
 from sip_bench.tables.files import File
 from sip_bench.tables.limits import LONGEST_ID
-from sip_bench.tables.numbers import Cell, read_counts, read_durations, readings
+from sip_bench.tables.numbers import Cell, one_of, read_counts, read_durations, readings
 from sip_bench.tables.preview import SAMPLE_ROWS, Preview
 from sip_bench.tables.reader import read_table
 from sip_bench.tables.rows import FileTable, Row, listed, quoted
@@ -22,6 +22,7 @@ from sip_bench.youtube.sources.videos import Channel, Comment, Video
 
 _ID_IN_URL = re.compile(r"(?:[?&]v=|youtu\.be/|/shorts/|/live/|/embed/)([\w-]{11})")
 _LIVE = ("live", "upcoming", "is_live", "is_upcoming", "true")
+_ENDED = ("was_live", "post_live")
 _YES = ("true", "yes", "y", "1", "1.0", "wahr", "ja", "verdadero", "sí", "sim", "vrai", "oui")
 _NO = ("false", "no", "n", "0", "0.0", "falsch", "nein", "falso", "não", "faux", "non")
 
@@ -81,11 +82,9 @@ def _check_columns(table: FileTable, preview: Preview) -> None:
 def _video_rows(table: FileTable, preview: Preview) -> list[Row]:
     rows = []
     for row in table.rows:
-        title = row.text(preview.columns["title"]).strip()
-        filled = [text for text in map(row.text, row.cells) if text][:2]
-        is_total = any(map(layouts.is_total, filled[:1])) and not row.text(
-            preview.columns["published"]
-        )
+        title, published = (row.label(preview.columns[role]) for role in ("title", "published"))
+        filled = [text for text in map(row.text, row.cells) if text]
+        is_total = filled and layouts.is_total(filled[0]) and not published
         if is_total or (len(filled) == 1 and len(table.headers) > 2):
             preview.leave_out(row, "a total or a remark")
         elif not title:
@@ -103,9 +102,7 @@ def _entries(table: FileTable, rows: list[Row], preview: Preview) -> list[_Entry
     def cells(role: str) -> list[Cell]:
         return [(row, columns[role] or "\0") for row in rows]
 
-    def optional(
-        role: str, read: Callable[[FileTable, list[Cell]], Sequence[Any]]
-    ) -> Sequence[Any]:
+    def optional(role: str, read: Callable[..., Sequence[Any]]) -> Sequence[Any]:
         try:
             return read(table, cells(role)) if columns[role] else [None] * len(rows)
         except InputError as error:
@@ -132,6 +129,8 @@ def _entries(table: FileTable, rows: list[Row], preview: Preview) -> list[_Entry
                 duration_seconds=durations[n] or None,
                 short=shorts[n],
                 live=row.text(columns["live"]).casefold() in _LIVE,
+                stream=row.text(columns["live"]).casefold() in _ENDED,
+                language=row.label(columns["language"]) or None,
                 comments=_comments(row.cells.get(layouts.COMMENT_TEXTS)),
             ),
             dates[len(rows) + n],
@@ -141,11 +140,7 @@ def _entries(table: FileTable, rows: list[Row], preview: Preview) -> list[_Entry
 
 
 def _read_flags(table: FileTable, cells: list[Cell]) -> list[bool | None]:
-    def flag(text: str) -> bool:
-        if text not in _YES + _NO:
-            raise ValueError(text)
-        return text in _YES
-
+    flag = one_of(dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False))
     return readings(table, cells, [flag], "true or false")[0]
 
 

@@ -1,6 +1,7 @@
 """Requests to the YouTube Data API: the key, retries, and what each refusal means."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Generic, Self, TypeVar
 
 import httpx
@@ -8,7 +9,7 @@ import tenacity
 from pydantic import AliasPath, Field, ValidationError
 
 from sip_bench.core.errors import InputError, SipBenchError, Stopped
-from sip_bench.core.records import Record
+from sip_bench.core.records import Json, Record
 from sip_bench.core.settings import Settings
 from sip_bench.core.text import one_line, storable, trim
 
@@ -35,19 +36,8 @@ class _ErrorBody(Record):
     message: str = Field("", validation_alias=AliasPath("error", "message"))
 
 
-@dataclass(eq=False)
-class _ApiError(Exception):
-    """The status is None if the server was never heard from."""
-
-    status: int | None
-    reason: str
-    message: str
-
-    @property
-    def transient(self) -> bool:
-        if self.reason in _SPENT:
-            return False
-        return self.status in (None, 429) or (self.status or 0) >= 500 or self.reason in _TRANSIENT
+class _Transient(Stopped):
+    """A failure that may pass in a moment."""
 
 
 class YouTubeApi:
@@ -72,62 +62,61 @@ class YouTubeApi:
         self._http.close()
 
     def page(
-        self,
-        resource: str,
-        shape: type[Page[Item]],
-        query: dict[str, str | int],
-        *,
-        empty_if: tuple[str, ...] = (),
+        self, resource: str, shape: type[Page[Item]], query: Json, empty_if: Sequence[str] = ()
     ) -> Page[Item]:
         """Fetch one page, for one unit of quota. A reason in `empty_if` is no error."""
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(lambda e: isinstance(e, _ApiError) and e.transient),
+            retry=tenacity.retry_if_exception_type(_Transient),
             stop=tenacity.stop_after_attempt(ATTEMPTS),
             wait=tenacity.wait_exponential(FIRST_PAUSE_SECONDS),
             reraise=True,
         )
+        if (response := retrying(self._get, resource, query, empty_if)) is None:
+            return shape(kind="empty")
         try:
-            return shape.model_validate(storable(retrying(self._get, resource, query).json()))
-        except _ApiError as error:
-            if error.reason in empty_if:
-                return shape(kind=error.reason)
-            raise self._explain(error) from None
+            return shape.model_validate(storable(response.json()))
         except ValueError:
             raise InputError(f"The reply is not one of YouTube's API. {_CHECK_URL}") from None
 
-    def _get(self, resource: str, query: dict[str, str | int]) -> httpx.Response:
+    def _get(self, resource: str, query: Json, empty_if: Sequence[str]) -> httpx.Response | None:
         try:
             response = self._http.get(resource, params=query)
         except httpx.RequestError as error:
-            raise _ApiError(None, "", str(error) or type(error).__name__) from None
+            said = self._shown(str(error) or type(error).__name__)
+            raise _Transient(
+                f"YouTube cannot be reached ({said}). Check the network and try again."
+            ) from None
         if response.is_success:
             return response
-        try:
+        body = _ErrorBody()
+        with suppress(ValidationError):
             body = _ErrorBody.model_validate_json(response.content)
-        except ValidationError:
-            body = _ErrorBody()
-        raise _ApiError(response.status_code, body.reason, body.message or response.reason_phrase)
+        if body.reason in empty_if:
+            return None
+        message = self._shown(body.message or response.reason_phrase)
+        raise _refusal(response.status_code, body.reason, message)
 
-    def _explain(self, error: _ApiError) -> SipBenchError:
-        said = trim(one_line(self._redact(error.message)), 300)
-        if error.status is None:
-            return Stopped(f"YouTube cannot be reached ({said}). Check the network and try again.")
-        said = f"(HTTP {error.status}: {said})"
-        if error.reason in _SPENT:
-            return Stopped(
-                "Today's quota for your YouTube key is spent. It is reset at midnight, Pacific "
-                "time: try again then, or use a channel file, which needs no quota."
-            )
-        if error.transient:
-            return Stopped(f"YouTube is not answering {said}. Try again in a few minutes.")
-        if error.reason == "accessNotConfigured":
-            return InputError(
-                "YouTube Data API v3 is switched off in the Google Cloud project of "
-                "YOUTUBE_API_KEY. Enable it there under APIs & Services, and try again."
-            )
-        if error.status in (401, 403) or error.reason.startswith("key") or "API key" in said:
-            return InputError(
-                f"YouTube did not accept the key {said}. Check YOUTUBE_API_KEY, and its "
-                "restrictions in the Google Cloud console."
-            )
-        return InputError(f"YouTube refused the request {said}. {_CHECK_URL}")
+    def _shown(self, message: str) -> str:
+        return trim(one_line(self._redact(message)), 300)
+
+
+def _refusal(status: int, reason: str, message: str) -> SipBenchError:
+    said = f"(HTTP {status}: {message})"
+    if reason in _SPENT:
+        return Stopped(
+            "Today's quota for your YouTube key is spent. It is reset at midnight, Pacific "
+            "time: try again then, or use a channel file, which needs no quota."
+        )
+    if status == 429 or status >= 500 or reason in _TRANSIENT:
+        return _Transient(f"YouTube is not answering {said}. Try again in a few minutes.")
+    if reason == "accessNotConfigured":
+        return InputError(
+            "YouTube Data API v3 is switched off in the Google Cloud project of "
+            "YOUTUBE_API_KEY. Enable it there under APIs & Services, and try again."
+        )
+    if status in (401, 403) or reason.startswith("key") or "API key" in said:
+        return InputError(
+            f"YouTube did not accept the key {said}. Check YOUTUBE_API_KEY, and its "
+            "restrictions in the Google Cloud console."
+        )
+    return InputError(f"YouTube refused the request {said}. {_CHECK_URL}")

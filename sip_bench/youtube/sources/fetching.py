@@ -65,11 +65,7 @@ def fetch_channel(api: YouTubeApi, link: Link, progress: Progress) -> Channel:
     """Fetch a channel's newest uploads without comments, for two units of quota per 50."""
     channel = _find(api, link)
     stage, expected = f"Fetching {channel.title}", min(channel.video_count, MAX_UPLOADS)
-    query: dict[str, str | int] = {
-        "part": "contentDetails",
-        "playlistId": channel.uploads,
-        "maxResults": _PAGE_SIZE,
-    }
+    query = {"part": "contentDetails", "playlistId": channel.uploads, "maxResults": _PAGE_SIZE}
     listed: set[str] = set()
     videos: dict[str, Video] = {}
     notes = []
@@ -98,13 +94,8 @@ def fetch_channel(api: YouTubeApi, link: Link, progress: Progress) -> Channel:
 
 def fetch_comments(api: YouTubeApi, video_id: str) -> list[Comment]:
     """The top hundred. YouTube's default, the newest, would mostly postdate any case."""
-    query: dict[str, str | int] = {
-        "part": "snippet",
-        "videoId": video_id,
-        "maxResults": 100,
-        "order": "relevance",
-        "textFormat": "plainText",
-    }
+    top = {"maxResults": 100, "order": "relevance", "textFormat": "plainText"}
+    query = {"part": "snippet", "videoId": video_id, **top}
     page = api.page("commentThreads", Page[_Thread], query, empty_if=_NO_COMMENTS)
     return [
         Comment(text=_MENTION.sub("@someone", thread.text), written_at=thread.updated_at)
@@ -120,7 +111,7 @@ def _find(api: YouTubeApi, link: Link) -> _Channel:
                 f"YouTube has no public video {link.value}. Paste the channel's @handle instead."
             )
         link = Link("id", videos[0].channel_id)
-    query: dict[str, str | int] = {"part": "snippet,contentDetails,statistics", link.by: link.value}
+    query = {"part": "snippet,contentDetails,statistics", link.by: link.value}
     if not (channels := api.page("channels", Page[_Channel], query).items):
         raise InputError(
             f"YouTube has no channel {link.value}. "
@@ -130,6 +121,5 @@ def _find(api: YouTubeApi, link: Link) -> _Channel:
 
 
 def _videos(api: YouTubeApi, ids: list[str]) -> list[_Video]:
-    parts = "snippet,contentDetails,statistics,liveStreamingDetails"
-    query: dict[str, str | int] = {"part": parts, "id": ",".join(ids)}
+    query = {"part": "snippet,contentDetails,statistics,liveStreamingDetails", "id": ",".join(ids)}
     return api.page("videos", Page[_Video], query).items if ids else []

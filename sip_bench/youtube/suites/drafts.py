@@ -56,7 +56,24 @@ def draft_cases(selection: Selection) -> list[ChannelDraft]:
 
 def finish(draft: ChannelDraft, tiers: Tiers, comments: Comments) -> Case:
     told = case_input(draft, tiers, comments)
-    truth = _truth(draft, title_baseline=predict_percentile(told))
+    video, performance = draft.video, draft.performance
+    assert video.views
+    assert performance.tier
+    assert performance.percentile is not None
+    engagement = None
+    if video.likes is not None and video.comment_count is not None:
+        engagement = (video.likes + video.comment_count) / video.views
+    truth = VideoTruth(
+        video_id=video.id,
+        title=video.title,
+        tier=performance.tier,
+        views=video.views,
+        percentile=performance.percentile,
+        relative_views=performance.relative_views,
+        engagement=engagement,
+        sentiment=draft.sentiment,
+        title_baseline=predict_percentile(told),
+    )
     return Case(
         id=draft.video.id,
         text=told.idea,
@@ -72,24 +89,3 @@ def case_input(draft: ChannelDraft, tiers: Tiers, comments: Comments) -> IdeaInp
     history = past_videos(draft.history, tiers, comments, as_of)
     told = IdeaInput(idea=draft.idea, channel=draft.channel, as_of=as_of, history=history)
     return with_similarities(told, draft.similarities)
-
-
-def _truth(draft: ChannelDraft, title_baseline: float) -> VideoTruth:
-    video, performance = draft.video, draft.performance
-    assert video.views
-    assert performance.tier
-    assert performance.percentile is not None
-    engagement = None
-    if video.likes is not None and video.comment_count is not None:
-        engagement = (video.likes + video.comment_count) / video.views
-    return VideoTruth(
-        video_id=video.id,
-        title=video.title,
-        tier=performance.tier,
-        views=video.views,
-        percentile=performance.percentile,
-        relative_views=performance.relative_views,
-        engagement=engagement,
-        sentiment=draft.sentiment,
-        title_baseline=title_baseline,
-    )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from pydantic import BaseModel
@@ -44,14 +43,29 @@ class ModelSteps:
     job: ActiveJob
 
     async def write_pitches(self, drafts: Sequence[ChannelDraft]) -> list[str]:
-        failures = await self.job.for_each("Writing pitches", drafts, self._pitch)
+        async def write(draft: ChannelDraft) -> None:
+            request = self._request(
+                PITCH,
+                channel=one_line(draft.channel),
+                title=as_data(draft.video.title),
+                description=as_data(trim(draft.description, DESCRIPTION_BYTES)),
+                transcript=as_data(trim(draft.transcript, TRANSCRIPT_BYTES)),
+            )
+            draft.pitch = await self._caller(draft.video.id).say(PITCH, request)
+
+        failures = await self.job.for_each("Writing pitches", drafts, write)
         return _note(failures, "The idea is the title and description, with no pitch,")
 
     async def rate_comments(self, drafts: Sequence[ChannelDraft], comments: Comments) -> list[str]:
+        async def rate(draft: ChannelDraft) -> None:
+            shown = comments[draft.video.id][:SENTIMENT_COMMENTS]
+            texts = as_data([trim(one_line(comment.text), COMMENT_BYTES) for comment in shown])
+            request = self._request(SENTIMENT, title=as_data(draft.video.title), comments=texts)
+            rating = await self._caller(draft.video.id).ask(SENTIMENT, request, Sentiment)
+            draft.sentiment = round(rating.warmth / 50 - 1, 2)
+
         commented = [draft for draft in drafts if comments[draft.video.id]]
-        failures = await self.job.for_each(
-            "Rating comments", commented, partial(self._rate, comments)
-        )
+        failures = await self.job.for_each("Rating comments", commented, rate)
         return _note(failures, "Comment sentiment is unknown")
 
     async def compare_meanings(self, drafts: Sequence[ChannelDraft], model: str) -> list[str]:
@@ -74,26 +88,6 @@ class ModelSteps:
             idea = vectors[draft.idea]
             draft.similarities = [float(vectors[title] @ idea) for title in draft.earlier_titles]
         return []
-
-    async def _pitch(self, draft: ChannelDraft) -> None:
-        request = self._request(
-            PITCH,
-            channel=one_line(draft.channel),
-            title=as_data(draft.video.title),
-            description=as_data(trim(draft.description, DESCRIPTION_BYTES)),
-            transcript=as_data(trim(draft.transcript, TRANSCRIPT_BYTES)),
-        )
-        draft.pitch = await self._caller(draft.video.id).say(PITCH, request)
-
-    async def _rate(self, comments: Comments, draft: ChannelDraft) -> None:
-        shown = comments[draft.video.id][:SENTIMENT_COMMENTS]
-        request = self._request(
-            SENTIMENT,
-            title=as_data(draft.video.title),
-            comments=as_data([trim(one_line(comment.text), COMMENT_BYTES) for comment in shown]),
-        )
-        rating = await self._caller(draft.video.id).ask(SENTIMENT, request, Sentiment)
-        draft.sentiment = round(rating.warmth / 50 - 1, 2)
 
     def _caller(self, video_id: str = "") -> Caller:
         return self.ledger.caller(CallRole.SETUP, case_id=video_id)

@@ -17,6 +17,7 @@ from sip_bench.youtube.sources.videos import Channel, Video
 
 NEIGHBOURS = 20
 FEWEST_NEIGHBOURS = 5
+FEWEST_PER_TIER = 5
 SETTLING_DAYS = 30
 WANTED_EARLIER = 10
 MAX_HISTORY = 500
@@ -73,15 +74,12 @@ class RankedUploads:
     def tier(self, tier: Tier) -> list[Upload]:
         return [upload for upload in self.uploads if self.performance[upload.video.id].tier == tier]
 
-    @property
-    def most_per_tier(self) -> int:
-        return min(len(self.tier("high")), len(self.tier("low")))
-
-    @property
-    def most_with_history(self) -> int:
-        """Per tier, without the early uploads."""
+    def most_per_tier(self, *, skip_earliest: bool) -> int:
+        """Early uploads are left out on request, as far as the fewest cases allow."""
         tiers = (self.tier("high"), self.tier("low"))
-        return min(sum(not self.is_early(upload) for upload in tier) for tier in tiers)
+        most = min(map(len, tiers))
+        with_history = min(sum(not self.is_early(upload) for upload in tier) for tier in tiers)
+        return min(most, max(with_history, FEWEST_PER_TIER)) if skip_earliest else most
 
 
 def rank(channel: Channel, tiers: Tiers) -> RankedUploads:
@@ -110,16 +108,11 @@ def measure(uploads: Sequence[Upload], tiers: Tiers) -> dict[str, Performance]:
     else:
         for kind in {upload.format for upload in uploads}:
             scores |= _relative_views([upload for upload in uploads if upload.format == kind])
-    ranked = {
-        video_id: Performance(
-            relative_views=round(score, 3) if tiers == "relative" else None,
-            percentile=round(percentile, 2),
-        )
-        for (video_id, score), percentile in zip(
-            scores.items(), percentiles(list(scores.values())), strict=True
-        )
-    }
-    return dict.fromkeys((upload.video.id for upload in uploads), Performance()) | ranked
+    performance = dict.fromkeys((upload.video.id for upload in uploads), Performance())
+    for video_id, percentile in zip(scores, percentiles([*scores.values()]), strict=True):
+        relative = round(scores[video_id], 3) if tiers == "relative" else None
+        performance[video_id] = Performance(relative, round(percentile, 2))
+    return performance
 
 
 def _relative_views(uploads: list[Upload]) -> dict[str, float]:

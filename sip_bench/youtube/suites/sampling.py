@@ -7,9 +7,8 @@ from sip_bench.core.options import option
 from sip_bench.core.text import count, fingerprint
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.sources.videos import Channel
-from sip_bench.youtube.suites.performance import WANTED_EARLIER, RankedUploads, Upload, rank
-
-FEWEST_PER_TIER = 5
+from sip_bench.youtube.suites import performance
+from sip_bench.youtube.suites.performance import FEWEST_PER_TIER, RankedUploads, Upload, rank
 
 
 @dataclass(frozen=True)
@@ -31,28 +30,21 @@ def select(channel: Channel, recipe: Recipe) -> Selection:
     def priority(upload: Upload) -> tuple[bool, str]:
         return ranking.is_early(upload), fingerprint(recipe.seed, upload.video.id)
 
-    tests = [
-        *sorted(ranking.tier("high"), key=priority)[:size],
-        *sorted(ranking.tier("low"), key=priority)[:size],
-    ]
+    hits, flops = (sorted(t, key=priority) for t in (ranking.tier("high"), ranking.tier("low")))
+    tests = hits[:size] + flops[:size]
     tests.sort(key=lambda upload: (upload.moment, upload.video.id))
     notes = [*channel.notes, *ranking.left_out, *ranking.notes]
     if size < (asked := recipe.cases_per_tier):
         notes.append(f"Its videos supply {size:,} cases per tier, not the {asked:,} asked for.")
     if thin := sum(map(ranking.is_early, tests)):
-        notes.append(f"Fewer than {WANTED_EARLIER} earlier uploads for {count(thin, 'case')}.")
+        wanted = performance.WANTED_EARLIER
+        notes.append(f"Fewer than {wanted} earlier uploads for {count(thin, 'case')}.")
     return Selection(channel, ranking, tests, _newest(tests, recipe.holdout), notes)
-
-
-def most_cases_per_tier(ranking: RankedUploads, *, skip_earliest: bool) -> int:
-    if not skip_earliest:
-        return ranking.most_per_tier
-    return min(ranking.most_per_tier, max(ranking.most_with_history, FEWEST_PER_TIER))
 
 
 def _cases_per_tier(channel: Channel, ranking: RankedUploads, recipe: Recipe) -> int:
     asked = recipe.cases_per_tier
-    most = most_cases_per_tier(ranking, skip_earliest=recipe.skip_earliest)
+    most = ranking.most_per_tier(skip_earliest=recipe.skip_earliest)
     if most >= min(asked, FEWEST_PER_TIER):
         return min(asked, most)
     usable = sum(result.percentile is not None for result in ranking.performance.values())
