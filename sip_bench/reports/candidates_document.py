@@ -49,7 +49,7 @@ def candidates_document(
         blocks.append(rivals_picture(comparisons, [c.candidate.run.label for c in comparisons]))
     blocks.append(candidates_table(reports)._replace(title="At a glance"))
     blocks += caveats(first_page)
-    blocks.append(charts(reports[0], f"The scores of {reports[0].run.label}"))
+    blocks += charts(reports[0], f"The scores of {reports[0].run.label}")
     for report, own in zip(reports, each, strict=True):
         blocks += _candidate(report, [note for note in own if note not in first_page])
     if with_cases:

@@ -81,7 +81,7 @@ def _guards(comparison: Comparison) -> Cautions:
         for name, line in comparison.safeguards.items()
         if line.finding.state in (State.UNPROVEN, State.SUSPECT) and name not in decision.held_by
     ]
-    if unproven and decision.verdict is not Verdict.REJECT:
+    if unproven and decision.verdict not in (Verdict.REJECT, Verdict.INCOMPLETE):
         yield "unproven_guard", f"Not shown to be safe on so few cases: {', '.join(unproven)}."
     theirs, ours = comparison.baseline.run, comparison.candidate.run
     had = [*(metric.name for metric in theirs.metrics), *theirs.allowances]

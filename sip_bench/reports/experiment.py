@@ -139,9 +139,9 @@ class ExperimentReport:
 
     def _account(self) -> Iterator[str]:
         """Say what no single run's report knows."""
-        if not self.finished:
+        if not (self.finished or self.leader.results.incomplete):  # else its headline says so
             yield f"The experiment has not finished. {self.job.cause or ''}".strip()
-        if self.ranking or len(self.candidates) > 1:
+        if self.ranking:
             yield from self._about_people
         labels = {report.run.id: report.run.label for report in self.candidates}
         for each in self.confirmations:

@@ -38,7 +38,7 @@ def run_document(report: Report, *, with_cases: bool = True) -> Document:
     """Without its cases it fits a CI job's summary, however large the suite."""
     blocks = [
         *_first_page(report),
-        charts(report, "The scores"),
+        *charts(report, "The scores"),
         all_figures(report, "All the figures"),
     ]
     if with_cases:
@@ -92,7 +92,8 @@ def _first_page(report: Report) -> Iterator[Block]:
     yield Paragraph(wording.commonest_error(report.results) or "")
     if comparison and report.verdict is not Verdict.INCOMPLETE:
         yield picture(comparison)
-    yield _at_a_glance(report)
+    if report.summary.mean is not None:
+        yield _at_a_glance(report)
     yield from caveats(wording.caveats(report))
     if comparison:
         yield Heading("What changed")
@@ -134,7 +135,9 @@ def plain_figures(summary: Summary) -> list[str | None]:
     ]
 
 
-def charts(report: Report, title: str) -> Charts:
+def charts(report: Report, title: str) -> list[Charts]:
+    """A run with no score has nothing to draw."""
+
     def draw() -> list["Figure"]:
         from sip_bench.reports.charts import comparison_charts, run_charts
 
@@ -143,4 +146,4 @@ def charts(report: Report, title: str) -> Charts:
             return [*comparison_charts(report.comparison, report.domain), *own]
         return run_charts(report)
 
-    return Charts(draw, title)
+    return [] if report.summary.mean is None else [Charts(draw, title)]

@@ -6,6 +6,7 @@ from sip_bench.core.money import dollars
 from sip_bench.core.records import Goal, Verdict
 from sip_bench.reports import scorecard
 from sip_bench.reports.cells import DASH
+from sip_bench.reports.picture import signed
 from sip_bench.reports.report import Report
 from sip_bench.stats.decision import Decision
 from sip_bench.verdicts.comparison import Comparison
@@ -44,11 +45,8 @@ def _verdict(report: Report, comparison: Comparison) -> str:
 def difference(decision: Decision) -> str:
     if decision.interval is None:
         return DASH
-    low, high = decision.interval
-    spec = _spec(decision)
-    return (
-        f"{decision.delta:{spec}} points ({level(decision)} interval {low:{spec}} to {high:{spec}})"
-    )
+    delta, low, high = (signed(decision, x) for x in (decision.delta or 0, *decision.interval))
+    return f"{delta} points ({level(decision)} interval {low} to {high})"
 
 
 def level(decision: Decision) -> str:
@@ -87,13 +85,9 @@ def _settling_difference(comparison: Comparison) -> str:
     decision, found = comparison.decision, comparison.confirmation
     if not (found and found.unseen and found.interval and found.verdict is decision.verdict):
         return difference(decision)
-    low, high = (format(end, _spec(decision)) for end in found.interval)
-    here = format(decision.delta, _spec(decision))
+    low, high = (signed(decision, end) for end in found.interval)
+    here = signed(decision, decision.delta or 0)
     return f"{low} to {high} points on the unseen cases of its confirmation ({here} on these)"
-
-
-def _spec(decision: Decision) -> str:
-    return "+z.3f" if decision.margin < 0.1 else "+z.2f"
 
 
 def _unsettled(comparison: Comparison) -> str:

@@ -7,7 +7,7 @@ from sip_bench.core.document import Table
 from sip_bench.core.money import dollars, total_cost, unit_cost
 from sip_bench.core.records import GOAL, CallRole, Spend, Variant
 from sip_bench.core.records.calls import TOOL_STEP
-from sip_bench.reports import labels, scorecard, wording
+from sip_bench.reports import labels, scorecard, sentence
 from sip_bench.reports.cells import DASH, number
 from sip_bench.reports.report import Report
 from sip_bench.stats.summary import effect_label, mean
@@ -101,7 +101,7 @@ def _tests(comparison: Comparison) -> Table:
 
     rows = [
         [
-            f"{wording.level(decision)} interval",
+            f"{sentence.level(decision)} interval",
             interval(decision.interval),
             "Where the true difference very likely lies",
         ],

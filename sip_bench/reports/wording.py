@@ -11,8 +11,6 @@ from sip_bench.privacy.masking import masked
 from sip_bench.reports import people, unreadable
 from sip_bench.reports.cautions import cautions as cautions
 from sip_bench.reports.report import Report
-from sip_bench.reports.sentence import difference as difference
-from sip_bench.reports.sentence import level as level
 from sip_bench.reports.sentence import sentence
 from sip_bench.stats.decision import Verdict
 from sip_bench.stats.power import FEWEST_UNITS

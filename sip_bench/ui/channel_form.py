@@ -12,7 +12,7 @@ from sip_bench.ui import once, tasks, typed
 from sip_bench.ui.improve.paying import choose_cap, choose_model
 from sip_bench.ui.new_suite import NEW, choose_name
 from sip_bench.ui.notices import problems_shown
-from sip_bench.ui.uploads import keep_files, read_upload, refusal_of
+from sip_bench.ui.uploads import UNREAD, keep_files, read_upload
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.sources.channel_files import read_channels
 from sip_bench.youtube.sources.sample import sample_channel
@@ -38,7 +38,6 @@ def from_channels(ws: Workspace) -> None:
         f"channel files of {form}",
     )
     files = [read_upload(upload, read_channels) for upload in uploads]
-    refusals = [refusal_of(upload) for upload, file in zip(uploads, files, strict=True) if not file]
     sources: list[str | Channel] = [*pasted.split()]
     sources += [channel for file in files if file for channel in file.channels]
     if st.checkbox("Use the sample channel, which is invented", **typed.kept(f"sample of {form}")):
@@ -53,8 +52,8 @@ def from_channels(ws: Workspace) -> None:
     clear = typed.clearer(NEW)
 
     def work(task: Task) -> Suite:
-        if refusals or not sources:
-            raise InputError(refusals[0] if refusals else "Paste a channel or drop a file first.")
+        if not (sources and all(files)):
+            raise InputError("Paste a channel or drop a file first." if all(files) else UNREAD)
         suite = build_suite(ws, to, sources, recipe, task.progress, task.leave, cap)
         clear()
         return suite

@@ -95,5 +95,5 @@ def show_differences(ws: Workspace, report: Report) -> None:
 def show_scores(ws: Workspace, report: Report) -> None:
     if comparison := report.comparison:
         if comparison.pairs:
-            show_blocks(Heading("Scores"), charts(report, ""))
+            show_blocks(Heading("Scores"), *charts(report, ""))
         show_causes(ws, report.run, comparison.baseline.run)

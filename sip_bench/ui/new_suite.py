@@ -39,7 +39,8 @@ def from_file(ws: Workspace, edited: Suite | None = None) -> None:
 
 def from_typing(ws: Workspace, edited: Suite | None = None) -> None:
     st.caption(
-        "Double-click a cell to type, or paste from a spreadsheet. Only the input is needed. "
+        "Double-click a cell to type, or paste from a spreadsheet. The last row adds a case, which "
+        "needs only an input. "
         "A check, such as `number` or `contains: Paris`, takes the place of the run's judge; "
         "with a rubric too, a model grades the answers that pass it. "
         "Cases that share a cluster count as one piece of evidence."
@@ -52,6 +53,7 @@ def from_typing(ws: Workspace, edited: Suite | None = None) -> None:
         pd.DataFrame(rows, dtype="string"),
         num_rows="dynamic",
         hide_index=True,
+        height="content" if len(rows) < 25 else "auto",
         placeholder="",
         column_config={"input": {"width": 260}, "expected": {"width": 140}},
     )
@@ -66,13 +68,14 @@ def from_typing(ws: Workspace, edited: Suite | None = None) -> None:
 
 
 def choose_name(ws: Workspace, suggested: str, edited: Suite | None = None) -> Destination:
-    suggested, of = edited.name if edited else suites.free_name(ws, suggested), _form(edited)
+    of = _form(edited)
+    suggested = edited.name if edited else url.read("name") or suites.free_name(ws, suggested)
     left, middle, right = st.columns([2, 3, 2])
     name = left.text_input("Name", placeholder=suggested, **typed.kept(f"name of {of}"))
     about = middle.text_input("Description", placeholder="Optional", **typed.kept(f"about {of}"))
     with right:
         holdout = choose_holdout(of, "As it is" if edited else "None")
-    if not edited and suites.named(ws, name):
+    if not edited and suites.named(ws, name.strip() or suggested):
         warning("A suite has this name already. These cases will become its next version.")
     return Destination(name.strip() or suggested, about, edited, holdout)
 
@@ -87,12 +90,12 @@ def choose_holdout(form: str, unset: str = "None") -> float | None:
 
 
 def offer_saving(edited: Suite | None, save: Callable[[], Suite]) -> None:
-    clear = typed.clearer(edit_of(edited) if edited else NEW)
+    clear, like = typed.clearer(edit_of(edited) if edited else NEW), url.read("like")
 
     def saved() -> url.View:
         suite = save()
         clear()
-        return url.view("suites", suite=suite.id)
+        return url.view("suites", suite=suite.id, like=like)
 
     once.button("Save as a new version" if edited else "Create suite", saved, type="primary")
 

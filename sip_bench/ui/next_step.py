@@ -3,7 +3,6 @@
 from functools import partial
 
 from sip_bench.api import experiments, runs
-from sip_bench.core.money import dollars
 from sip_bench.core.records import Status, Verdict
 from sip_bench.experiments.promotion import promote, stands_for_baseline
 from sip_bench.improve.offers import growth_offer
@@ -97,19 +96,22 @@ def _without_comparison(ws: Workspace, report: Report) -> None:
 
 def _offer_step(ws: Workspace, comparison: Comparison, step: Step) -> None:
     baseline, candidate = comparison.baseline.run, comparison.candidate.run
-    run = runs.find(ws, step.run_id) if step.run_id else candidate
+    run = runs.find(ws, step.run_id or baseline.id)
     if step.action is Action.RESUME:
         if run.job_id != candidate.job_id:
             _lead_to("Open the unfinished run", url.view("runs", run=run.id))
         return
-    price = f" (about {dollars(step.cost_usd)})".replace("$", r"\$") if step.cost_usd else ""
-    label = _LABELS[step.action] + price
-    more_cases = url.view("suites", suite=run.suite_id, edit=True)
+    label = _LABELS[step.action]
+    more_cases = url.view("suites", suite=run.suite_id, edit=True, like=candidate.id)
+    if not ws.domain(run).editable:  # Such a suite grows by being made again under its name.
+        more_cases = url.View(
+            "suites", {"from": "channels", "name": comparison.candidate.suite.name}
+        )
     match step.action:
         case Action.ADD_CASES:
             _lead_to(label, more_cases)
             if offer := growth_offer(ws, comparison):
-                grow = url.view("suites", suite=run.suite_id, grow=offer.cases)
+                grow = url.view("suites", suite=run.suite_id, grow=offer.cases, like=run.id)
                 url.button("Have a model write them", grow, help=str(offer).replace("$", r"\$"))
         case Action.CONFIRM:
             on_opening(label, run, partial(offer_confirming, ws, run), type="primary")
@@ -119,7 +121,9 @@ def _offer_step(ws: Workspace, comparison: Comparison, step: Step) -> None:
         case Action.REJUDGE:
             on_opening(label, run, partial(offer_rejudging, ws, run, like=baseline), type="primary")
         case Action.RUN_AGAIN:
-            on_opening(label, run, partial(offer_rerun, ws, run, comparison), type="primary")
+            record = "--record" in (step.command or "")
+            again = partial(offer_rerun, ws, run, comparison, record=record)
+            on_opening(label, run, again, type="primary")
 
 
 def _offer_promoting(ws: Workspace, report: Report) -> None:

@@ -1,6 +1,7 @@
 """Experiments that start from a run that has ended: confirming, judging again, running again."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -51,27 +52,23 @@ def offer_rejudging(ws: Workspace, run: Run, like: Run | None = None) -> None:
         offer_start(ws, planned, "Start judging")
 
 
-def offer_rerun(ws: Workspace, run: Run, comparison: Comparison) -> None:
+def offer_rerun(ws: Workspace, run: Run, comparison: Comparison, *, record: bool) -> None:
     """Offer to run one side of a comparison on the whole suite. A baseline takes both."""
     baseline, candidate = comparison.baseline.run, comparison.candidate.run
     before, after = side_of(baseline.variant), side_of(candidate.variant)
-    shared = candidate.rule.model_dump(include={"goal", "margin", "allow"}) | {
-        "baseline": baseline.id,
-        "repeats": candidate.repeats,
-        "pass_mark": candidate.pass_mark,
-        "max_cost": choose_cap(f"rerun {run.id}"),
-    }
+    if record:
+        after = replace(after, settings=after.settings | {"record": True})
+    shared = candidate.rule.model_dump(include={"goal", "margin", "allow"})
+    shared |= candidate.model_dump(include={"repeats", "pass_mark"})
+    shared["max_cost"] = choose_cap(f"rerun {run.id}")
+    if baseline.try_out or comparison.baseline.broken:  # Neither can hand on its judge.
+        shared |= {"judge": candidate.judge.name, "rubric": candidate.judge.rubric}
+    else:
+        shared["baseline"] = baseline.id
     old, new = (
         RunOptions(**dict(side.variants(before)[0]), **shared, label=of.label)
         for side, of in ((before, baseline), (after, candidate))
     )
     first = old if run.id == baseline.id or baseline.try_out else None
-    if baseline.try_out:
-        judging = {
-            "judge": candidate.judge.name,
-            "rubric": candidate.judge.rubric,
-            "baseline": None,
-        }
-        first, new = old.model_copy(update=judging), new.model_copy(update=judging)
     suite = suites.find(ws, run.suite_id)
     offer_start(ws, plan(ws, suite, [new], first, named_code_only=True), "Run")

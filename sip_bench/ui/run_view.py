@@ -27,22 +27,25 @@ def show_run(ws: Workspace, run: Run) -> None:
     if url.read("case"):
         show_grid(ws, [run])
         return
+    job = None if run.search_id else experiments.job_of(ws, experiments.of_run(ws, run))
     report = loading.report(ws, run)
     verdict.show_verdict(ws, report)
     show_details(ws, report, Charts(partial(run_charts, report)))
+    if job:
+        follow_late_calls(ws, job)
 
 
 def show_details(ws: Workspace, report: Report, *findings: Block) -> None:
     """Show all that follows a run's answer. The findings are its charts, and what they mean."""
     run = report.run
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True):
         verdict.download_buttons(report)
-        _offer_links(ws, report)
     verdict.show_key_figures(report)
     verdict.show_caveats(ws, report)
     if report.summary.mean is not None:
         show_blocks(*findings)
-    show_causes(ws, run)
+    if not report.of_yardstick:
+        show_causes(ws, run)
     st.subheader("Cases", anchor=False)
     if report.domain.about_scores:
         st.caption(report.domain.about_scores)
@@ -51,8 +54,8 @@ def show_details(ws: Workspace, report: Report, *findings: Block) -> None:
     with url.section("Judge these answers again", "rejudge") as box:
         if box.open:
             offer_rejudging(ws, run)
-    if not run.search_id:
-        follow_late_calls(ws, experiments.of_run(ws, run))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _offer_links(ws, report)
 
 
 def offer_as_baseline(ws: Workspace, run: Run, label: str, **look: Any) -> None:
@@ -67,7 +70,7 @@ def _offer_links(ws: Workspace, report: Report) -> None:
     if report.is_baseline:
         st.badge("This is the suite's baseline", icon=":material/flag:", color="violet")
     elif not (report.results.incomplete or run.partial):
-        offer_as_baseline(ws, run, "Make this the baseline", size="small")
+        offer_as_baseline(ws, run, "Make this the baseline")
     if report.comparison and run.baseline_id:
         both = url.view("compare", baseline=run.baseline_id, candidate=run.id)
         url.link("Compare case by case", both, ":material/balance:")

@@ -56,7 +56,7 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if suite.version == latest.version:
-            start = url.view("new_experiment", suite=suite.id)
+            start = url.view("new_experiment", suite=suite.id, like=url.read("like"))
             url.button("Run this suite", start, type="primary", icon=":material/play_arrow:")
         else:
             back = url.view("suites", suite=suite.id)
@@ -96,7 +96,7 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
 
 def _edit(ws: Workspace, latest: Suite) -> None:
     suite = typed.seen(typed.edition(edit_of(latest)), latest, has_edits)
-    st.caption("An edit makes a new version. The suite keeps its runs and its baseline.")
+    st.caption("An edit makes a new version, and keeps the suite's runs and baseline.")
     if suite.version < latest.version:
         note(
             f"Someone has saved version {latest.version} while you edit version {suite.version}. "

@@ -17,8 +17,8 @@ from sip_bench.ui.notices import problem
 from sip_bench.ui.preview import show_preview
 
 Read = TypeVar("Read")
+UNREAD = "A file above cannot be read. Mend how it is read, or remove it."
 _NO_COLUMN = ""
-_PER_ROW = 3
 _ENCODINGS = [
     *("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("cp1257", "cp1258", "cp874", "cp932", "cp949", "gb18030", "big5", "koi8-r", "mac-roman"),
@@ -97,8 +97,7 @@ def read_upload(
         try:
             read = cast(Read, _read(upload.file_id, choices, upload, reader))
         except InputError as error:
-            st.session_state[f"refusal {upload.file_id}"] = str(error)
-            problem(refusal_of(upload))
+            problem(str(error))
             preview = error.preview if isinstance(error, Misread) else None
         else:
             if not (preview := getattr(read, "preview", None)):
@@ -111,11 +110,6 @@ def read_upload(
 def choices_for(upload: UploadedFile) -> str:
     """A text that changes whenever the file is to be read in another way."""
     return repr(_choices(upload.file_id))
-
-
-def refusal_of(upload: UploadedFile) -> str:
-    """Why `read_upload` gave None."""
-    return str(st.session_state[f"refusal {upload.file_id}"])
 
 
 @st.cache_resource(max_entries=200, show_spinner=False)
@@ -158,12 +152,11 @@ def _choose_columns(preview: Preview, choices: _Choices, file_id: str) -> None:
         choices.columns[role] = header = st.session_state[key]
         choices.given.pop(header, None)
 
-    for place, (role, header) in enumerate(preview.columns.items()):
-        if place % _PER_ROW == 0:
-            row = st.columns(_PER_ROW)
+    row = st.grid(3, min_column_width=200)
+    for role, header in preview.columns.items():
         key = f"column {file_id} {role}"
         st.session_state[key] = header or _NO_COLUMN
-        row[place % _PER_ROW].selectbox(
+        row.selectbox(
             role.replace("_", " ").capitalize(),
             [_NO_COLUMN, *preview.headers],
             format_func=lambda option: option or "(none)",

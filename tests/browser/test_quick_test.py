@@ -59,7 +59,7 @@ def test_a_files_fault_is_named_and_one_with_no_dates_can_be_ranked_by_plain_vie
     expect(refusal).to_have_count(1)
     settle(page)
     press(page, "Run quick test")
-    expect(refusal).to_have_count(2)
+    expect(page.get_by_text("A file above cannot be read")).to_be_visible()
 
     Path("plain.csv").write_text("title,views\n" + "".join(f"No. {n},{n + 1}\n" for n in range(24)))
     page.locator("input[type=file]").set_input_files("plain.csv")

@@ -14,7 +14,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, names, once, paging, tasks, typed, url
 from sip_bench.ui.improve import paying
 from sip_bench.ui.notices import note
-from sip_bench.ui.uploads import keep_file, read_upload, refusal_of
+from sip_bench.ui.uploads import UNREAD, keep_file, read_upload
 from sip_bench.youtube.quick_test import expected_cases, forecast, quick_test, suggested_size
 from sip_bench.youtube.records import Tiers
 from sip_bench.youtube.sources.channel_files import read_channels
@@ -34,7 +34,6 @@ def show_form(ws: Workspace) -> None:
     with address:
         pasted = "" if upload else _paste(ws, form)
     read = read_upload(upload, read_channels) if upload else None
-    refusal = refusal_of(upload) if upload and not read else None
     channels = read.channels if read else []
     own: list[str | Channel] = [*filter(None, [pasted]), *channels]
     tiers = _tiers(channels)
@@ -68,8 +67,8 @@ def show_form(ws: Workspace) -> None:
         return tasks.starter(fingerprint("quick test", *which, model, tiers, per_tier), work)
 
     def own_sources() -> list[str | Channel]:
-        if refusal:
-            raise InputError(refusal)
+        if upload and not read:
+            raise InputError(UNREAD)
         if not own:
             raise InputError("Paste a channel or drop a file first, or try the sample channel.")
         return own

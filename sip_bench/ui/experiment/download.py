@@ -13,14 +13,14 @@ from sip_bench.core.records import Json, Role
 from sip_bench.experiments.matrix import VARIANT_KEYS
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui.document import download_button
-from sip_bench.ui.experiment.request import Request
+from sip_bench.ui.experiment.request import ExperimentRequest
 from sip_bench.ui.experiment.sides import Side, changed_prompts, changed_settings, is_set
 from sip_bench.ui.safeguards import written_out
 
 _CASES = "cases.suite.json"
 
 
-def offer_download(ws: Workspace, request: Request) -> None:
+def offer_download(ws: Workspace, request: ExperimentRequest) -> None:
     download_button(
         "Download as an experiment file",
         f"{_name(request)}.zip",
@@ -30,7 +30,7 @@ def offer_download(ws: Workspace, request: Request) -> None:
     )
 
 
-def archive(ws: Workspace, request: Request) -> bytes:
+def archive(ws: Workspace, request: ExperimentRequest) -> bytes:
     files = {_CASES: suites.export(ws, request.suite)}
     baseline, sides = request.variants.baseline, request.variants.candidates
     lines = [f"[experiments.{_name(request)}]"]
@@ -47,11 +47,11 @@ def archive(ws: Workspace, request: Request) -> bytes:
     return packed.getvalue()
 
 
-def _name(request: Request) -> str:
+def _name(request: ExperimentRequest) -> str:
     return re.sub(r"[^a-z0-9]+", "-", request.suite.name.lower()).strip("-") or "experiment"
 
 
-def _shared(ws: Workspace, request: Request) -> Json:
+def _shared(ws: Workspace, request: ExperimentRequest) -> Json:
     """What the suite hands on here is written out, because another machine has no such suite."""
     suite, shared = request.suite, dict(request.shared)
     if suite.baseline_id and not shared["judge"]:

@@ -10,7 +10,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import names, once, typed, url
 from sip_bench.ui.experiment.cases import choose_cases
 from sip_bench.ui.experiment.download import offer_download
-from sip_bench.ui.experiment.request import Request
+from sip_bench.ui.experiment.request import ExperimentRequest
 from sip_bench.ui.experiment.rules import choose_judging, choose_running
 from sip_bench.ui.experiment.trying import offer_try
 from sip_bench.ui.experiment.variants import FORM, choose_variants
@@ -37,14 +37,14 @@ def show_form(ws: Workspace) -> None:
         return
     shared = choose_judging(ws, suite, form) | choose_running(ws, suite, form)
     with st.container(border=True), problems_shown():
-        request = Request(suite, variants, shared | {"max_cost": choose_cap(form)})
+        request = ExperimentRequest(suite, variants, shared | {"max_cost": choose_cap(form)})
         planned = _plan(ws, request)
         _offer_start(ws, request, planned)
         with trying:
             offer_try(ws, request, planned)
 
 
-def _plan(ws: Workspace, request: Request) -> ExperimentPlan:
+def _plan(ws: Workspace, request: ExperimentRequest) -> ExperimentPlan:
     """Planning reads every case, so it is done again only when something that it reads changes."""
     latest = [each.id for each in experiments.newest_first(ws, request.suite.id, limit=1)]
     key = fingerprint(repr(request), repr(suites.safeguards_of(ws, request.suite)), latest)
@@ -54,7 +54,7 @@ def _plan(ws: Workspace, request: Request) -> ExperimentPlan:
     return planned
 
 
-def _offer_start(ws: Workspace, request: Request, planned: ExperimentPlan) -> None:
+def _offer_start(ws: Workspace, request: ExperimentRequest, planned: ExperimentPlan) -> None:
     clear, suite = typed.clearer(FORM), request.suite
 
     def start() -> url.View:

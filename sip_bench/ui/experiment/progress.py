@@ -7,7 +7,7 @@ import streamlit as st
 
 from sip_bench.api import experiments, jobs, runs
 from sip_bench.core.money import dollars
-from sip_bench.core.records import Experiment, Run, Status, now
+from sip_bench.core.records import Experiment, Job, Run, Status, now
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import once, typed
 from sip_bench.ui.notices import note, problems_shown
@@ -53,18 +53,20 @@ def offer_resuming(ws: Workspace, experiment: Experiment) -> None:
         once.button("Resume", resume, type="primary", icon=":material/resume:")
 
 
-def follow_late_calls(ws: Workspace, experiment: Experiment) -> None:
-    """Calls that were in flight at a stop still arrive, and add to the cost."""
-    job = experiments.job_of(ws, experiment)
+def follow_late_calls(ws: Workspace, job: Job) -> None:
+    """Calls that were in flight at a stop still arrive, and add to the cost.
+
+    Give the job as it was before the page read its figures, so that no call falls in between.
+    """
     if job.status is not Status.COMPLETE and now() - (job.finished_at or now()) < _LONGEST_CALL:
-        _follow(ws, experiment, job.calls)
+        _follow(ws, job)
 
 
 @st.fragment(run_every=1)
-def _follow(ws: Workspace, experiment: Experiment, calls_shown: int) -> None:
+def _follow(ws: Workspace, shown: Job) -> None:
     with problems_shown():
-        job = experiments.job_of(ws, experiment)
-        if job.calls != calls_shown or job.status.active:
+        job = jobs.find(ws, shown.id)
+        if job.status.active or (job.calls, job.bill) != (shown.calls, shown.bill):
             st.rerun()
 
 

@@ -12,7 +12,7 @@ from sip_bench.ui.experiment.variants import Variants
 
 
 @dataclass(frozen=True)
-class Request:
+class ExperimentRequest:
     suite: Suite
     variants: Variants
     shared: Json
@@ -45,7 +45,7 @@ class Request:
             return planned.with_(picks=True, title=f"A pick of {len(models)} models")
         return planned
 
-    def with_prompts_saved(self, ws: Workspace) -> "Request":
+    def with_prompts_saved(self, ws: Workspace) -> "ExperimentRequest":
         """Keep each typed text as a version, by which its run is then named and promoted."""
 
         def saved(prompt: Prompt) -> Prompt:

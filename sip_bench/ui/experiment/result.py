@@ -19,7 +19,7 @@ from sip_bench.ui.run_view import offer_as_baseline, show_run
 
 
 def show_experiment(ws: Workspace, experiment: Experiment) -> None:
-    if experiments.job_of(ws, experiment).status.active:
+    if (job := experiments.job_of(ws, experiment)).status.active:
         watch(ws, experiment)
         return
     own = experiments.runs_of(ws, experiment)
@@ -45,7 +45,7 @@ def show_experiment(ws: Workspace, experiment: Experiment) -> None:
     st.subheader("Answers", anchor=False)
     show_grid(ws, columns)
     verdict.show_all_figures(shown)
-    follow_late_calls(ws, experiment)
+    follow_late_calls(ws, job)
 
 
 def _show_alone(ws: Workspace, experiment: Experiment, columns: list[Run]) -> None:
@@ -72,6 +72,7 @@ def _show_verdicts(ws: Workspace, outcome: ExperimentReport) -> Report:
     with st.container(horizontal=True, vertical_alignment="center"):
         file_stem = f"experiment-{outcome.experiment.id}"
         document.download_buttons(file_stem, outcome.document, outcome.as_json)
+        url.link("Open its run", url.view("runs", run=shown.run.id), ":material/play_circle:")
         st.text(outcome.job.bill)
     show_candidates(ws, [*by_id.values()], shown)
     effects = factors_picture([each.comparison for each in outcome.candidates if each.comparison])

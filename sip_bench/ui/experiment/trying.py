@@ -11,14 +11,14 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import loading, once, url
 from sip_bench.ui.cases import show_case
 from sip_bench.ui.experiment.progress import watch
-from sip_bench.ui.experiment.request import Request
+from sip_bench.ui.experiment.request import ExperimentRequest
 from sip_bench.ui.notices import problem
 
 _MOST_OFFERED = 200
 _ONE_CASE = {"sample": None, "category": None, "repeats": 1, "stop_early": False}
 
 
-def offer_try(ws: Workspace, request: Request, planned: ExperimentPlan) -> None:
+def offer_try(ws: Workspace, request: ExperimentRequest, planned: ExperimentPlan) -> None:
     suite, here = request.suite, url.here()
     title = ws.domain(suite).case_title
     cases, _ = suites.search(ws, suite, "", skip=0, most=_MOST_OFFERED)
@@ -48,7 +48,7 @@ def offer_try(ws: Workspace, request: Request, planned: ExperimentPlan) -> None:
         _show_try(ws, request, tried)
 
 
-def _show_try(ws: Workspace, request: Request, experiment_id: str) -> None:
+def _show_try(ws: Workspace, request: ExperimentRequest, experiment_id: str) -> None:
     experiment = experiments.find(ws, experiment_id)
     if (job := experiments.job_of(ws, experiment)).status.active:
         watch(ws, experiment)

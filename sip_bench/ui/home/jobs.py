@@ -52,12 +52,12 @@ def _follow(ws: Workspace, shown: Sequence[Job], active: list[str]) -> None:
         now = {job_id: jobs.find(ws, job_id) for job_id in active}
         if not all(job.status.active for job in now.values()):
             st.rerun()
-        _show_table(ws, [now.get(job.id, job) for job in shown])
         for job in now.values():
             with st.container(horizontal=True, vertical_alignment="center"):
                 stop = partial(jobs.stop, ws, job.id)
                 once.button("Stop", stop, key=f"stop {job.id}", icon=":material/stop:")
                 st.text(one_line(job.title))
+        _show_table(ws, [now.get(job.id, job) for job in shown])
 
 
 def _show_table(ws: Workspace, shown: Sequence[Job]) -> None:

@@ -17,6 +17,7 @@ function drawChart(element, size) {
     hoverlabel: { bgcolor: "#1c1f2e" },
     dragmode: false,
   };
+  element.style.height = `${size?.height ?? layout.height}px`; // or a resize would collapse it
   element.setAttribute("aria-label", layout.title.text);
   const options = { displayModeBar: false, responsive: !size };
   Plotly.newPlot(element, data, { ...layout, ...look, ...size }, options);
