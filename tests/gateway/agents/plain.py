@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from urllib.request import Request, urlopen
 
 
@@ -34,4 +35,9 @@ def apologising(case):
 def with_second_client(case):
     """Its tool has a path like Anthropic's, and its second client an address of its own."""
     urlopen(f"{os.environ['TOOL_URL']}/v1/messages", b"{}").close()
-    return answer(case) + answer(case, os.environ["ITS_OWN_URL"])
+    import httpx
+
+    first = answer(case)
+    with suppress(Exception):
+        httpx.post(f"{os.environ['ITS_OWN_URL']}/chat/completions", json={}, timeout=None)
+    return first

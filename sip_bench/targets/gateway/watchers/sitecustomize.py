@@ -29,7 +29,8 @@ def _inspect(data: Any) -> None:
         with Path(_WATCH["log"]).open("a", encoding="utf-8") as log:
             print(host, file=log)
     if is_stray and host != _WATCH["gateway"]:
-        raise PermissionError("Sip Bench: this model call would go round the gateway.")
+        # After an OSError, httpx would wait for the answer to a request that it never sent.
+        raise RuntimeError("Sip Bench: this model call would go round the gateway.")
 
 
 def _watch(owner: type, name: str) -> None:
