@@ -4,9 +4,8 @@ from sip_bench.api import runs
 from sip_bench.core.records.runs import judged_by
 from sip_bench.review import contests
 from sip_bench.ui import markup, names, url
-from sip_bench.ui.review.contest import show_contest
-from sip_bench.ui.review.run import show_run
 from sip_bench.ui.review.start import choose_task
+from sip_bench.ui.review.views import show_contest, show_run
 from sip_bench.ui.shell import page
 
 PURPOSE = "Label answers or vote on them, blind, and check a judge against people."
@@ -26,8 +25,8 @@ with page("Review", PURPOSE) as ws:
                 "span.title", judged_by(names.of_runs(ws).get(run.id, run.label), run.judge)
             )
             markup.show(name)
-        show_run(ws, run, st.container(horizontal=True, vertical_alignment="center"))
+        show_run(ws, run)
     elif chat:
-        show_contest(ws, contests.of_side_by_side(ws, chat), bar)
+        show_contest(ws, contests.of_side_by_side(ws, chat))
     else:
-        show_contest(ws, contests.of_runs(ws, left, right), bar)
+        show_contest(ws, contests.of_runs(ws, left, right))

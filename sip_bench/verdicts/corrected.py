@@ -104,17 +104,20 @@ def _decided(
         before = same | {case: a for case, (a, _) in people.items()}
         after = same | {case: b for case, (_, b) in counted(people).items()}
         own = measure(before, after, sampling.scale, pairing.clusters)
-        decision = replace(
-            decide_goal(
-                own, goal=rule.goal, margin=judged.margin, alpha=level, attempt=rule.attempt
-            ),
-            missing=judged.missing,
-            added=judged.added,
+        decision = decide_goal(
+            own,
+            goal=rule.goal,
+            margin=judged.margin,
+            alpha=level,
+            attempt=rule.attempt,
+            rivals=rule.rivals,
         )
+        decision = replace(decision, missing=judged.missing, added=judged.added)
     else:
-        decision = _tested(found, difference, judged, level)
+        decision = _tested(found, difference, judged, level, rule.rivals)
         if decision.verdict is Verdict.DEPLOY and rule.attempt > 1:
-            decision = _tested(found, difference, judged, to_deploy[len(people)])
+            chances = rule.rivals * rule.attempt**2
+            decision = _tested(found, difference, judged, to_deploy[len(people)], chances)
             if decision.verdict is not Verdict.DEPLOY:
                 decision = replace(decision, verdict=Verdict.INCONCLUSIVE, held_by=[TRIES])
     return Corrected(
@@ -125,7 +128,7 @@ def _decided(
 
 
 def _tested(
-    found: CorrectedMean, difference: Difference, judged: Decision, alpha: float
+    found: CorrectedMean, difference: Difference, judged: Decision, alpha: float, chances: int
 ) -> Decision:
     low, high = found.interval(alpha)
     bar, verdict, held_by = judged.bar, Verdict.INCONCLUSIVE, []
@@ -133,7 +136,7 @@ def _tested(
         low, high = min(low, -difference.span), max(high, difference.span)
     elif high < bar:
         verdict = Verdict.REJECT
-    elif low > bar and found.mean - bar <= power.hidden_loss(difference, difference.units):
+    elif low > bar and found.mean - bar <= power.hidden_loss(difference, difference.units, chances):
         held_by = [DISASTERS]
     elif low > bar:
         verdict = Verdict.DEPLOY

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from sip_bench.core.document import Bullets, Diff, Document, Lead
+from sip_bench.core.document import Block, Bullets, Diff, Document, Lead
 from sip_bench.core.money import dollars, total_cost
 from sip_bench.core.records import Json
 from sip_bench.core.text import count
@@ -116,10 +116,14 @@ class Improvement:
             "unseen_cases": search.split.unseen,
         }
 
-    def document(self) -> Document:
+    @property
+    def details(self) -> list[Block]:
         old = self.search.start.variant.prompts
         diffs = [Diff(name, old[name].text, new.text) for name, new in self.search.saved.items()]
-        return Document("", [Lead(self.reason), Bullets([*self.caveats, *self.account]), *diffs])
+        return [Bullets([*self.caveats, *self.account]), *diffs]
+
+    def document(self) -> Document:
+        return Document("", [Lead(self.reason), *self.details])
 
     def __str__(self) -> str:
         return write(self.document())

@@ -57,9 +57,9 @@ def show_causes(ws: Workspace, run: Run, baseline: Run | None = None) -> None:
 
 def _offer_model(ws: Workspace, failures: Failures) -> None:
     """Nothing is priced until it is opened."""
-    run, opened = failures.report.run, url.bound("group", default=False)
+    run = failures.report.run
     label = f"Have a model group the {count(len(failures.unclear), 'case')} that code cannot"
-    with st.expander(label, url.read("group", False), **opened) as box, problems_shown():
+    with url.section(label, "group") as box, problems_shown():
         if not box.open:
             return
         with st.container(horizontal=True):

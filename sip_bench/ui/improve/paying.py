@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from sip_bench.improve.asking import cost_is_told
+from sip_bench.core.records import Run
+from sip_bench.improve.asking import cost_is_told, usual_model
 from sip_bench.improve.search.limits import Limits
 from sip_bench.runs.estimate import Estimate
 from sip_bench.runs.workspace import Workspace
@@ -38,14 +39,18 @@ def choose_cap(key: str, usual: float | None = None) -> float | None:
     return usual if cap is None else cap
 
 
-def choose_limits(ws: Workspace, model: str | None, key: str) -> Limits:
-    """A search needs a limit: on its cost where the model has a price, and else on its calls."""
-    priced = cost_is_told(ws, model or "")
-    cap = choose_cap(key, _USUAL_CAP if priced else None)
+def choose_search(
+    ws: Workspace, run: Run, tested: str | None, key: str
+) -> tuple[Limits, str | None]:
+    """Ask for a search's writer and its limits: on cost, or on calls if `tested` has no price."""
+    priced = cost_is_told(ws, tested or "")
     usual = None if priced else _USUAL_CALLS
     kept, hint = typed.kept(f"calls to {key}"), str(usual or "Any")
-    calls = st.number_input("Most calls", 1, value=None, placeholder=hint, width=150, **kept)
-    return Limits(max_cost=cap, max_calls=calls or usual)
+    with st.container(horizontal=True):
+        writer = choose_model(ws, "Model to rewrite it", usual_model(ws, run), key)
+        cap = choose_cap(key, _USUAL_CAP if priced else None)
+        calls = st.number_input("Most calls", 1, value=None, placeholder=hint, width=150, **kept)
+    return Limits(max_cost=cap, max_calls=calls or usual), writer
 
 
 def show_price(estimate: Estimate, cap: float | None) -> None:

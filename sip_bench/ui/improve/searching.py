@@ -5,12 +5,12 @@ import streamlit as st
 from sip_bench.api import improve
 from sip_bench.core.records import Prompt, Run, Suite
 from sip_bench.core.text import count
-from sip_bench.improve.asking import usual_model
 from sip_bench.improve.search.outcome import Improvement
 from sip_bench.improve.search.plan import Search, plan_search, searches
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import diffs, loading, once, tasks, url, verdict
-from sip_bench.ui.improve.paying import choose_limits, choose_model
+from sip_bench.ui import loading, once, tasks, url, verdict
+from sip_bench.ui.document import show_blocks
+from sip_bench.ui.improve.paying import choose_search
 from sip_bench.ui.notices import note, problems_shown, warning
 
 _STARTS = {"baseline": "The baseline's text", "above": "The text above"}
@@ -19,18 +19,13 @@ _STARTS = {"baseline": "The baseline's text", "above": "The text above"}
 def offer_search(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> None:
     st.subheader("Have it improved", anchor=False)
     tasks.outcome()
-    earlier = [each for each in searches(ws, suite.id) if draft.name in each.names]
-    if by_id := {each.id: each for each in earlier}:
-        chosen = earlier[0].id
-        if len(by_id) > 1:
-            titles = {key: f"Search {len(by_id) - place}" for place, key in enumerate(by_id)}
-            bound = url.bound("search", chosen, by_id)
-            chosen = st.selectbox(
-                "Earlier searches", by_id, 0, titles.__getitem__, width=240, **bound
-            )
-        _show_search(ws, by_id[chosen])
-    opened = url.bound("improve", default=False)
-    with st.expander("Search for a better text", url.read("improve", False), **opened) as box:
+    earlier = {each.id: each for each in searches(ws, suite.id) if draft.name in each.names}
+    if chosen := next(iter(earlier), None):
+        if len(earlier) > 1:
+            titles = {key: f"Search {len(earlier) - place}" for place, key in enumerate(earlier)}
+            chosen = url.select("Earlier searches", "search", titles, chosen, width=240)
+        _show_search(ws, earlier[chosen])
+    with url.section("Search for a better text", "improve") as box:
         if box.open:  # planning reads the whole suite
             _offer_start(ws, suite, baseline, _choose_start(ws, baseline, draft))
 
@@ -51,9 +46,7 @@ def _offer_start(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> N
         "A model rewrites the text, again and again, from the judge's reasons. The best is "
         "then tested on cases that the search never saw. It is saved as a version, with no label."
     )
-    with st.container(horizontal=True):
-        writer = choose_model(ws, "Model to rewrite it", usual_model(ws, baseline), "rewrite")
-        limits = choose_limits(ws, baseline.variant.model, "search")
+    limits, writer = choose_search(ws, baseline, baseline.variant.model, "search")
     with problems_shown():
         chosen = {"prompts": {draft.name: draft}}
         plan = plan_search(ws, suite, chosen, limits, writer, named_code_only=True)
@@ -83,6 +76,4 @@ def _show_search(ws: Workspace, search: Search) -> None:
         verdict.show_verdict(ws, loading.report(ws, report.run))
     else:
         note(found.reason)
-    st.text("\n".join([*found.caveats, *found.account]))
-    for name, new in search.saved.items():
-        diffs.show_diff(search.texts[name], new.text)
+    show_blocks(*found.details)

@@ -8,12 +8,11 @@ from sip_bench.experiments.planning import plan_judging_again
 from sip_bench.improve.align.aligner import align
 from sip_bench.improve.align.outcome import alignments
 from sip_bench.improve.align.plan import plan_alignment
-from sip_bench.improve.asking import usual_model
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import notices, once, tasks, url
 from sip_bench.ui.document import show_blocks
-from sip_bench.ui.improve.paying import choose_limits, choose_model
+from sip_bench.ui.improve.paying import choose_search
 
 
 def show_aligning(ws: Workspace, run: Run) -> None:
@@ -29,9 +28,7 @@ def show_aligning(ws: Workspace, run: Run) -> None:
         "A model rewrites the rubric, again and again, from half of the labels. "
         "The best is then tested on the other half."
     )
-    with st.container(horizontal=True):
-        writer = choose_model(ws, "Model to rewrite it", usual_model(ws, run), "align")
-        limits = choose_limits(ws, run.judge.model, "align")
+    limits, writer = choose_search(ws, run, run.judge.model, "align")
     with notices.problems_shown():
         plan = plan_alignment(ws, suite, limits, run, writer)
         st.text("\n".join(plan.lines))

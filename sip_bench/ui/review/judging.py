@@ -1,16 +1,17 @@
 """Asking a model to judge the pairs, and seeing whether it can be trusted to."""
 
-import pandas as pd
 import streamlit as st
 
+from sip_bench.core.document import Details, Table
 from sip_bench.core.money import dollars
 from sip_bench.core.records.votes import Ruling
-from sip_bench.core.text import count
+from sip_bench.core.text import count, trim
 from sip_bench.llm.providers import default_model, usable_model
 from sip_bench.review import pairwise, standings
 from sip_bench.review.contests import Contest, of_all_side_by_sides
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import notices, once, tasks, typed, url
+from sip_bench.ui.document import show_blocks
 from sip_bench.ui.improve.paying import choose_cap, show_price
 from sip_bench.ui.model_inputs import model_help
 from sip_bench.ui.review.ranking import show_agreement, show_ranking
@@ -32,7 +33,7 @@ def show_judging(ws: Workspace, contest: Contest) -> None:
             notices.note(f"{judge} has given no ruling.")
             return
         if len(judges) > 1:
-            st.selectbox("Rulings of", judges, **url.bound("judge", judges[0], judges))
+            url.select("Rulings of", "judge", judges, judges[0])
         _show_rulings(ws, contest, [ruling for ruling in rulings if ruling.judge == judge])
 
 
@@ -93,19 +94,15 @@ def _show_rulings(ws: Workspace, contest: Contest, rulings: list[Ruling]) -> Non
         show_agreement(agreement, "pair")
     else:
         notices.note("Nobody has voted on a pair that it judged. Vote on some to find out.")
-    if here := [ruling for ruling in rulings if ruling.contest_id == contest.id]:
-        with st.expander("Its reasons"):
-            rows = pd.DataFrame(_row(contest, ruling) for ruling in here)
-            st.dataframe(rows, hide_index=True, row_height=70, alt="The judge's reasons")
+    questions = {pair.match.key: pair.question for pair in contest.pairs}
+    rows = [_row(contest, r, questions[r.key]) for r in rulings if r.key in questions]
+    if rows:
+        header = ["Asked", "First", "Second", "Winner", "In this order", "With the two swapped"]
+        show_blocks(Details("Its reasons", [Table("", header, rows)]))
 
 
-def _row(contest: Contest, ruling: Ruling) -> dict[str, str]:
+def _row(contest: Contest, ruling: Ruling, question: str) -> list[str]:
     first, second = contest.titles[ruling.first], contest.titles[ruling.second]
-    return {
-        **({"Case": ruling.case_id} if contest.between_runs else {}),
-        "First": first,
-        "Second": second,
-        "Winner": {"first": first, "second": second}.get(ruling.winner, "tie"),
-        "Reason in this order": ruling.in_order.reason,
-        "Reason with the two swapped": ruling.swapped.reason,
-    }
+    winner = {"first": first, "second": second}.get(ruling.winner, "tie")
+    reasons = ruling.in_order.reason, ruling.swapped.reason
+    return [trim(question, 200), first, second, winner, *reasons]

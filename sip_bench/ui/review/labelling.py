@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from sip_bench.api import runs, suites
-from sip_bench.core.records import Run, Scale, Verdict
+from sip_bench.core.records import CaseSummary, Run, Scale, Verdict
 from sip_bench.core.text import count
 from sip_bench.reports import people, wording
 from sip_bench.reports.report import Report
@@ -38,7 +38,8 @@ def show_labelling(ws: Workspace, labelling: Labelling, person: str) -> None:
         return
     # Above the answer, so that the buttons stay in one place however long that is.
     buttons = st.container(horizontal=True, vertical_alignment="center")
-    _show_item(ws, labelling, item)
+    [texts] = labelling.texts([item])
+    show_case(ws, labelling.run, item.case, texts.expected, {"Answer": texts.answer})
     note = st.text_input(
         "Why (optional)",
         placeholder="A reason helps to find a better rubric",
@@ -85,20 +86,19 @@ def _show_progress(ws: Workspace, labelling: Labelling) -> None:
         st.toggle("Go back to the answers that were skipped", **url.bound("skipped", False))
 
 
-def _show_item(ws: Workspace, labelling: Labelling, item: Item) -> None:
-    [texts] = labelling.texts([item])
+def show_case(
+    ws: Workspace, run: Run, case: CaseSummary, expected: str, beside: dict[str, str]
+) -> None:
+    """Show a case, and beside it an answer and any other texts, each under its heading."""
     left, right = st.columns(2, border=True)
-    for column, heading, text in (
-        (left, "Case", item.case.text),
-        (left, "Expected", texts.expected),
-        (right, "Answer", texts.answer),
-    ):
-        if text or column is right:
+    asked = {"Case": case.text} | ({"Expected": expected} if expected else {})
+    for column, texts in ((left, asked), (right, beside)):
+        for heading, text in texts.items():
             column.markdown(f"**{heading}**")
             column.text(text)
     with left:
-        for case in suites.cases(ws, labelling.sides[-1].suite, [item.case.id]):
-            show_images(case.input)
+        for whole in suites.cases(ws, suites.of_run(ws, run), [case.id]):
+            show_images(whole.input)
 
 
 def _offer_scores(labelling: Labelling, item: Item, person: str, note: str) -> None:

@@ -12,7 +12,8 @@ from sip_bench.reports import answers
 from sip_bench.review import labels
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import markup, notices, once, typed, url
-from sip_bench.ui.transcript import show_images, show_transcript
+from sip_bench.ui.review.labelling import show_case
+from sip_bench.ui.transcript import show_transcript
 
 
 def show_scores(ws: Workspace, run: Run, person: str) -> None:
@@ -41,10 +42,9 @@ def _choose(ws: Workspace, run: Run, trials: list[Trial], cases: dict[str, CaseS
         parts = [f"{number}. {text}", f"judge: {_judged(trial):.3g}", _mark(trial)]
         return " · ".join(filter(None, parts))
 
-    numbers = range(1, len(trials) + 1)
-    chosen = url.bound("answer", _next_unlabelled(trials, -1) + 1, numbers)
-    number: int = st.selectbox("Answer", numbers, format_func=title, **chosen)
-    return number - 1
+    titles = {number: title(number) for number in range(1, len(trials) + 1)}
+    chosen: int = url.select("Answer", "answer", titles, _next_unlabelled(trials, -1) + 1)
+    return chosen - 1
 
 
 def _judged(trial: Trial) -> float:
@@ -60,23 +60,14 @@ def _mark(trial: Trial) -> str | None:
 
 def _show_trial(ws: Workspace, run: Run, trial: Trial, case: CaseSummary) -> None:
     domain = ws.domain(run)
-    left, right = st.columns(2, border=True)
-    for column, heading, text in (
-        (left, "Case", case.text),
-        (left, "Expected", domain.truth_text(case)),
-        (right, "Answer", domain.output_text(trial.output)),
-        (right, f"The judge gave {_judged(trial):.3g}", answers.reasons(trial)),
-    ):
-        if text or column is right:
-            column.markdown(f"**{heading}**")
-            column.text(text)
-    with left:
-        for shown in suites.cases(ws, suites.of_run(ws, run), [case.id]):
-            show_images(shown.input)
+    beside = {
+        "Answer": domain.output_text(trial.output),
+        f"The judge gave {_judged(trial):.3g}": answers.reasons(trial),
+    }
+    show_case(ws, run, case, domain.truth_text(case), beside)
     show_transcript(trial.transcript, key=str(trial.id))
     if mark := _mark(trial):
-        with right:
-            markup.show(markup.badge(mark, "info"))
+        markup.show(markup.badge(mark, "info"))
 
 
 def _offer_score(ws: Workspace, run: Run, trials: list[Trial], place: int, person: str) -> None:

@@ -11,11 +11,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.prediction_powered import USUAL_LOOK
 from sip_bench.tables.files import File
 from sip_bench.ui import notices, once, typed
-
-_MEDIA_TYPES = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv",
-}
+from sip_bench.ui.document import download_button
 
 
 def show_sheet(ws: Workspace, labelling: Labelling, person: str) -> None:
@@ -40,11 +36,9 @@ def _offer_export(labelling: Labelling) -> None:
     def content(name: str) -> bytes:
         return sheets.sheet_file(name, sheets.sheet_rows(labelling, cases), scale)
 
-    row = st.container(horizontal=True)
-    for ending, media_type in _MEDIA_TYPES.items():
-        name = f"labels.{ending}"
-        look = {"on_click": "ignore", "icon": ":material/download:"}
-        row.download_button(ending.upper(), partial(content, name), name, media_type, **look)  # type: ignore[arg-type]
+    with st.container(horizontal=True):
+        for label, name in (("XLSX", "labels.xlsx"), ("CSV", "labels.csv")):
+            download_button(label, name, partial(content, name))
 
 
 def _offer_import(ws: Workspace, labelling: Labelling, person: str) -> None:

@@ -13,6 +13,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import names, notices, url
 from sip_bench.ui.review.ranking import show_peoples_ranking
 from sip_bench.ui.review.voter import voter
+from sip_bench.ui.shell import start_here
 from sip_bench.ui.side_by_side.history import list_earlier
 
 
@@ -23,14 +24,8 @@ def choose_task(ws: Workspace) -> None:
         "runs": ("Vote on two runs", _two_runs),
         "ranking": ("Ranking of models", show_peoples_ranking),
     }
-    task = st.segmented_control(
-        "What to do",
-        tasks,
-        format_func=lambda name: tasks[name][0],
-        required=True,
-        label_visibility="collapsed",
-        **url.bound("do", "scores", tasks, resets=["left", "right"]),
-    )
+    titles = {name: title for name, (title, _) in tasks.items()}
+    task = url.pick("What to do", "do", titles, "scores", resets=["left", "right"])
     tasks[task][1](ws)
 
 
@@ -64,18 +59,14 @@ def _votes_cast(ws: Workspace, side_by_side_id: str) -> str:
 
 
 def _two_runs(ws: Workspace) -> None:
-    if titles := _runs_of_a_suite(ws, at_least=2):
-        with st.container(horizontal=True):
-            for label, name, other in (
-                ("One run", "left", "right"),
-                ("The other", "right", "left"),
-            ):
-                _choose_run(label, name, {k: t for k, t in titles.items() if k != url.read(other)})
+    titles = _runs_of_a_suite(ws, at_least=2)
+    with st.container(horizontal=True):
+        for label, name, other in (("One run", "left", "right"), ("The other", "right", "left")):
+            url.select(label, name, {k: t for k, t in titles.items() if k != url.read(other)})
 
 
 def _one_run(ws: Workspace) -> None:
-    if titles := _runs_of_a_suite(ws, at_least=1):
-        _choose_run("Run", "run", titles)
+    url.select("Run", "run", _runs_of_a_suite(ws, at_least=1))
 
 
 def _runs_of_a_suite(ws: Workspace, *, at_least: int) -> dict[str, str]:
@@ -87,13 +78,6 @@ def _runs_of_a_suite(ws: Workspace, *, at_least: int) -> dict[str, str]:
     }
     if not titles:
         needed = "a run" if at_least == 1 else "two runs of one suite"
-        notices.note(f"This needs {needed}. Start a new experiment.")
-        url.link("New experiment", url.view("new_experiment"), ":material/add_circle:")
-        return {}
-    chosen = url.bound("suite", next(iter(titles)), titles, resets=["left", "right"])
-    suite_id = st.selectbox("Suite", titles, format_func=titles.__getitem__, **chosen)
+        start_here(f"This needs {needed}. Start a new experiment.")
+    suite_id = url.select("Suite", "suite", titles, next(iter(titles)), resets=["left", "right"])
     return {run.id: of_runs[run.id] for run in every if run.suite_id == suite_id}
-
-
-def _choose_run(label: str, name: str, titles: dict[str, str]) -> None:
-    st.selectbox(label, titles, None, titles.__getitem__, **url.bound(name, None, titles))
