@@ -26,7 +26,8 @@ def export_labels(
 ) -> list[Json]:
     """Return a blind, random sheet for so many cases, and write it if a CSV or XLSX is named."""
     with opened() as ws:
-        return export_sheet(ws, runs.find(ws, run_id), count, Path(path) if path else None)
+        labelling = Labelling.of(ws, runs.find(ws, run_id))
+        return export_sheet(labelling, count, Path(path) if path else None)
 
 
 def import_labels(run_id: str, source: Source, *, by: str | None = None) -> Evaluation:
@@ -37,11 +38,11 @@ def import_labels(run_id: str, source: Source, *, by: str | None = None) -> Eval
         return Evaluation(reports.report(ws, run.id))
 
 
-def export_sheet(ws: Workspace, run: Run, cases: int, path: Path | None) -> list[Json]:
-    rows = sheets.sheet_rows(Labelling.of(ws, run), cases)
+def export_sheet(labelling: Labelling, cases: int, path: Path | None) -> list[Json]:
+    rows = sheets.sheet_rows(labelling, cases)
     if path:
-        content = sheets.sheet_file(path.name, rows, run.judge.scale)
-        _keep_unstored_labels(ws, run, path)
+        content = sheets.sheet_file(path.name, rows, labelling.run.judge.scale)
+        _keep_unstored_labels(labelling, path)
         try:
             path.write_bytes(content)
         except OSError as error:
@@ -49,7 +50,9 @@ def export_sheet(ws: Workspace, run: Run, cases: int, path: Path | None) -> list
     return rows
 
 
-def import_sheet(ws: Workspace, run: Run, source: Source, by: str | None) -> tuple[int, int]:
+def import_sheet(
+    ws: Workspace, run: Run, source: Source, by: str | None, baseline: Run | None = None
+) -> tuple[int, int]:
     """Return how many labels were stored, and how many rows were blank."""
     if isinstance(source, str | os.PathLike):
         table = sheets.read_sheet(File.read(Path(source)))
@@ -57,14 +60,14 @@ def import_sheet(ws: Workspace, run: Run, source: Source, by: str | None) -> tup
         rows = [Row(number, _without_nan(cells)) for number, cells in enumerate(source, 1)]
         headers = list(dict.fromkeys(name for row in rows for name in row.cells))
         table = FileTable("the labels", "row", headers, rows)
-    return sheets.store_sheet(ws, run, table, by or getpass.getuser())
+    return sheets.store_sheet(ws, run, table, by or getpass.getuser(), baseline)
 
 
-def _keep_unstored_labels(ws: Workspace, run: Run, path: Path) -> None:
+def _keep_unstored_labels(labelling: Labelling, path: Path) -> None:
     """Refuse to write over a file unless it is a sheet whose labels are all stored."""
     if not (path.is_file() and path.stat().st_size):
         return
-    table, labelling = sheets.read_sheet(File.read(path)), Labelling.of(ws, run)
+    table = sheets.read_sheet(File.read(path))
     stored = {item.name for item in labelling.every_item if labelling.sampling.marked.get(item.key)}
     unstored = (row.text("score") and row.text("item") not in stored for row in table.rows)
     if "item" not in table.headers or any(unstored):

@@ -180,7 +180,8 @@ def align(
     _show(found, as_json)
     if found.rubric:
         first = plan.run.baseline_id or plan.run.id
-        steps = [f"rejudge --run-id {first} --rubric {shlex.quote(found.rubric)}"]
+        judge = shlex.join(["--judge", found.judge, "--rubric", found.rubric])
+        steps = [f"rejudge --run-id {first} {judge}"]
         if plan.run.baseline_id:
             steps.append(f"rejudge --run-id {plan.run.id} --baseline latest")
         say("To use it:" + "".join(f"\n  sip-benchmark {step}" for step in steps))

@@ -27,6 +27,7 @@ def labels(
         Path | None,
         text("That sheet filled in, or a table of a case's id and a score.", "--import"),
     ] = None,
+    baseline: Annotated[str | None, text("The run to compare with. Default: its own.")] = None,
     by: Annotated[str | None, text("Who gave the labels. By default, your user name.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -35,14 +36,16 @@ def labels(
     from sip_bench.experiments.report_files import write_reports
     from sip_bench.reports import people, wording
     from sip_bench.reports.formats.json import comparison_fields
+    from sip_bench.review.samples import Labelling
     from sip_bench.review.sheets import what_was_stored
 
     if bool(export) == bool(source):
         raise InputError("Give either --export FILE or --import FILE.")
     with api.workspace.opened() as ws:
         run = api.runs.find(ws, run_id, suite)
+        against = api.runs.find(ws, baseline, run.suite_id) if baseline else None
         if export:
-            rows = export_sheet(ws, run, cases, export)
+            rows = export_sheet(Labelling.of(ws, run, against), cases, export)
             low, high = run.judge.scale
             if run.judge.rubric:
                 say(f"The rubric: {run.judge.rubric}")
@@ -55,9 +58,11 @@ def labels(
                 show_json({"run_id": run.id, **sheet})
             return
         assert source
-        stored, blank = import_sheet(ws, run, source, by)
+        stored, blank = import_sheet(ws, run, source, by, against)
         report = api.reports.report(ws, run.id)
     write_reports(report)  # Those on disk would keep the verdict from before the labels.
+    if against:
+        [report] = api.reports.compare_references([against.id, run.id])
     lines = [what_was_stored(stored, blank), *people.sample_notes(report.comparison)]
     (say if as_json else show)("\n".join([*lines, wording.in_brief(report)]))
     if as_json:

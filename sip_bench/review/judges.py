@@ -65,16 +65,13 @@ def disagreements_table(ws: Workspace, judge: CheckedJudge) -> Table:
         if case.held_out:
             continue
         reasons = [part.reason for part in trial.score.dimensions.values()] if trial.score else []
-        texts = [
-            case.text,
-            domain.output_text(trial.output),
-            f"{each.score:.3g}. {' '.join(reasons)}",
-            f"{each.label.on(scale):.3g}. {each.label.note}",
-        ]
-        rows.append([trim(text.removesuffix(". "), _TEXT_BYTES) for text in texts])
+        texts = case.text, domain.output_text(trial.output), " ".join(reasons), each.label.note
+        asked, answer, *why = (trim(text, _TEXT_BYTES) for text in texts)
+        rows.append([asked, answer, f"{each.score:.3g}", f"{each.label.on(scale):.3g}", *why])
         if len(rows) == _MOST_DISAGREEMENTS:
             break
-    return Table("The worst disagreements", ["Case", "Answer", "The judge", "People"], rows)
+    header = ["Case", "Answer", "Judge", "People", "The judge's reason", "Their reason"]
+    return Table("The worst disagreements", header, rows)
 
 
 def _cost_per_thousand(ws: Workspace, run: Run) -> float | None:

@@ -30,7 +30,9 @@ def give(ws: Workspace, run: Run, trial: Trial, value: float, person: str, note:
     store_chosen(ws, run, [(trial, label)])
 
 
-def store_chosen(ws: Workspace, run: Run, given: Sequence[tuple[Trial, Label]]) -> None:
+def store_chosen(
+    ws: Workspace, run: Run, given: Sequence[tuple[Trial, Label]], baseline: Run | None = None
+) -> None:
     """Store labels, and test each comparison of this run that then has every pair labelled."""
     ids = [trial.case_id for trial, _ in given]
     cases = {case.id: case for case in suites.cases(ws.db, suites.of_run(ws.db, run), ids)}
@@ -39,7 +41,9 @@ def store_chosen(ws: Workspace, run: Run, given: Sequence[tuple[Trial, Label]]) 
     for each in runs.newest_first(ws.db, run.suite_id):
         if each.id in labelled and run.id in (each.id, each.baseline_id):
             with suppress(InputError):  # It has no pairs to label.
-                Labelling.undrawn(ws, each).with_labels_in_full()
+                Labelling.undrawn(
+                    ws, each, baseline if each.id == run.id else None
+                ).with_labels_in_full()
 
 
 def withdraw(ws: Workspace, run: Run, trial: Trial, person: str) -> None:

@@ -49,26 +49,25 @@ class Labelling:
     sampling: Sampling
 
     @classmethod
-    def of(cls, ws: Workspace, run: Run, baseline: Results | None = None) -> Self:
+    def of(cls, ws: Workspace, run: Run, baseline: Run | None = None) -> Self:
         """Draw the sample, unless these answers have one already: nobody can draw again."""
         return cls.undrawn(ws, run, baseline).with_labels_in_full().reloaded()
 
     @classmethod
-    def undrawn(cls, ws: Workspace, run: Run, baseline: Results | None = None) -> Self:
+    def undrawn(cls, ws: Workspace, run: Run, against: Run | None) -> Self:
+        """Line the run up with its own baseline, unless another is given."""
         if run.status.active:
             raise InputError(f"Run {run.label} has not ended yet. Label its answers when it has.")
         results = load_results(ws.db, run)
-        if baseline := baseline or baseline_of(ws, run):
+        if baseline := load_results(ws.db, against) if against else baseline_of(ws, run):
             if baseline.scores_only:
                 raise InputError(
                     f"The baseline {baseline.name} holds scores alone, so its answers cannot be "
                     "labelled. Compare with a run, or with its JSON report."
                 )
             pairing = Pairing.of(baseline, results)
-            sides, cases = (
-                [pairing.baseline, pairing.candidate],
-                list(pair(pairing.before, pairing.after)),
-            )
+            sides = [pairing.baseline, pairing.candidate]
+            cases = list(pair(pairing.before, pairing.after))
         else:
             sides, cases = [results], list(results.scores)
         sampling = Sampling.of(sides, cases)

@@ -54,7 +54,7 @@ def read_sheet(file: File) -> FileTable:
 
 
 def store_sheet(
-    ws: Workspace, run: Run, table: FileTable, person: str, labelling: Labelling | None = None
+    ws: Workspace, run: Run, table: FileTable, person: str, baseline: Run | None = None
 ) -> tuple[int, int]:
     """Store all of its labels, or none. Return their number, and that of the blank rows."""
     columns = _ROLES.assign(table, {})
@@ -69,14 +69,16 @@ def store_sheet(
     given = [(row, _label(table, row, columns, run.judge.scale, person)) for row in filled]
     _refuse_contradictions(table, given, [key, columns["repeat"]])
     if columns["item"]:
-        labelling = labelling or Labelling.of(ws, run)
+        labelling = Labelling.of(ws, run, baseline)
         items = {item.name: item for item in labelling.every_item}
         labelling.add(person, [(_item(table, row, key, items), label) for row, label in given])
     else:
         by_case: dict[str, list[Trial]] = {}
         for trial in scored_trials(ws, run):
             by_case.setdefault(trial.case_id, []).append(trial)
-        store_chosen(ws, run, [(_trial(table, row, columns, by_case), each) for row, each in given])
+        store_chosen(
+            ws, run, [(_trial(table, row, columns, by_case), each) for row, each in given], baseline
+        )
     return len(filled), len(table.rows) - len(filled)
 
 

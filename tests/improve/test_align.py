@@ -4,13 +4,15 @@ import pytest
 
 import sip_bench
 from sip_bench.core.errors import InputError
+from sip_bench.improve.align.plan import plan_new_rubric
 from tests.fakes.models import shape_of, text_of
 from tests.improve.desk import RULE, Desk, labelled_desk
+from tests.workspaces import workspace
 
 
 def test_the_missing_rule_is_found_and_its_tuning_labels_then_test_nothing(db, models, cli):
     models.answer = Desk()
-    labelled_desk(db)
+    run = labelled_desk(db)
     done = cli("align", "--suite", "desk", "--max-calls", 300, "--json")
     found = done.json
     assert (found["found"], RULE in found["rubric"]) == (True, True)
@@ -30,6 +32,12 @@ def test_the_missing_rule_is_found_and_its_tuning_labels_then_test_nothing(db, m
     again = cli(*shlex.split(second), "--json").json
     assert again["judge_record"]["labels"] == found["after"]["labels"]
     assert 2 * again["comparison"]["corrected"]["labels"] == found["after"]["labels"]
+
+    # A page judges both sides again in one step.
+    ws = workspace(db)
+    old, new = (each.run for each in plan_new_rubric(ws, run, found["rubric"]).runs)
+    assert (new.baseline_id, old.outputs_from) == (old.id, run.baseline_id)
+    assert old.judge.rubric == new.judge.rubric == found["rubric"]
 
 
 def test_nothing_better_is_a_proper_result_within_the_limit(db, models, cli):

@@ -97,6 +97,18 @@ def test_a_sheet_takes_a_biased_judges_win_away_in_every_report(flattered, cli):
     assert json.dumps(corrected) in cli("compare", "old.json", "new.json", "--json").out
 
 
+def test_a_sheet_can_be_for_a_comparison_with_another_baseline(db, cli):
+    pair = Pair(db, gain=0, bias=1)
+    alone = pair.candidate("Newer", baseline_id=None)
+    chosen = ["labels", "--run-id", alone.id, "--baseline", pair.baseline.id]
+    cli(*chosen, "--export", "sheet.csv")
+    rows = csv.DictReader(io.StringIO(Path("sheet.csv").read_text()))
+    scores = [f"{row['item']},{row['answer'].split()[-1]}" for row in rows]
+    Path("sheet.csv").write_text("\n".join(["item,score", *scores]))
+    done = cli(*chosen, "--import", "sheet.csv", "--json").json
+    assert done["comparison"]["corrected"]["labels"] == 40
+
+
 def test_labels_settle_a_real_gain_that_was_held_back_for_its_length(db):
     pair = Pair(db, gain=1, bias=0, padding=" and so on" * 9)
     assert pair.report().comparison.decision.held_by == ["length"]

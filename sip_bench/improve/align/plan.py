@@ -1,12 +1,13 @@
 """Which judge and which labels a search for a rubric works with, and what it will cost."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.money import dollars
 from sip_bench.core.records import Case, ModelJudge, Run, Suite, Trial
 from sip_bench.core.text import count, fingerprint
+from sip_bench.experiments.planning import ExperimentPlan, assemble
 from sip_bench.improve import asking
 from sip_bench.improve.align.outcome import Alignment, alignments
 from sip_bench.improve.search import rewriting
@@ -19,6 +20,8 @@ from sip_bench.llm.providers import usable_model
 from sip_bench.prompts.templates import fill
 from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.judge_records import labelled_answer
+from sip_bench.runs.options import RunOptions
+from sip_bench.runs.rejudging import plan_rejudging
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS
 from sip_bench.store import labels, runs, suites
@@ -121,6 +124,23 @@ def plan_alignment(
             f"{count(round(plan.least.calls), 'call')}. Raise it."
         )
     return plan
+
+
+def plan_new_rubric(ws: Workspace, run: Run, text: str) -> ExperimentPlan:
+    """Plan to judge a run again with another rubric, and its baseline too, so that they compare."""
+    goal, *others = run.metrics
+    judge = goal.judge.model_copy(update={"rubric": text})
+    metrics = [goal.model_copy(update={"judge": judge}), *others]
+    *baseline, own = (
+        plan_rejudging(
+            ws, runs.find(ws.db, each), RunOptions(), metrics=metrics, named_code_only=True
+        )
+        for each in filter(None, [run.baseline_id, run.id])
+    )
+    if baseline:
+        against = {"baseline_id": baseline[0].run.id, "rescored_id": None}
+        own = replace(own, run=own.run.model_copy(update=against))
+    return assemble(ws, [*baseline, own], own.run.label)
 
 
 def _examples(ws: Workspace, suite: Suite, run: Run) -> dict[str, Example]:

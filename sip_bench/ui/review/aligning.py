@@ -4,11 +4,9 @@ import streamlit as st
 
 from sip_bench.api import experiments, suites
 from sip_bench.core.records import Run
-from sip_bench.experiments.planning import plan_judging_again
 from sip_bench.improve.align.aligner import align
 from sip_bench.improve.align.outcome import alignments
-from sip_bench.improve.align.plan import plan_alignment
-from sip_bench.runs.options import RunOptions
+from sip_bench.improve.align.plan import plan_alignment, plan_new_rubric
 from sip_bench.runs.workspace import Workspace
 from sip_bench.ui import notices, once, tasks, url
 from sip_bench.ui.document import show_blocks
@@ -35,15 +33,20 @@ def show_aligning(ws: Workspace, run: Run) -> None:
         start = tasks.starter(
             f"align {suite.id}", lambda task: align(ws, plan, task.progress, task.leave)
         )
-        once.button("Start the search", start, icon=":material/auto_fix_high:")
+        once.button(
+            "Start the search",
+            start,
+            type="secondary" if earlier else "primary",
+            icon=":material/auto_fix_high:",
+        )
 
 
 def _offer_judging_again(ws: Workspace, run: Run, rubric: str) -> None:
-    planned = plan_judging_again(ws, run, RunOptions(rubric=rubric), named_code_only=True)
+    planned = plan_new_rubric(ws, run, rubric)
     st.text(str(planned.estimate))
 
     def start() -> url.View:
         experiments.start(ws, planned)
         return url.view("runs", run=planned.runs[-1].run.id)
 
-    once.button("Judge this run again with it", start, type="primary")
+    once.button("Judge again with this rubric", start, type="primary")

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import runs, suites
+from sip_bench.api import reports, runs, suites
 from sip_bench.core.records import CaseSummary, Run, Scale, Verdict
 from sip_bench.core.text import count
 from sip_bench.reports import people, wording
@@ -16,19 +16,26 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.prediction_powered import USUAL_LOOK
 from sip_bench.ui import loading, notices, once, typed, url
 from sip_bench.ui.transcript import show_images
+from sip_bench.verdicts.corrected import Corrected
 
 _MOST_BUTTONS = 11
 
 
+def other_baseline(ws: Workspace) -> Run | None:
+    """Return the run that the address names in place of the run's own baseline."""
+    return runs.find(ws, url.read("baseline")) if url.read("baseline") else None
+
+
 def labelling_of(ws: Workspace, run: Run) -> Labelling:
     """Its answers are loaded once, and only its labels at every key."""
-    against = url.read("baseline") or run.baseline_id
-    baseline = runs.find(ws, against) if against else None
+    baseline = other_baseline(ws) or (runs.find(ws, run.baseline_id) if run.baseline_id else None)
     return _loaded(ws, run, baseline, f"{run} {baseline}").reloaded()
 
 
 def show_labelling(ws: Workspace, labelling: Labelling, person: str) -> None:
-    _show_progress(ws, labelling)
+    show_progress(ws, labelling)
+    if None in labelling.sampling.marked.values():
+        st.toggle("Go back to the answers that were skipped", **url.bound("skipped", False))
     item = labelling.next_item()
     if item is None or url.read("skipped", False):
         item = labelling.next_item(skipped_too=True)
@@ -39,7 +46,9 @@ def show_labelling(ws: Workspace, labelling: Labelling, person: str) -> None:
     # Above the answer, so that the buttons stay in one place however long that is.
     buttons = st.container(horizontal=True, vertical_alignment="center")
     [texts] = labelling.texts([item])
-    show_case(ws, labelling.run, item.case, texts.expected, {"Answer": texts.answer})
+    both = labelling.items[item.case.id]
+    heading = f"Answer {both.index(item) + 1} of {len(both)}" if both[1:] else "Answer"
+    show_case(ws, labelling.run, item.case, texts.expected, {heading: texts.answer})
     note = st.text_input(
         "Why (optional)",
         placeholder="A reason helps to find a better rubric",
@@ -51,18 +60,17 @@ def show_labelling(ws: Workspace, labelling: Labelling, person: str) -> None:
     if rubric := labelling.run.judge.rubric:
         st.text(f"The rubric: {rubric}")
     st.caption(
-        "Cases come in random order, and so do the two answers to each. "
+        "Press a key or a button: higher is better. Cases and their answers come in random order. "
         "Your labels are saved as you go, so you can stop whenever you like."
     )
 
 
-def _show_progress(ws: Workspace, labelling: Labelling) -> None:
+def show_progress(ws: Workspace, labelling: Labelling) -> None:
     sampling, run = labelling.sampling, labelling.run
     done, total, look = len(sampling.labelled), len(sampling.order), sampling.look
-    target, report, outlook = min(total, USUAL_LOOK), None, ""
+    target, corrected, outlook = min(total, USUAL_LOOK), None, ""
     if look and len(labelling.sides) > 1:
-        report = _report(ws, labelling, f"{labelling.sample.id} {look} {run}")
-    corrected = report.comparison.corrected if report and report.comparison else None
+        corrected = _corrected(ws, run, f"{labelling.sample.id} {look} {run}")
     settled = corrected is not None and corrected.decision.verdict is not Verdict.INCONCLUSIVE
     if done >= target:
         needed = corrected.labels_needed if corrected else None
@@ -70,9 +78,10 @@ def _show_progress(ws: Workspace, labelling: Labelling) -> None:
         outlook = ", which may well settle the verdict" if needed else " before the next test"
     said = f"{count(done, 'case')} labelled"
     if done < target and not settled:
-        said += f", {target - done:,} to go{outlook if report else ''}"
+        said += f", {target - done:,} to go{outlook if corrected else ''}"
     st.progress(1.0 if settled else min(1.0, done / max(1, target)), said)
-    if report and corrected and settled:
+    if settled:
+        report = _report(ws, run)  # A later label may have taken the win away.
         notices.success(f"You can stop here. {report.verdict}: {wording.headline(report)}")
     elif corrected and corrected.labels >= USUAL_LOOK:
         found = (
@@ -82,8 +91,6 @@ def _show_progress(ws: Workspace, labelling: Labelling) -> None:
         notices.note(f"{found}, which settles nothing.{hope}")
     if look and look.skipped:
         notices.warning(people.progress(sampling))
-    if None in sampling.marked.values():
-        st.toggle("Go back to the answers that were skipped", **url.bound("skipped", False))
 
 
 def show_case(
@@ -142,14 +149,17 @@ def _offer_undo(labelling: Labelling, person: str) -> None:
 
 @st.cache_resource(max_entries=3, show_spinner="Drawing the sample")
 def _loaded(_ws: Workspace, _run: Run, _baseline: Run | None, state: str) -> Labelling:
-    return Labelling.of(_ws, _run, loading.results(_ws, _baseline) if _baseline else None)
+    return Labelling.of(_ws, _run, _baseline)
 
 
 @st.cache_resource(max_entries=3, ttl="10m", show_spinner=False)
-def _report(_ws: Workspace, _labelling: Labelling, state: str) -> Report:
+def _corrected(_ws: Workspace, _run: Run, state: str) -> Corrected | None:
     """The verdict changes only at a look, so it is not worked out again at every key."""
-    run, baseline = _labelling.run, _labelling.sides[0].run
-    if baseline.id != url.read("baseline"):
-        return loading.report(_ws, run)
-    sides = loading.results(_ws, run), loading.results(_ws, baseline)
-    return Report.of(_ws.domain(run), *sides)
+    comparison = _report(_ws, _run).comparison
+    return comparison.corrected if comparison else None
+
+
+def _report(ws: Workspace, run: Run) -> Report:
+    if not (baseline := other_baseline(ws)):
+        return loading.report(ws, run)
+    return reports.comparing(loading.comparisons(ws, baseline, [run])[0])

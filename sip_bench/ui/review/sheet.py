@@ -4,19 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.reports import people
 from sip_bench.review import sheets
 from sip_bench.review.samples import Labelling
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.prediction_powered import USUAL_LOOK
 from sip_bench.tables.files import File
-from sip_bench.ui import notices, once, typed
+from sip_bench.ui import once, typed
 from sip_bench.ui.document import download_button
+from sip_bench.ui.review.labelling import other_baseline, show_progress
 
 
 def show_sheet(ws: Workspace, labelling: Labelling, person: str) -> None:
-    if len(labelling.sides) > 1 and labelling.sampling.marked:
-        notices.note(people.progress(labelling.sampling))
+    show_progress(ws, labelling)
     left, right = st.columns(2, border=True)
     with left:
         _offer_export(labelling)
@@ -46,12 +45,12 @@ def _offer_import(ws: Workspace, labelling: Labelling, person: str) -> None:
     form = f"labels of {labelling.run.id}"
     title = "The sheet filled in, or a table of a case's id and a score"
     upload = st.file_uploader(title, key=typed.edition(form))
-    clear = typed.clearer(form)
+    clear, baseline = typed.clearer(form), other_baseline(ws)
 
     def store() -> str:
         assert upload
         table = sheets.read_sheet(File(upload.name, upload.getvalue()))
-        stored, blank = sheets.store_sheet(ws, labelling.run, table, person, labelling)
+        stored, blank = sheets.store_sheet(ws, labelling.run, table, person, baseline)
         clear()
         return sheets.what_was_stored(stored, blank)
 

@@ -25,7 +25,7 @@ def choose_task(ws: Workspace) -> None:
         "ranking": ("Ranking of models", show_peoples_ranking),
     }
     titles = {name: title for name, (title, _) in tasks.items()}
-    task = url.pick("What to do", "do", titles, "scores", resets=["left", "right"])
+    task = url.pick("What to do", "do", titles, "scores", resets=["left", "right"], wrap=True)
     tasks[task][1](ws)
 
 

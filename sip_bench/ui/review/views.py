@@ -34,7 +34,7 @@ _OF_CONTEST = {"vote": "Vote", "ranking": "Ranking", "judge": "Model judge"}
 
 def show_run(ws: Workspace, run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        view = url.pick("View", "view", _OF_RUN, "sample")
+        view = url.pick("View", "view", _OF_RUN, "sample", wrap=True)
         person = "" if view in ("judges", "rubric") else ask_labeller()
     if view == "sample":
         show_labelling(ws, labelling_of(ws, run), person)
