@@ -132,7 +132,7 @@ def test_the_sample_cannot_be_drawn_again_by_judging_again_or_under_another_name
 
 def test_fresh_answers_do_not_escape_what_people_found_and_their_sample_is_a_second_try(flattered):
     flattered.store(flattered.sheet())
-    flattered.run = flattered.candidate("Newer")
+    flattered.run = flattered.candidate("Two")
     comparison = flattered.report().comparison
     assert (comparison.decision.held_by, comparison.next_step.action) == (["labels"], "label")
     assert "overstated an earlier gain" in comparison.objections[0].reason
