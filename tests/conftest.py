@@ -8,10 +8,12 @@ import secrets
 import socket
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import psycopg
 import pytest
+import typer
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 from psycopg.rows import dict_row
@@ -19,6 +21,7 @@ from psycopg.rows import dict_row
 from sip_bench.api.workspace import load_settings
 from sip_bench.llm import retries
 from sip_bench.llm.providers import PROVIDERS
+from sip_bench.runs import plan
 from sip_bench.store.database import open_database
 from sip_bench.store.embedded import embedded_server
 from sip_bench.store.migrate import migrate
@@ -62,6 +65,7 @@ def isolated(tmp_path, monkeypatch, closed_url):
         monkeypatch.setenv(name, closed_url)
     monkeypatch.setenv("SIP_BENCH_HOME", str(tmp_path / "data folder"))
     monkeypatch.setattr(retries, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(plan, "EXTERNAL_CONCURRENCY", 3)  # Each is a process to start.
     monkeypatch.chdir(tmp_path)
     # Streamlit leaves its page as the main module, which a later test's child would run again.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
@@ -148,10 +152,15 @@ class Finished:
         return json.loads(self.out)
 
 
+_command_made_once = cache(typer.main.get_command)
+
+
 @pytest.fixture
 def cli(capsys, monkeypatch):
     """Runs `sip-benchmark` in this process."""
     from sip_bench.cli import main
+
+    monkeypatch.setattr(typer.main, "get_command", _command_made_once)
 
     def run(*arguments):
         capsys.readouterr()

@@ -62,6 +62,7 @@ def test_every_call_is_recorded_under_its_case_and_rewritten(
     provider.before = wait_for_the_others
     model = "claude-haiku-4-5" if framework == "anthropic" else "gpt-6.1-terra"
     changes = ["--model", model, "--temperature", 0.25, "--prompt", "brief.txt"]
+    changes += ["--concurrency", AT_ONCE]
     report = run("--target", "shop", "--must", "looks=called: lookup", *changes).json
 
     assert (report["mean"], report["counts"]["scored"], together.broken) == (1, CASES, False)
