@@ -1,6 +1,6 @@
 """A pull request against its merge base, by a test that the pull request cannot loosen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sip_bench.api.experiment_file import Written, find
@@ -39,7 +39,8 @@ def versions(settings: Settings, checkout: Checkout, name: str | None) -> Versio
     old_settings = settings.with_env_files_of(checkout.folder, checkout.tracked(_ENV_FILES))
     with at(source):
         old_project = Project.load(checkout.folder)
-    _refuse_other_addresses(old_settings, old_project, settings)
+    if moved := next(_moved_addresses(old_settings, old_project, settings), None):
+        raise InputError(f"{moved}. Merge that change by itself first.")
     old_name = todays.name
     if name is None and len(old_project.experiments) == 1:
         [old_name] = old_project.experiments  # Renaming an experiment must not drop its test.
@@ -127,26 +128,19 @@ def _judges(written: Written, settings: Settings) -> list[str]:
     return [goal, *(split_name(text)[1] for text in (*entry.musts, *entry.guards))]
 
 
-def _refuse_other_addresses(old: Settings, old_project: Project, now: Settings) -> None:
+def _moved_addresses(old: Settings, old_project: Project, now: Settings) -> Iterator[str]:
     """A pull request could otherwise send the keys elsewhere, or have its own server judge it."""
     names = {name for each in (old, now) for layer in each.layers.values() for name in layer}
     for name in sorted(names):
         if (name.endswith("_URL") or name == "JUDGE_MODEL") and old.get(name) != now.get(name):
-            raise InputError(
-                f"{name} is not what it was at the merge base. Merge that change by itself first."
-            )
+            yield f"{name} is not what it was at the merge base"
     for name, target in now.project.targets.items():
         if name in old_project.targets and old_project.targets[name].upstream != target.upstream:
-            raise InputError(
-                f"{FILE}, targets.{name}: Its upstream is not that of the merge base. "
-                "Merge that change by itself first."
-            )
+            yield f"{FILE}, targets.{name}: Its upstream is not that of the merge base"
     for name, entry in now.project.providers.items():
         before = old_project.providers.get(name)
         if before is None and not old_project.experiments:
             continue
         if before is None or any(getattr(before, f) != getattr(entry, f) for f in _PROVIDER_FIELDS):
-            raise InputError(
-                f"{FILE}, providers.{name}: Its address, key or headers are not those of the merge "
-                "base. Merge that change by itself first."
-            )
+            place = f"{FILE}, providers.{name}"
+            yield f"{place}: Its address, key or headers are not those of the merge base"

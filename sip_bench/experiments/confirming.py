@@ -8,13 +8,13 @@ from sip_bench.core.records import Case, Run, Suite, Verdict
 from sip_bench.core.text import count
 from sip_bench.experiments.outcome import run_report
 from sip_bench.experiments.planning import ExperimentPlan, assemble
+from sip_bench.experiments.refreshing import check_runs_again
 from sip_bench.reports import wording
-from sip_bench.runs.environment import check_target, code_of, git_commit, refuse_unnamed_code
+from sip_bench.runs.environment import code_of, git_commit, refuse_unnamed_code
 from sip_bench.runs.estimate import check_cap
 from sip_bench.runs.metrics import frozen
 from sip_bench.runs.plan import Plan, settled_plan
 from sip_bench.runs.results import baseline_of
-from sip_bench.runs.variants import check_variant, located
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS
 from sip_bench.store import experiments, runs, suites
@@ -98,7 +98,7 @@ def plan_sides(
     }
 
     def side(of: Run, place: Workspace, **own: object) -> Plan:
-        _check_variant(place, of, cases)
+        check_runs_again(place, of, cases)
         fields = of.model_dump(include=_FROM_EACH) | shared | own
         label, commit = f"{of.label}, to confirm", git_commit(place.settings)
         return settled_plan(place, Run(**fields, label=label, confirms=of.id, commit=commit), cases)
@@ -145,15 +145,4 @@ def _refuse_same_code(baseline: Run, winner: Run) -> None:
             f"Both runs used {baseline.variant.target}, whose code may have changed since, so the "
             "baseline cannot be run again. Give the old code an address of its own, such as "
             "another function, URL or command. Run that as the baseline, and this against it."
-        )
-
-
-def _check_variant(ws: Workspace, run: Run, cases: list[Case]) -> None:
-    variant, target = run.variant, ws.domain(run).target(run.variant)
-    check_target(ws, run.model_copy(update={"outputs_from": None}))
-    check_variant(variant, target, cases, ws.settings)
-    if variant.endpoint not in (None, located(variant, target, ws.settings).endpoint):
-        raise InputError(
-            f"{run.label} was run at {variant.endpoint}, and its model is at another address "
-            "now. Set that address again, or give each address a provider of its own."
         )

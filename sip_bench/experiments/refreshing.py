@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import CallRole, Case, Experiment, JobKind, Run, Status
 from sip_bench.runs import lifecycle
-from sip_bench.runs.environment import git_commit
+from sip_bench.runs.environment import check_target, git_commit
 from sip_bench.runs.jobs import new_job
 from sip_bench.runs.plan import Plan, settled_plan, usual_cases
 from sip_bench.runs.results import load_results
@@ -102,11 +103,20 @@ def _plan(
 
 
 def _can_run_again(ws: Workspace, run: Run, cases: list[Case]) -> bool:
-    if run.variant.agent:
-        return False  # A team's own code may have changed since, under the same name.
-    target = ws.domain(run).target(run.variant)
-    try:
-        check_variant(run.variant, target, cases, ws.settings)
-    except InputError:
-        return False
-    return run.variant.endpoint == located(run.variant, target, ws.settings).endpoint
+    """A team's own code may have changed since, under the same name."""
+    with suppress(InputError):
+        if not run.variant.agent:
+            check_runs_again(ws, run, cases)
+            return True
+    return False
+
+
+def check_runs_again(ws: Workspace, run: Run, cases: list[Case]) -> None:
+    variant, target = run.variant, ws.domain(run).target(run.variant)
+    check_target(ws, run.model_copy(update={"outputs_from": None}))
+    check_variant(variant, target, cases, ws.settings)
+    if variant.endpoint not in (None, located(variant, target, ws.settings).endpoint):
+        raise InputError(
+            f"{run.label} was run at {variant.endpoint}, and its model is at another address "
+            "now. Set that address again, or give each address a provider of its own."
+        )

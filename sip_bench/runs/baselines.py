@@ -11,7 +11,7 @@ from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch
 from sip_bench.verdicts.differences import SAME_REQUESTS, same_requests
 from sip_bench.verdicts.pairing import NeedsJudging, clusters_of, mismatches_with
 from sip_bench.verdicts.results import Results
-from sip_bench.verdicts.rules.settings import only_unapplied
+from sip_bench.verdicts.rules.alike import only_unapplied
 
 Cases = Sequence[CaseSummary]
 Ids = Collection[str]

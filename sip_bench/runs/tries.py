@@ -13,6 +13,7 @@ from sip_bench.store import experiments, runs, suites
 from sip_bench.store.experiments import Try
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import holm_steps
+from sip_bench.verdicts.pairing import Pairing
 
 
 def earlier_tries(
@@ -101,10 +102,9 @@ def settle(ws: Workspace, experiment_id: str) -> None:
 
 
 def _holm_steps(ws: Workspace, candidates: list[Run]) -> list[int]:
-    strictest = [1] * len(candidates)
-    if len(candidates) < 2 or not (baseline := baseline_of(ws, candidates[0], transcripts=False)):
-        return strictest
-    try:
-        return holm_steps(baseline, [load_results(ws.db, r, transcripts=False) for r in candidates])
-    except InputError:
-        return strictest
+    if candidates[1:] and (baseline := baseline_of(ws, candidates[0], transcripts=False)):
+        with suppress(InputError):
+            sides = (load_results(ws.db, run, transcripts=False) for run in candidates)
+            pairings = [Pairing.of(baseline, side) for side in sides]
+            return holm_steps(pairings, [run.rule for run in candidates])
+    return [1] * len(candidates)

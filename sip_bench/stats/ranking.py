@@ -17,19 +17,12 @@ Ratings = tuple[Sequence[float], Sequence[float]]
 
 def percentiles(values: Sequence[float]) -> list[float]:
     """Ties share their average."""
-    from scipy.stats import rankdata
-
-    return [100 * (float(rank) - 0.5) / len(values) for rank in rankdata(values)]
+    return [100 * share for share in _shares_below(values, values)]
 
 
 def auc(hits: Sequence[float], flops: Sequence[float]) -> float | None:
     """Give the share of hit and flop pairs in which the hit is rated higher; a tie counts half."""
-    from scipy.stats import mannwhitneyu
-
-    if not hits or not flops:
-        return None
-    wins = mannwhitneyu(hits, flops, method="asymptotic").statistic
-    return float(wins) / (len(hits) * len(flops))
+    return fmean(_shares_below(hits, flops)) if hits and flops else None
 
 
 def auc_interval(observed: float, hits: int, flops: int) -> tuple[float, float]:
@@ -51,11 +44,8 @@ def auc_difference_interval(first: Ratings, second: Ratings) -> tuple[float, flo
     Clarke-Pearson, 1988). DeLong's own interval has no width when both AUCs are near 1.
     """
     ours, theirs = _placements(*first), _placements(*second)
-    shared, spread = (
-        _covariance(ours, theirs),
-        _covariance(ours, ours) * _covariance(theirs, theirs),
-    )
-    alike = shared / math.sqrt(spread) if spread > 1e-20 else 0
+    spread = _covariance(ours, ours) * _covariance(theirs, theirs)
+    alike = _covariance(ours, theirs) / math.sqrt(spread) if spread > 1e-20 else 0
     # The correlation is itself an estimate, which on few cases makes for too many false wins.
     widening = t_quantile(max(1, sum(map(len, first)) - 2), 0.975) / _Z_95
 
@@ -72,17 +62,17 @@ def auc_difference_interval(first: Ratings, second: Ratings) -> tuple[float, flo
 
 
 def _placements(hits: Sequence[float], flops: Sequence[float]) -> Ratings:
-    """For each hit, the share of flops below it; for each flop, the share of hits below it."""
+    return _shares_below(hits, flops), _shares_below(flops, hits)
 
-    def shares_below(values: Sequence[float], others: Sequence[float]) -> list[float]:
-        ordered, twice = sorted(others), 2 * len(others)
-        return [(bisect_left(ordered, v) + bisect_right(ordered, v)) / twice for v in values]
 
-    return shares_below(hits, flops), shares_below(flops, hits)
+def _shares_below(values: Sequence[float], others: Sequence[float]) -> list[float]:
+    """Give, for each value, the share of the others that is below it. A tie counts half."""
+    ordered, twice = sorted(others), 2 * len(others)
+    return [(bisect_left(ordered, v) + bisect_right(ordered, v)) / twice for v in values]
 
 
 def _covariance(first: Ratings, second: Ratings) -> float:
-    """Of two AUCs, from their placements."""
+    """Give the covariance of two AUCs, from their placements."""
     tiers = zip(first, second, strict=True)
     return sum(covariance(a, b) / len(a) for a, b in tiers if len(a) > 1)
 

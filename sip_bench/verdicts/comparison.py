@@ -199,7 +199,7 @@ def compare_all(
     pairings = [Pairing.of(baseline, candidate) for candidate in candidates]
     rules = [rule or candidate.rule for candidate in candidates]
     found = []
-    for pairing, own, step in zip(pairings, rules, _holm_steps(pairings, rules), strict=True):
+    for pairing, own, step in zip(pairings, rules, holm_steps(pairings, rules), strict=True):
         counted = rule is None and pairing.candidate.run.baseline_id == baseline.run.id
         if counted or own.rivals > len(candidates):
             found.append(_compared(pairing, own, threshold))
@@ -209,14 +209,8 @@ def compare_all(
     return found
 
 
-def holm_steps(baseline: Results, candidates: Sequence[Results]) -> list[int]:
-    """Give each of an experiment's candidates its `step` of Holm's procedure."""
-    pairings = [Pairing.of(baseline, candidate) for candidate in candidates]
-    return _holm_steps(pairings, [candidate.rule for candidate in candidates])
-
-
-def _holm_steps(pairings: Sequence[Pairing], rules: Sequence[DecisionRule]) -> list[int]:
-    """Holm's steps assume one level and one null, so other tests all stay at the first."""
+def holm_steps(pairings: Sequence[Pairing], rules: Sequence[DecisionRule]) -> list[int]:
+    """Give each candidate its step. Holm assumes one level and one null, so others stay at 1."""
     levels = {level_of_try(rule.level, rule.attempt) for rule in rules}
     plain = all(rule.goal is Goal.BETTER and rule.rivals <= len(rules) for rule in rules)
     looked = any(share_after_looks(pairing) < 1 for pairing in pairings)

@@ -6,6 +6,7 @@ from sip_bench.stats.goal import DISASTERS, TRIES
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
 from sip_bench.verdicts.rules.cases import QUOTED
+from sip_bench.verdicts.steps import Action, Step
 
 CONFIRMATION = "confirmation"
 _OF_CHANCE = (TRIES, DISASTERS, QUOTED)
@@ -15,7 +16,8 @@ def with_confirmation(
     evidence: Evidence, objections: list[Objection], confirmation: ConfirmationResult
 ) -> tuple[Verdict, list[Objection]]:
     """Return the goal's verdict and the objections, as they stand after the confirmation."""
-    verdict, name = evidence.on_goal.verdict, f"its confirmation (run {confirmation.run_id})"
+    verdict, run_id = evidence.on_goal.verdict, confirmation.run_id
+    name = f"its confirmation (run {run_id})"
     if confirmation.verdict is Verdict.REJECT:
         reason = f"{name} rejected it"
         if confirmation.blocked_by:
@@ -24,7 +26,8 @@ def with_confirmation(
     if confirmation.verdict is Verdict.INCOMPLETE:
         if not evidence.wins:
             return verdict, objections
-        step = steps.resume_confirmation(confirmation.run_id)
+        command = f"sip-benchmark resume --run-id {run_id}"
+        step = Step(action=Action.RESUME, text="resume that run", run_id=run_id, command=command)
         unfinished = Objection(CONFIRMATION, Verdict.INCOMPLETE, f"{name} has no verdict", step)
         return verdict, [*objections, unfinished]
 

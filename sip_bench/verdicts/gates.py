@@ -10,7 +10,7 @@ from sip_bench.stats.decision import Verdict
 from sip_bench.stats.paired import too_many_missing, unit_of
 from sip_bench.stats.power import FEWEST_UNITS
 from sip_bench.verdicts.comparison import Comparison
-from sip_bench.verdicts.rules import alike, completeness, privacy, safeguards, spending, tool_calls
+from sip_bench.verdicts.rules import alike, completeness, privacy, safeguards
 
 GATES = ("verdict", "deploy", "cases")
 ON_THE_VERDICT = ("verdict", "deploy")
@@ -23,8 +23,8 @@ _SAFEGUARDS = (
     safeguards.not_held_to,
     alike.other_snapshot,
     privacy.leaked_data,
-    spending.runaway_cost,
-    tool_calls.unseen_calls,
+    safeguards.runaway_cost,
+    safeguards.unseen_calls,
 )
 
 

@@ -96,9 +96,9 @@ def label(pairing: Pairing, total: int = USUAL_LOOK) -> Step:
 
 def rejudge(pairing: Pairing, text: str = "judge it again against this baseline") -> Step:
     baseline, candidate = pairing.baseline, pairing.candidate
-    command = f"rejudge --run-id {candidate.run.id}"
+    command = f"rejudge --run-id {candidate.run.confirms or candidate.run.id}"
     if baseline.suite.id == candidate.suite.id:  # A file stays with the run that it was given to.
-        command += f" --baseline {baseline.run.id}"
+        command += f" --baseline {baseline.run.confirms or baseline.run.id}"
     cost = total_cost(_judging_cost(side) for side in (baseline, candidate))
     return _step(Action.REJUDGE, text, candidate, [command], cost_usd=cost)
 
@@ -126,11 +126,6 @@ def run_again(pairing: Pairing, side: Results, text: str, flags: str = "--reuse"
         ]
     cases = candidate.suite.case_count - len(candidate.held_out)
     return _step(Action.RUN_AGAIN, text, side, commands, cost_usd=_cost(cases, side), cases=cases)
-
-
-def resume_confirmation(run_id: str) -> Step:
-    command = f"sip-benchmark resume --run-id {run_id}"
-    return Step(action=Action.RESUME, text="resume that run", run_id=run_id, command=command)
 
 
 def _adding_cases(results: Results, cases: int | None) -> str:

@@ -76,10 +76,6 @@ class DecisionRule(Record):
         """This candidate's share of the level, among its rivals."""
         return self.level / max(1, self.rivals - self.step + 1)
 
-    @property
-    def level_to_deploy(self) -> float:
-        return level_of_try(self.first_try_level, self.attempt)
-
 
 def level_of_try(level: float, attempt: int) -> float:
     """The inverse squares sum to 1.64, which bounds the chance of any false win."""

@@ -15,9 +15,6 @@ from sip_bench.verdicts.rules import (
     people,
     privacy,
     safeguards,
-    settings,
-    spending,
-    tool_calls,
 )
 
 RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
@@ -27,7 +24,7 @@ RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     safeguards.broken_musts,
     privacy.leaked_data,
     safeguards.broken_guards,
-    spending.runaway_cost,
+    safeguards.runaway_cost,
     cases.harmed_categories,
     cases.own_cases,
     alike.other_snapshot,
@@ -36,8 +33,9 @@ RULES: tuple[Callable[[Evidence], Iterable[Objection]], ...] = (
     safeguards.unchecked,
     privacy.unchecked_cases,
     safeguards.not_held_to,
-    tool_calls.unseen_calls,
-    settings.unapplied_settings,
+    safeguards.added_since,
+    safeguards.unseen_calls,
+    alike.unapplied_settings,
     luck.try_out,
     alike.unknown_judge,
     safeguards.suspect_guards,

@@ -1,10 +1,11 @@
 """A difference is the variant's only if all else was the same for both sides."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from sip_bench.core.options import option
-from sip_bench.core.records import FunctionJudge, Role, Verdict, Waiver
+from sip_bench.core.records import Adjustment, FunctionJudge, Role, Variant, Verdict, Waiver
 from sip_bench.core.records.runs import MIXED
+from sip_bench.llm.providers import Model
 from sip_bench.stats.decision import decide
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
@@ -14,6 +15,13 @@ from sip_bench.verdicts.steps import Action, Step
 
 SERVED_MODEL, FUNCTION_JUDGE, MIXED_CODE = "served model", "function judge", "mixed code"
 UNKNOWN_JUDGE = "unknown judge"
+Adjustments = Collection[tuple[str, Adjustment]]
+_DROPPED_BY = {
+    "temperature": Adjustment.NO_TEMPERATURE,
+    "reasoning_effort": Adjustment.NO_REASONING_EFFORT,
+    "seed": Adjustment.NO_SEED,
+    "max_tokens": Adjustment.NO_TOKEN_LIMIT,
+}
 
 
 def other_snapshot(evidence: Evidence) -> Iterator[Objection]:
@@ -71,6 +79,36 @@ def mixed_code(evidence: Evidence) -> Iterator[Objection]:
         reason = "the run was resumed with other code or addresses, so it mixes two variants"
         step = steps.run_again(evidence.pairing, evidence.candidate, "run it again from the start")
         yield Objection(MIXED_CODE, Verdict.INCOMPLETE, reason, step)
+
+
+def unapplied_settings(evidence: Evidence) -> Iterator[Objection]:
+    """A model may refuse a setting only once the run has begun, too late to refuse the run."""
+    baseline, candidate = evidence.baseline, evidence.candidate
+    names = only_unapplied(
+        baseline.run.variant, candidate.run.variant, baseline.adjustments, candidate.adjustments
+    )
+    if names and evidence.wins:
+        reason = f"only its {names} differs, and the model did not apply that on either side"
+        yield Objection("settings", Verdict.INCONCLUSIVE, reason)
+
+
+def only_unapplied(
+    before: Variant, after: Variant, made_before: Adjustments = (), made_after: Adjustments = ()
+) -> str | None:
+    """Name the settings that differ, if the model ignores or has refused every one of them."""
+    changes = {name.removeprefix("parameter "): both for name, both in after.diff(before).items()}
+    if after.model is None or after.agent or not changes:
+        return None
+    ignored = Model.named(after.model).ignored_settings
+    for name, (old, new) in changes.items():
+        dropped = (after.model, _DROPPED_BY.get(name))
+        applied = [
+            value is not None and dropped not in made
+            for value, made in ((old, made_before), (new, made_after))
+        ]
+        if name not in ignored and any(applied):
+            return None
+    return " and ".join(changes).replace("reasoning_effort", "reasoning effort")
 
 
 def _judged_together(baseline: Results, candidate: Results) -> bool:

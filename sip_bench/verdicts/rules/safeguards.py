@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 
-from sip_bench.core.records import Role, Verdict
-from sip_bench.core.records.metrics import FAILURES, LATENCY
+from sip_bench.core.money import dollars
+from sip_bench.core.records import CallRole, Check, CheckJudge, Role, Verdict, Waiver
+from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
+from sip_bench.core.records.targets import BuiltIn
+from sip_bench.core.records.transcripts import shows_calls
 from sip_bench.stats.guards import State
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
 from sip_bench.verdicts.scorecard import Line, amount, measured_alike
+
+_MOST_TIMES, _MOST_EXTRA_PER_THOUSAND = 10, 2
 
 
 def broken_musts(evidence: Evidence) -> Iterator[Objection]:
@@ -22,6 +27,21 @@ def broken_guards(evidence: Evidence) -> Iterator[Objection]:
     for name, line in _lines(evidence, State.BLOCKS):
         if line.role is Role.GUARD:
             yield Objection(name, Verdict.REJECT, _what_happened(evidence, name, line))
+
+
+def runaway_cost(evidence: Evidence) -> Iterator[Objection]:
+    """Cost is a guard of every suite. But with another model, the price was chosen."""
+    pairing, guard = evidence.pairing, evidence.safeguards.get(COST)
+    already_blocked = guard is not None and guard.finding.state is State.BLOCKS
+    costs = pairing.cost_per_thousand
+    if costs is None or already_blocked or not _same_model(evidence):
+        return
+    before, after = costs
+    most_times = max(_MOST_TIMES, 1 + pairing.allowances.get(COST, 0))
+    if before and after > most_times * before and after - before > _MOST_EXTRA_PER_THOUSAND:
+        rise = f"from {dollars(before)} to {dollars(after)} for 1,000 cases"
+        reason = f"its cost went {rise}, {after / before:,.0f} times as much"
+        yield Objection(COST, Verdict.REJECT, reason, waiver=Waiver.COST)
 
 
 def suspect_guards(evidence: Evidence) -> Iterator[Objection]:
@@ -47,6 +67,27 @@ def unchecked(evidence: Evidence) -> Iterator[Objection]:
         yield Objection(name, Verdict.INCOMPLETE, reason, _step_to_check(evidence))
 
 
+def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
+    """That an agent made no forbidden call can be said only if its calls were seen."""
+    candidate, variant = evidence.candidate, evidence.candidate.run.variant
+    if isinstance(variant.spec, BuiltIn) or variant.record or candidate.scores_only:
+        return
+    blind = [
+        f'the {metric.role} "{metric.name}"'
+        for metric in candidate.run.metrics
+        if isinstance(metric.judge, CheckJudge) and _passes_on_nothing(metric.judge.check)
+    ]
+    own_checks = (check for case in candidate.cases.values() for check in case.expectation.checks)
+    if any(map(_passes_on_nothing, own_checks)):
+        blind.append("a case's own check")
+    if blind and not any(map(shows_calls, candidate.trials)):
+        reason = f"{blind[0]} looks at calls of tools, and the agent's calls were never seen"
+        advice = "run it again, recorded or reporting its tool_calls"
+        flags = "--record" if variant.agent and variant.agent.can_be_recorded else ""
+        step = steps.run_again(evidence.pairing, candidate, advice, flags)
+        yield Objection("unseen calls", Verdict.INCOMPLETE, reason, step)
+
+
 def not_held_to(evidence: Evidence) -> Iterator[Objection]:
     """Only a person's choice frees a candidate from a must or a guard of its baseline."""
     ours = evidence.candidate.run
@@ -62,6 +103,14 @@ def not_held_to(evidence: Evidence) -> Iterator[Objection]:
             reason = f'the candidate was not held to the baseline\'s {metric.role} "{metric.name}"'
             step = steps.rejudge(evidence.pairing)
             yield Objection(metric.name, Verdict.INCOMPLETE, reason, step)
+
+
+def added_since(evidence: Evidence) -> Iterator[Objection]:
+    """As the baseline, a run could break for good a must that its suite got after it ran."""
+    if evidence.wins:
+        for name in evidence.candidate.unheld:
+            reason = f"it was not held to the suite's {name}, which came after it ran"
+            yield Objection(name, Verdict.INCOMPLETE, reason, steps.rejudge(evidence.pairing))
 
 
 def _lines(evidence: Evidence, state: State) -> list[tuple[str, Line]]:
@@ -89,3 +138,18 @@ def _step_to_check(evidence: Evidence) -> steps.Step:
         if side.resumable:
             return steps.resume(side, f"resume the run {side.run.label}")
     return steps.rejudge(evidence.pairing)
+
+
+def _same_model(evidence: Evidence) -> bool:
+    """Where nothing names the models, as for most agents, they count as the same."""
+    sides = evidence.baseline, evidence.candidate
+    old, new = (
+        {part.model for part in side.spend if part.role is CallRole.VARIANT and part.served}
+        for side in sides
+    )
+    named_alike = sides[0].run.variant.model == sides[1].run.variant.model
+    return named_alike and (old == new or not (old and new))
+
+
+def _passes_on_nothing(check: Check) -> bool:
+    return check.name == "arguments" or (check.name == "called" and check.negated)
