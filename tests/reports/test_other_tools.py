@@ -80,7 +80,7 @@ def promptfoo(path, *columns, order=range(10)):
             "provider": {"id": f"openai:model-{column}", "label": ""},
             "prompt": {"raw": f"Add {number}", "label": "Add {{n}}"},
             "testCase": {"vars": {"n": number}, "assert": [{"type": "contains", "value": "="}]},
-            "response": {"output": "= 4"},
+            "response": {"output": "= 4" if score == 1 else "4 4"},
             "success": score == 1,
             "score": score,
             "failureReason": int(score != 1),
