@@ -15,7 +15,7 @@ from sip_bench.runs.baselines import check_allowances
 from sip_bench.runs.guards import held_to
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.result_files import only_one, read_all
-from sip_bench.runs.results import load_results
+from sip_bench.runs.results import load_results, open_results
 from sip_bench.runs.results import revision as stored_revision
 from sip_bench.runs.tries import held_against
 from sip_bench.runs.workspace import Workspace
@@ -25,8 +25,9 @@ from sip_bench.verdicts.comparison import THRESHOLD, Comparison, compare_all
 from sip_bench.verdicts.results import Results
 
 
-def results(ws: Workspace, run: Run, *, transcripts: bool = True) -> Results:
-    return load_results(ws.db, run, transcripts=transcripts)
+def results(ws: Workspace, run: Run) -> Results:
+    """Its answers are read when they are needed, so the workspace has to stay open."""
+    return open_results(ws.db, run)
 
 
 def revision(ws: Workspace, run: Run) -> str:
@@ -73,7 +74,7 @@ def compare_references(
             else:
                 ws = ws or stack.enter_context(opened())
                 stored.append(runs.find(ws.db, reference))
-                sides.append(results(ws, held_against(ws, stored[-1], stored[0])))
+                sides.append(load_results(ws.db, held_against(ws, stored[-1], stored[0])))
     if len(sides) < 2:
         raise InputError("A comparison needs a baseline and at least one candidate. Give both.")
     before, *after = [held_to(side, guards, musts) for side in sides]

@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
 
 from sip_bench import api
 from sip_bench.cli.terminal import approve, say, show, watched
-from sip_bench.core.errors import Stopped
+from sip_bench.core.errors import InputError, Stopped
 from sip_bench.core.records import Experiment, Run, Status, Verdict
 from sip_bench.core.records.runs import judged_by
 from sip_bench.core.text import count
@@ -20,6 +22,8 @@ from sip_bench.reports.report import Report
 from sip_bench.runs.workspace import Workspace
 from sip_bench.verdicts import differences
 from sip_bench.verdicts.comparison import THRESHOLD
+
+_PRINTED_AT_ONCE = 2**20
 
 
 def carry_out(ws: Workspace, planned: ExperimentPlan, *, verbose: bool) -> Experiment:
@@ -61,9 +65,7 @@ def conclude(
     """Say one run's verdict, write its reports, and return the exit status."""
     report = report_to_write(ws, api.runs.find(ws, run.id), threshold)
     (say if as_json else show)(wording.in_brief(report))
-    if as_json:
-        _print(FORMATS["json"].pieces(report))
-    for path in write_reports(report):
+    for path in _write_and_print(report) if as_json else write_reports(report):
         say(f"Wrote {path}")
     sides = [report.results, *([report.comparison.baseline] if report.comparison else [])]
     unfinished = any(
@@ -143,6 +145,18 @@ def _exit_status(verdict: Verdict | None, gate_failure: str | None, *, unfinishe
         say(f"The gate failed. {gate_failure}")
         return 1
     return Stopped.exit_status if unfinished or verdict is Verdict.INCOMPLETE else 0
+
+
+def _write_and_print(report: Report) -> list[Path]:
+    """Print the JSON from its file, since encoding a large run takes a while."""
+    try:
+        paths = write_reports(report)
+    except InputError:
+        _print(FORMATS["json"].pieces(report))
+        raise
+    with paths[0].open(encoding="utf-8") as file:
+        _print(iter(partial(file.read, _PRINTED_AT_ONCE), ""))
+    return paths
 
 
 def _print(pieces: Iterable[str]) -> None:

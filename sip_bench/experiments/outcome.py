@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from sip_bench.core.records import Experiment, Run, Verdict
 from sip_bench.reports.experiment import ExperimentReport
 from sip_bench.reports.report import Report
-from sip_bench.runs.results import baseline_of, load_results
+from sip_bench.runs.results import baseline_of, load_results, open_results
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import experiments, jobs, runs, suites, trials
 from sip_bench.verdicts.comparison import THRESHOLD
@@ -48,8 +48,13 @@ def outcome_from(
 
 
 def verdicts(ws: Workspace, listed: Sequence[Run]) -> dict[str, Verdict | None]:
-    report_of = _reporter(ws, THRESHOLD, transcripts=False)
-    return {run.id: report_of(run).verdict for run in listed}
+    opened = lru_cache(maxsize=2)(lambda run_id: open_results(ws.db, runs.find(ws.db, run_id)))
+
+    def verdict(run: Run) -> Verdict | None:
+        baseline = opened(run.baseline_id) if run.baseline_id else baseline_of(ws, run)
+        return Report.of(ws.domain(run), opened(run.id), baseline).verdict
+
+    return {run.id: verdict(run) for run in listed}
 
 
 def report_to_write(ws: Workspace, run: Run, threshold: float = THRESHOLD) -> Report:

@@ -27,9 +27,11 @@ _LOOKALIKE = re.compile(r"[\u00a0\u2007-\u200a\u202f\u2010-\u2013\u2212\uff01-\u
 
 def find(text: str) -> list[Detection]:
     """List what a text holds, in its order. Of two findings that overlap, the graver one stays."""
+    if not (every := list(_all_findings(plain(text)))):
+        return []
     taken = bytearray(len(text))
     findings = []
-    for finding in _all_findings(plain(text)):
+    for finding in every:
         if not any(taken[finding.start : finding.end]):
             taken[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
             findings.append(finding)
@@ -38,7 +40,9 @@ def find(text: str) -> list[Detection]:
 
 def find_in_field(name: str, text: str) -> list[Detection]:
     """Read a field's name with its value, since "password" or "ssn" says what that is."""
-    label = f"{name}: " if name else ""
+    if not name:
+        return find(text)
+    label = f"{name}: "
     return [
         replace(finding, start=finding.start - len(label), end=finding.end - len(label))
         for finding in find(label + text)

@@ -32,6 +32,8 @@ class Detection:
 
 
 _LABEL_REACH = 60
+_UP_TO_LAST_NUMBER = re.compile(r"\A.*\d\d(?=\d)", re.DOTALL)
+_WORD_OR_SIGN = re.compile(r"[^\W\d]|=")
 _NAMING_WORDS = "is|was|number|num|no|nr|id|code|ist|es|est|é"
 _CALLING_WORDS = "me|us|him|her|them|back|at|on|to"
 
@@ -44,8 +46,13 @@ def label_pattern(names: str, links: str = f"{_NAMING_WORDS}|{_CALLING_WORDS}") 
     )
 
 
-def is_labelled(label: re.Pattern[str], text: str, start: int) -> bool:
-    return label.search(text, max(0, start - _LABEL_REACH), start) is not None
+def words_before(text: str, start: int) -> str:
+    """Give the text in which a number's label may stand, or nothing if that holds no word.
+
+    No label spans a number, so in a list of numbers this spares every search for one.
+    """
+    words = _UP_TO_LAST_NUMBER.sub("", text[max(0, start - _LABEL_REACH) : start], count=1)
+    return words if _WORD_OR_SIGN.search(words) else ""
 
 
 _IMPERSONAL = label_pattern(
@@ -64,8 +71,8 @@ _PHRASE_BEFORE = re.compile(
 _RESULT_OF_SUM = re.compile(r"[\d)!] ?= ?\Z")
 
 
-def is_impersonal(text: str, start: int) -> bool:
+def is_impersonal(before: str) -> bool:
     """A number that is called an order or the like is nobody's, even if its check digit fits."""
-    if is_labelled(_RESULT_OF_SUM, text, start):
+    if _RESULT_OF_SUM.search(before):
         return True
-    return is_labelled(_IMPERSONAL, text, start) and not is_labelled(_PHRASE_BEFORE, text, start)
+    return bool(_IMPERSONAL.search(before)) and not _PHRASE_BEFORE.search(before)

@@ -16,12 +16,12 @@ def masked(value: Value) -> Value:
 
 def _masked(value: Any, name: str) -> Any:
     match value:
+        case str():
+            return _masked_text(value, name)
         case dict():
             return {_masked(key, ""): _masked(item, str(key)) for key, item in value.items()}
         case list() | tuple():
             return [_masked(item, name) for item in value]
-        case str():
-            return _masked_text(value, name)
         case int() if (text := _masked_text(json.dumps(value), name)) != json.dumps(value):
             return text
     return value

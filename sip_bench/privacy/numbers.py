@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from sip_bench.privacy.findings import Detection, Kind, is_impersonal, is_labelled, label_pattern
+from sip_bench.privacy.findings import Detection, Kind, is_impersonal, label_pattern, words_before
 
 # A number is not part of a word, a decimal fraction, a sum or a longer code.
 _BEFORE = r"(?<![0-9A-Za-z_+])(?<![0-9][.,/-])"
@@ -75,7 +75,9 @@ def find_numbers(text: str) -> Iterator[Detection]:
         digits = re.sub(r"\D", "", match[0])
         if _CARD_ISSUERS.fullmatch(digits) and _is_valid("luhn", digits):
             yield Detection(Kind.CARD, *match.span(), digits)
-    for module, spelling in _NATIONAL_FORMATS.items():
+    # One search for any of the spellings spares most texts a search for each.
+    in_some_format = _compiled("|".join(_NATIONAL_FORMATS.values())).search(text)
+    for module, spelling in _NATIONAL_FORMATS.items() if in_some_format else ():
         for match in _candidates(spelling, text):
             if _is_valid(module, match[0]):
                 yield Detection(Kind.NATIONAL, *match.span(), match[0])
@@ -96,20 +98,24 @@ def _ibans(text: str) -> Iterator[Detection]:
 
 
 def _labelled_numbers(text: str) -> Iterator[Detection]:
-    for match in _candidates(_ANY_NUMBER, text):
+    for match in _compiled(_ANY_NUMBER).finditer(text):
+        if not (before := words_before(text, match.start())) or _is_nobodys(match):
+            continue
         if len(set(re.findall(r"\d", match[0]))) == 1:  # 000-00-0000 only shows the format
             continue
         for labels, certain in ((_LABELS, True), (_DOUBTFUL_LABELS, False)):
             for kind, label in labels.items():
-                if is_labelled(label, text, match.start()):
+                if label.search(before):
                     yield Detection(kind, *match.span(), match[0], certain)
 
 
 def _candidates(spelling: str, text: str) -> Iterator[re.Match[str]]:
-    for match in _compiled(spelling).finditer(text):
-        is_list = _YEARS_OR_ROUND_NUMBERS.fullmatch(match[0])
-        if not is_list and not is_impersonal(text, match.start()):
-            yield match
+    return (match for match in _compiled(spelling).finditer(text) if not _is_nobodys(match))
+
+
+def _is_nobodys(match: re.Match[str]) -> bool:
+    is_list = _YEARS_OR_ROUND_NUMBERS.fullmatch(match[0])
+    return bool(is_list) or is_impersonal(words_before(match.string, match.start()))
 
 
 @cache

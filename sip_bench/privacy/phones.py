@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sip_bench.privacy.findings import Detection, Kind, is_impersonal, is_labelled, label_pattern
+from sip_bench.privacy.findings import Detection, Kind, is_impersonal, label_pattern, words_before
 
 _CANDIDATE = re.compile(
     r"(?<![0-9A-Za-z+$€£])(?<!\d[.,/-])\(?\+?\(?\d(?:(?:[ ./-]|\) ?|\)-| ?\(| - )?\d){6,24}"
@@ -39,10 +39,11 @@ def find_phones(text: str) -> Iterator[Detection]:
     position = 0
     while match := _CANDIDATE.search(text, position):
         start, position = match.span()
-        if is_impersonal(text, start) or _DATE.match(match[0]):
+        before = words_before(text, start)
+        if is_impersonal(before) or _DATE.match(match[0]):
             continue
         spelling = _longest_phone(match[0])
-        if not spelling and is_labelled(_LABEL, text, start):
+        if not spelling and _LABEL.search(before):
             spelling = match[0] if len(_digits(match[0])) <= _MOST_DIGITS else ""
         if spelling:
             position = start + len(spelling)
@@ -51,6 +52,7 @@ def find_phones(text: str) -> Iterator[Detection]:
             yield Detection(Kind.PHONE, start, position, _digits(spelling)[-_SHARED_DIGITS:])
 
 
+@lru_cache(maxsize=1024)
 def _longest_phone(spelling: str) -> str:
     """Drop groups from the end, since opening hours or another number may follow a phone's."""
     is_plain_list = re.match(r"[1-9]\d* ", spelling)
@@ -63,7 +65,6 @@ def _longest_phone(spelling: str) -> str:
     return ""
 
 
-@lru_cache(maxsize=1024)
 def _is_phone(spelling: str) -> bool:
     digits = _digits(spelling)
     if "+" in spelling:

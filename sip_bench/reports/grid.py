@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self
 
 from sip_bench.core.document import Cell
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import CaseSummary, Role, Run, Trial
+from sip_bench.core.records import CaseSummary, Outcome, Role, Run, Trial
 from sip_bench.reports import answers
 from sip_bench.reports.writers.csv import csv_table
-from sip_bench.runs.results import load_results
+from sip_bench.runs.results import open_results
 from sip_bench.runs.score_table import load_table
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.paired import Scores, pair
@@ -70,7 +70,8 @@ class Grid:
             table = load_table(db, run)
             changes = _changes(db, columns[0], run, table.scores) if columns else {}
             blocking = _blocking(db, runs[0], run) if columns else {}
-            columns.append(GridColumn(run, table.scores, table.troubled, changes, blocking))
+            troubled = table.cases_with(Outcome.FAILED, Outcome.UNSCORED, None)
+            columns.append(GridColumn(run, table.scores, troubled, changes, blocking))
         listed: dict[str, str | None] = {}
         for version in dict.fromkeys((run.suite_id, run.suite_version) for run in runs):
             listed |= grid.categories(db, *version)
@@ -154,14 +155,17 @@ def as_csv(ws: Workspace, runs: Sequence[Run], names: Sequence[str], cases: Sequ
 
 def _blocking(db: Database, baseline: Run, run: Run) -> dict[str, list[str]]:
     try:
-        sides = [load_results(db, side, transcripts=False) for side in (baseline, run)]
+        sides = [open_results(db, side) for side in (baseline, run)]
         comparison = compare(sides[0], sides[1])
     except InputError:
         return {}
     found = {case: list(names) for case, names in comparison.broken_musts.items()}
     for metric in run.metrics:
         if metric.role is Role.GUARD and metric.name in comparison.decision.blocked_by:
-            scores = comparison.baseline.metric(metric.name), sides[1].metric(metric.name)
+            scores = (
+                comparison.baseline.metric(metric.name),
+                sides[1].metric(metric.name),
+            )
             for case, (before, after) in pair(*scores).items():
                 if after < before:
                     found.setdefault(case, []).append(metric.name)
@@ -174,7 +178,7 @@ def _changes(db: Database, first: GridColumn, run: Run, scores: Scores) -> dict[
     rescored = run.rescored_id == baseline.id or baseline.rescored_id == run.id
     if rescored or not (same_cases and scored_alike(baseline, run)):
         try:
-            pairing = Pairing.of(*(load_results(db, r, transcripts=False) for r in (baseline, run)))
+            pairing = Pairing.of(*(open_results(db, r) for r in (baseline, run)))
         except InputError:
             return {}
         before, scores = pairing.before, pairing.after

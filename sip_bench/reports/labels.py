@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sip_bench.core.document import Table
 from sip_bench.core.json_values import as_text
-from sip_bench.core.records import Json
+from sip_bench.core.records import GOAL, Json
 from sip_bench.judges.words import labels_among, labels_picked
 from sip_bench.reports.cells import number
 from sip_bench.stats.confusion import Confusion
@@ -15,18 +15,18 @@ _NO_LABEL = "(no label)"
 
 def confusion_of(results: Results) -> Confusion | None:
     """None unless the suite is one of labels, and its judge only passes or fails."""
-    expected = {case: results.cases[case].expectation.expected for case in results.by_case}
-    labels = labels_among([*expected.values()])
-    points = {trial.id: trial.points(results.scale) for trial in results.trials}
-    scored = set(points.values()) - {None}
-    if not (labels and scored and scored <= {*results.scale}):
+    scored = set(results.table.points[GOAL]) - {None}
+    if not (scored and scored <= {*results.scale}):
+        return None
+    expected = {case: results.cases[case].truth.get("expected", []) for case in results.scores}
+    if not (labels := labels_among([*expected.values()])):
         return None
     answers: list[tuple[str, str | None]] = []
     for trial in results.trials:
         [right] = expected[trial.case_id]
-        if points[trial.id] == results.scale[1]:
+        if (points := trial.points(results.scale)) == results.scale[1]:
             answers.append((right, right))
-        elif points[trial.id] is not None:
+        elif points is not None:
             given = label_in(as_text(trial.output or ""), labels)
             answers.append((right, None if given == right else given))
     return Confusion(answers)

@@ -117,7 +117,7 @@ def comparison_fields(comparison: Comparison) -> list[Json] | None:
 def code_changes(results: Results) -> list[str]:
     """What the gateway changed in the agent's calls, as changes to make in its code."""
     variant, old_values = results.run.variant, dict[str, Counter[str | None]]()
-    for call in (call for trial in results.trials for call in trial.calls):
+    for call in (call for t in (results.trials if variant.record else ()) for call in t.calls):
         for name, old in call.replaced.items():
             old_values.setdefault(name, Counter())[None if old is None else as_text(old)] += 1
     return [

@@ -69,7 +69,7 @@ def _cautions(report: Report) -> list[str]:
 
 
 def commonest_error(results: Results) -> str | None:
-    errors = Counter(t.error for t in results.trials if t.error and t.error != NOT_REACHED)
+    errors = Counter(t.error for t in results.notable if t.error and t.error != NOT_REACHED)
     for error, trials in errors.most_common(1):
         shown = trim(one_line(masked(error)), 400)
         return f"The commonest error, in {count(trials, 'trial')}: {shown}"
@@ -84,7 +84,7 @@ def caveats(report: Report) -> list[str]:
     """What a reader should know before acting on the verdict."""
     run, results = report.run, report.results
     notes = [*run.notes, *(each.note(model) for model, each in results.adjustments)]
-    if corrected := sum(trial.correction is not None for trial in results.trials):
+    if corrected := sum(trial.correction is not None for trial in results.notable):
         notes.append(f"People corrected {count(corrected, 'score')}; the figures use theirs.")
     if run.unseen and run.baseline_id:
         uses = count(results.held_out_uses or 1, "time")
@@ -148,7 +148,7 @@ def _about_the_comparison(comparison: Comparison) -> list[str]:
         answers = count(len(candidate.rescored), "answer")
         notes.append(f"To score both sides alike, {answers} of the baseline were judged again.")
     notes += filter(None, [baseline.early_stop_note, *cautions(comparison).values()])
-    if corrected := sum(trial.correction is not None for trial in baseline.trials):
+    if corrected := sum(trial.correction is not None for trial in baseline.notable):
         notes.append(f"People corrected {count(corrected, 'score')} of the baseline.")
     if baseline.run.replaces and baseline.run.job_id == candidate.run.job_id:
         notes.append("A provider has changed a model since the baseline ran, so it ran again.")

@@ -17,7 +17,7 @@ ATTEMPTS = 2
 """An unscored trial is tried once more, after the others."""
 
 
-def advance(ws: Workspace, run_id: str) -> bool:
+def advance(ws: Workspace, run_id: str, looks: list[int]) -> bool:
     """Whether the run goes on. Any worker may ask at any time: only what is stored decides."""
     db, queue = ws.db, Queue(ws.db, run_id)
     with db.transaction():
@@ -25,22 +25,31 @@ def advance(ws: Workspace, run_id: str) -> bool:
         run = runs.find(db, run_id)
         if not run.status.active:
             return False
-        for cases in [*_looks(ws, run), None]:
-            if due := trials.due_ids(db, run.id, cases=cases, attempts=ATTEMPTS):
-                if queue.empty:
-                    queue.add(due, batch_size(run))
-                return True
-            if cases and _waits_for_baseline(ws, run, cases):
-                return True
-            if cases and _settled(ws, run, cases):
-                trials.drop_after(db, run.id, cases)
-                _end(ws, run, early=True)
-                return False
-        _end(ws, run, early=False)
-        return False
+        reached, due = _due(ws, run, looks)
+        if reached and _waits_for_baseline(ws, run, reached):
+            return True
+        if reached and _settled(ws, run, reached):
+            trials.drop_after(db, run.id, reached)
+            _end(ws, run, early=True)
+            return False
+        if not due:
+            _end(ws, run, early=False)
+        elif queue.empty:
+            queue.add(due, batch_size(run))
+        return bool(due)
 
 
-def _looks(ws: Workspace, run: Run) -> list[int]:
+def _due(ws: Workspace, run: Run, looks: list[int]) -> tuple[int | None, list[int]]:
+    """Give the last look whose trials have all ended, and those that are due before the next."""
+    reached = None
+    for cases in looks:
+        if due := trials.due_ids(ws.db, run.id, cases=cases, attempts=ATTEMPTS):
+            return reached, due
+        reached = cases
+    return reached, trials.due_ids(ws.db, run.id, cases=None, attempts=ATTEMPTS)
+
+
+def looks_of(ws: Workspace, run: Run) -> list[int]:
     """A candidate among several looks, unasked, at whether it has lost already."""
     if run.stopped_early or run.outputs_from:
         return []

@@ -1,15 +1,26 @@
 """Loading what a run produced, and what it is held against."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import ConfirmationResult, Outcome, Run, Trial, Verdict
+from sip_bench.core.records import (
+    CaseSummary,
+    ConfirmationResult,
+    Outcome,
+    Run,
+    Suite,
+    Trial,
+    Verdict,
+)
+from sip_bench.core.records.columns import StoredTrials
 from sip_bench.runs.judge_records import checked_judges
 from sip_bench.runs.result_files import read_results
+from sip_bench.runs.safeguards import removed_by
 from sip_bench.runs.workspace import Workspace
-from sip_bench.store import calls, jobs, labels, runs, suites, trials
+from sip_bench.store import calls, grid, jobs, labels, runs, suites, trials
 from sip_bench.store.database import Database
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
@@ -18,20 +29,48 @@ from sip_bench.verdicts.results import NOT_REACHED, Results, veiled
 
 
 def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results:
-    def load(*, of_baseline: bool) -> list[Trial]:
-        found = trials.of_run(db, run.id, of_baseline=of_baseline, transcripts=whole)
-        unreached = {"outcome": Outcome.UNSCORED, "error": NOT_REACHED}
-        return [
-            t if t.outcome or run.status.active else t.model_copy(update=unreached) for t in found
-        ]
-
     suite = suites.of_run(db, run)
+    # A sample tells answers apart by their tool calls too.
+    whole = transcripts or bool(labels.samples(db, suite))
+    own = _ended(run, trials.of_run(db, run.id, transcripts=whole))
     cases = suites.case_summaries(db, suite)
-    samples = labels.samples(db, suite)
-    whole = transcripts or bool(samples)  # A sample tells answers apart by their tool calls too.
-    own = load(of_baseline=False)
-    tried = {trial.case_id for trial in own}
+    return _results(db, run, suite, cases, own, trials.suspects(db, run.id), whole=whole)
+
+
+def open_results(db: Database, run: Run) -> Results:
+    """Load a run's figures now, and its answers only if they are read. The database must stay open.
+
+    A run that is under way is loaded whole, since its answers would not match its figures later.
+    """
+    if run.status.active or run.unseen:
+        return load_results(db, run)
+    suite = suites.of_run(db, run)
+    cases, notable = suites.case_summaries(db, suite), _ended(run, trials.notable(db, run))
+    columns = grid.columns(db, run.id, (case.id for case in cases if not case.held_out), notable)
+    own = StoredTrials(columns, notable, cache(lambda: trials.of_run(db, run.id)))
+    return _results(db, run, suite, cases, own)
+
+
+def _ended(run: Run, found: list[Trial]) -> list[Trial]:
+    unreached = {"outcome": Outcome.UNSCORED, "error": NOT_REACHED}
+    return [t if t.outcome or run.status.active else t.model_copy(update=unreached) for t in found]
+
+
+def _results(
+    db: Database,
+    run: Run,
+    suite: Suite,
+    cases: list[CaseSummary],
+    own: Sequence[Trial],
+    suspects: frozenset[int] | None = None,
+    *,
+    whole: bool = True,
+) -> Results:
+    tried = {trial.case_id for trial in own} if run.unseen else set()
     shown = [case for case in cases if (case.id in tried if run.unseen else not case.held_out)]
+    rescored = (
+        trials.of_run(db, run.id, of_baseline=True, transcripts=whole) if run.rescored_id else []
+    )
     results = Results(
         run=run,
         suite=suite,
@@ -40,18 +79,20 @@ def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results
         held_out_uses=runs.held_out_uses(db, run) if run.unseen else None,
         confirmation=_confirmation(db, run),
         trials=own,
-        clean=trials.clean_ids(db, run.id),
-        samples=samples,
+        suspects=suspects,
+        unheld=removed_by(suites.safeguards(db, suite.id, lock=False), run),
+        samples=labels.samples(db, suite),
         judge_record=checked_judges(db, run)[0].record,
         tuned_on=labels.tuned_on(db, run),
-        rescored=load(of_baseline=True) if run.rescored_id else [],
+        rescored=_ended(run, rescored),
         job=jobs.get(db, run.job_id),
         spend=calls.spend(db, run_id=run.id),
         adjustments=calls.adjustments(db, run.id),
     )
-    holding = {trial.id for trial, _ in results.findings}
-    clean = frozenset(trial.id for trial in own) - holding
-    return replace(results, clean=clean, echoed=echoed(results, partial(suites.cases, db, suite)))
+    # Every copy of these results would otherwise scan the trials that turned out clean again.
+    holding = frozenset(trial.id for trial, _ in results.findings)
+    echoes = echoed(results, partial(suites.cases, db, suite))
+    return replace(results, suspects=holding, echoed=echoes)
 
 
 def baseline_of(ws: Workspace, run: Run, *, transcripts: bool = True) -> Results | None:
@@ -67,7 +108,8 @@ def revision(db: Database, run: Run) -> str:
     """It changes whenever the run's results do, or those of a confirmation that bears on them."""
     confirming = [] if run.confirms else runs.confirmations(db, run.suite_id)
     sides = [runs.find(db, id_) for c in confirming for id_ in (c.id, c.baseline_id) if id_]
-    return " ".join(f"{each.status} {trials.revision(db, each.id)}" for each in (run, *sides))
+    states = [f"{each.status} {trials.revision(db, each)}" for each in (run, *sides)]
+    return " ".join([*states, *removed_by(suites.safeguards(db, run.suite_id, lock=False), run)])
 
 
 def _confirmation(db: Database, run: Run) -> ConfirmationResult | None:
@@ -111,8 +153,8 @@ def _answered_in(db: Database, run: Run) -> str:
 def _result(db: Database, side: Run) -> ConfirmationResult:
     baseline = runs.find(db, side.baseline_id or "")
     try:
-        before, after = (load_results(db, each, transcripts=False) for each in (baseline, side))
-        return compare(before, after).as_confirmation()
+        before, after = (open_results(db, each) for each in (baseline, side))
+        return compare(before, replace(after, unheld=())).as_confirmation()
     except InputError:  # One of its sides has not ended.
         return ConfirmationResult(
             run_id=side.id,

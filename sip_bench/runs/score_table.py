@@ -8,5 +8,5 @@ from sip_bench.verdicts.table import ScoreTable
 
 def load_table(db: Database, run: Run) -> ScoreTable:
     """Its cases are in the order in which the run works them."""
-    outcomes, points = grid.repeats(db, run.id)
-    return ScoreTable(run, outcomes, {GOAL: points})
+    case_ids, outcomes, points = grid.points(db, run.id)
+    return ScoreTable(run, case_ids, outcomes, {GOAL: points})

@@ -76,7 +76,7 @@ class TrialRunner:
         if trial.output is not None:
             return trial
         if self.from_case and not due.of_baseline:
-            return trial.model_copy(update=dict(self.from_case(case)))
+            return trial.model_copy(update=vars(self.from_case(case)))
         if self.respond is None or due.of_baseline:
             if UNFINISHED in trial.extra:
                 return _ended(trial, Outcome(trial.extra[UNFINISHED]["outcome"]), str(trial.error))
@@ -86,7 +86,7 @@ class TrialRunner:
         )
         try:
             return trial.model_copy(
-                update=dict(await self.respond(case.input, self.run.variant, caller))
+                update=vars(await self.respond(case.input, self.run.variant, caller))
             )
         except (BadReply, Outage) as error:
             outcome = Outcome.FAILED if isinstance(error, BadReply) else Outcome.UNSCORED

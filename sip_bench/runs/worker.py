@@ -15,7 +15,7 @@ from procrastinate.exceptions import ConnectorException
 from sip_bench.core.errors import DatabaseDown, DatabaseLost, InputError, Stopped
 from sip_bench.core.records import Case, Status, Trial
 from sip_bench.llm.caller import together
-from sip_bench.runs.advance import advance
+from sip_bench.runs.advance import advance, looks_of
 from sip_bench.runs.queue import STALLED_SECONDS, Consumer, batch_size, consuming
 from sip_bench.runs.trial import TrialRunner, open_runner
 from sip_bench.runs.workspace import Workspace
@@ -101,6 +101,7 @@ class _Worker:
         )
         self._run, self._client = runner.run, runner.ledger.client
         self._suite = suites.of_run(ws.db, self._run)
+        self._looks = looks_of(ws, self._run)
         finish = partial(trials.finish, ws.db, scale=self._run.judge.scale)
         self._outcomes = Batcher[Trial](finish, linger_seconds=0.04)
         self._consuming: asyncio.Task[None] | None = None
@@ -177,7 +178,7 @@ class _Worker:
             nobody_works = len(live_leases) == 1 and self._consuming is None
             dead = await self._aside(self._lease.remove_dead)
             await consumer.recover(dead, 0 if nobody_works else STALLED_SECONDS)
-        if not await self._aside(partial(advance, self._ws, self._run.id)):
+        if not await self._aside(partial(advance, self._ws, self._run.id, self._looks)):
             self._stop()
         elif self._consuming is None and self._client.slots.total_tokens:
             work = consumer.work(_TRIALS_PER_SLOT * self._run.concurrency, batch_size(self._run))

@@ -202,7 +202,8 @@ def adjustments(db: Database, run_id: str) -> list[tuple[str, Adjustment]]:
     """What had to be changed in the run's requests before each model would take them."""
     rows = db.query(
         """select distinct model, json_array_elements_text(adjustments) as name
-           from calls where run_id = %(run)s and not reused order by model, name""",
+           from calls where run_id = %(run)s and not reused and adjustments::text <> '[]'
+           order by model, name""",
         run=run_id,
     )
     return [(row["model"], Adjustment[row["name"]]) for row in rows]

@@ -15,7 +15,7 @@ import tenacity
 from procrastinate.exceptions import ConnectorException
 from psycopg import sql
 from psycopg.abc import Buffer
-from psycopg.rows import dict_row, scalar_row
+from psycopg.rows import dict_row, scalar_row, tuple_row
 from psycopg.types.json import Json as JsonParameter
 from psycopg.types.json import JsonDumper
 from psycopg.types.string import StrDumperUnknown
@@ -115,6 +115,12 @@ class Database:
         with self._connection() as connection:
             cursor = connection.execute(statement, storable(parameters))
             return [] if cursor.description is None else cursor.fetchall()
+
+    def tuples(self, statement: str, **parameters: Any) -> list[tuple[Any, ...]]:
+        """Give plain rows, which are quicker to make when there is one for each trial."""
+        with self._connection() as connection:
+            cursor = connection.cursor(row_factory=tuple_row)
+            return cursor.execute(statement, storable(parameters)).fetchall()
 
     def records(
         self, shape: Callable[..., Result], statement: str, **parameters: Any

@@ -1,26 +1,55 @@
 """What the score table and the grid need of every case, without loading any answer."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
-from sip_bench.core.records import Outcome, Run
+from sip_bench.core.records import Outcome, Run, Trial
+from sip_bench.core.records.columns import Column, Columns
+from sip_bench.store.calls import total
 from sip_bench.store.database import Database
+from sip_bench.store.trials import ANSWERED
+
+_OWN_TRIALS = "from trials where run_id = %(run)s and not of_baseline"
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 
 
-def repeats(
-    db: Database, run_id: str
-) -> tuple[dict[str, list[Outcome | None]], dict[str, list[float | None]]]:
-    """Give the outcomes and the points of each case's repeats, in the run's order."""
-    [row] = db.query(
-        """select json_object_agg(case_id, outcomes order by first) as outcomes,
-                  json_object_agg(case_id, points order by first) as points
-           from (
-               select case_id, min(id) as first, array_agg(outcome) as outcomes,
-                      array_agg(points) as points
-               from trials where run_id = %(run)s and not of_baseline group by case_id
-           ) as by_case""",
-        run=run_id,
+def points(db: Database, run_id: str) -> tuple[list[str], list[Outcome | None], Column]:
+    """Give each trial's case, outcome and points for the goal, in the run's order."""
+    rows = db.tuples(f"select case_id, outcome, points {_OWN_TRIALS} order by id", run=run_id)
+    return [r[0] for r in rows], [_OUTCOMES.get(r[1]) for r in rows], [r[2] for r in rows]
+
+
+def columns(db: Database, run_id: str, case_ids: Iterable[str], loaded: Sequence[Trial]) -> Columns:
+    """Give the figures of these cases' trials. The `loaded` ones may have no stored length.
+
+    The rows are matched here, since a join on tables that have no statistics yet can take minutes.
+    """
+    by_case, given = defaultdict(list), defaultdict[str, dict[int, float]](dict)
+    own = f"select case_id, id, repeat, outcome, answer_length {_OWN_TRIALS} order by id"
+    for row in db.tuples(own, run=run_id):
+        by_case[row[0]].append(row[1:])
+    scores = f"""select trial_id, metric, value from scores
+                 where trial_id = any(array(select id {_OWN_TRIALS})) order by trial_id, metric"""
+    for trial_id, metric, value in db.tuples(scores, run=run_id):
+        given[metric][trial_id] = value
+    spend = f"""select case_id, repeat, {total("cost_usd")},
+                       sum(latency_ms) filter (where parent is null)
+                from calls where run_id = %(run)s and role = 'variant' and {ANSWERED}
+                group by case_id, repeat"""
+    paid = {row[:2]: row[2:] for row in db.tuples(spend, run=run_id)}
+    rows = [(case, *row) for case in case_ids for row in by_case.get(case, ())]
+    cases, ids, repeats, outcomes, lengths = zip(*rows, strict=True) if rows else [()] * 5
+    spent = [paid.get(key, (0.0, None)) for key in zip(cases, repeats, strict=True)]
+    measured = {trial.id: trial.answer_length for trial in loaded}
+    return Columns(
+        ids=ids,
+        case_ids=cases,
+        outcomes=list(map(_OUTCOMES.get, outcomes)),
+        given={name: list(map(values.get, ids)) for name, values in given.items()},
+        costs=[cost for cost, _ in spent],
+        latencies=[latency for _, latency in spent],
+        lengths=list(map(measured.get, ids, lengths)),
     )
-    return row["outcomes"] or {}, row["points"] or {}
 
 
 def categories(db: Database, suite_id: str, version: int) -> dict[str, str | None]:

@@ -209,9 +209,11 @@ def set_prompts(db: Database, suite_id: str, prompts: Mapping[str, Prompt]) -> N
     db.query(statement, id=suite_id, prompts=as_json(dumped))
 
 
-def safeguards(db: Database, suite_id: str) -> Safeguards:
-    """Inside a transaction, nobody else can change them until it ends."""
-    statement = "select safeguards from suites where id = %(id)s for no key update"
+def safeguards(db: Database, suite_id: str, *, lock: bool = True) -> Safeguards:
+    """With the lock, nobody else can change them until the transaction ends."""
+    statement = "select safeguards from suites where id = %(id)s"
+    if lock:
+        statement += " for no key update"
     return Safeguards(**db.query(statement, id=suite_id)[0]["safeguards"])
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sip_bench.core.records import Counts, Json, Scale, Trial
+from sip_bench.core.records import Counts, Json, Run, Scale, Status, Trial
 from sip_bench.core.records.transcripts import UNFINISHED
 from sip_bench.privacy import detector
 from sip_bench.store import labels
@@ -15,12 +15,12 @@ _OWN = "trials.run_id = %(run)s and not trials.of_baseline"
 _ITS_CALLS = """(calls.run_id, calls.case_id, calls.repeat)
                 = (trials.run_id, trials.case_id, trials.repeat)"""
 _ANSWER = "id, case_id, repeat, output, transcript, extra"
-_CLEAN = f"clean_by = {detector.REVISION}"
+_CLEAN = f"(clean_by = {detector.REVISION})"
 _DIALOGUE = f"""case when {_CLEAN} and json_array_length(transcript)
                      <= case transcript -> 0 ->> 'role' when 'system' then 3 else 2 end
                 then '[]' else transcript end as transcript"""
 """A plain question and a clean answer only repeat the case and the output."""
-_ANSWERED = (
+ANSWERED = (
     "(parent is null or exists (select from calls as agents where agents.token = calls.parent))"
 )
 """The calls of an agent that was interrupted are on the bill, but are no part of its answer."""
@@ -52,10 +52,21 @@ def of_run(
     return _trials(db, condition, answer, run=run_id, side=of_baseline)
 
 
-def clean_ids(db: Database, run_id: str) -> frozenset[int]:
-    """Give the trials in which today's detector found nothing when they were stored."""
-    [row] = db.query(f"select array(select id from trials where {_OWN} and {_CLEAN})", run=run_id)
-    return frozenset(row["array"])
+def suspects(db: Database, run_id: str) -> frozenset[int]:
+    """Give the trials that today's detector did not find clean when they were stored."""
+    rows = db.tuples(f"select id from trials where {_OWN} and {_CLEAN} is not true", run=run_id)
+    return frozenset(trial_id for (trial_id,) in rows)
+
+
+def notable(db: Database, run: Run) -> list[Trial]:
+    """Give the trials that have no score, are not known to be clean, or may have a label."""
+    condition = f"""{_OWN} and (
+        (outcome = 'scored' and {_CLEAN}) is not true or case_id in (
+            select cases.id from cases join labels using (input_hash)
+            where (suite_id, version) = (%(suite)s, %(version)s)
+        )
+    )"""
+    return _trials(db, condition, run=run.id, suite=run.suite_id, version=run.suite_version)
 
 
 def with_transcript(db: Database, trial: Trial) -> Trial:
@@ -86,7 +97,7 @@ def _trials(
                 select count(*) as calls, {total("cost_usd")} as cost_usd,
                        sum(latency_ms) filter (where parent is null) as latency_ms,
                        {_INNER_CALLS} as inner_calls
-                from calls where role = 'variant' and {_ITS_CALLS} and {_ANSWERED}
+                from calls where role = 'variant' and {_ITS_CALLS} and {ANSWERED}
                 having count(*) > 0
             ) as spend on true
             where {condition} order by id""",
@@ -123,14 +134,15 @@ def finish(db: Database, ended: list[Trial], scale: Scale) -> None:
     db.query(
         f"""with ended as (
                 update trials
-                set (outcome, output, transcript, extra, error, clean_by) = (
-                        new.outcome, new.output, new.transcript, new.extra, new.error, new.clean_by
+                set (outcome, output, transcript, extra, error, clean_by, answer_length) = (
+                        new.outcome, new.output, new.transcript, new.extra, new.error,
+                        new.clean_by, new.answer_length
                     ),
                     points = coalesce({labels.in_force("labels.value", "new")}, new.points),
                     attempts = attempts + 1
                 from json_to_recordset(%(trials)s) as new (
                     id bigint, outcome text, output json, transcript json, extra json, error text,
-                    clean_by smallint, points float, scores json
+                    clean_by smallint, answer_length integer, points float, scores json
                 )
                 where trials.id = new.id and trials.id = any(%(ids)s) and {_OPEN}
                 returning new.id, new.scores
@@ -148,7 +160,8 @@ def finish(db: Database, ended: list[Trial], scale: Scale) -> None:
 def _ended_row(trial: Trial, scale: Scale) -> Json:
     """Each answer is scanned once, here, so that no verdict has to read a clean one."""
     clean_by = None if any(detector.find_within(trial.said)) else detector.REVISION
-    return trial.model_dump() | {"points": trial.points(scale), "clean_by": clean_by}
+    derived = {"points": trial.points(scale), "answer_length": trial.answer_length}
+    return trial.model_dump() | derived | {"clean_by": clean_by}
 
 
 def add_answers(
@@ -222,12 +235,14 @@ def counts(db: Database, run_id: str, *, active: bool) -> Counts:
     return Counts(**row)
 
 
-def revision(db: Database, run_id: str) -> str:
+def revision(db: Database, run: Run) -> str:
     """Changes whenever a trial or a call of the run does, or any label."""
+    if run.status is Status.COMPLETE:  # Nothing more is stored unless it is reopened.
+        return f"{run.finished_at} {labels.revision(db)}"
     [row] = db.query(
         """select count(outcome) as ended, sum(attempts) as attempts,
                   (select count(*) from calls where run_id = %(run)s) as calls
            from trials where run_id = %(run)s""",
-        run=run_id,
+        run=run.id,
     )
     return f"{row} {labels.revision(db)}"

@@ -54,5 +54,6 @@ def _columns(case: Case) -> Json:
 
 def _cell(name: str, case: Case) -> Any:
     columns = _columns(case)
-    alike = (value for header, value in columns.items() if name_key(header) == name_key(name))
-    return columns.get(name, next(alike, None))
+    if name in columns:
+        return columns[name]
+    return next((v for header, v in columns.items() if name_key(header) == name_key(name)), None)

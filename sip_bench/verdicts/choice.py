@@ -7,7 +7,6 @@ from enum import StrEnum
 from itertools import chain
 from statistics import quantiles
 
-from sip_bench.core.records import Outcome
 from sip_bench.core.records.metrics import FAILURES
 from sip_bench.stats.decision import Goal, Verdict
 from sip_bench.stats.distributions import t_quantile
@@ -192,8 +191,10 @@ def _ranked(
 
 def _measured(results: Results, cases: Collection[str], barred: Sequence[str]) -> Contender:
     summary = Summary.of(results, cases)
-    answered = (t for case in cases for t in results.by_case[case] if t.outcome is Outcome.SCORED)
-    waits = [trial.latency_ms for trial in answered if trial.latency_ms is not None]
+    timed = zip(results.columns.case_ids, results.columns.latencies, strict=True)
+    waits = [
+        ms for case, ms in results.table.where_scored(timed) if case in cases and ms is not None
+    ]
     twentieths = quantiles(waits, n=20, method="inclusive") if waits[1:] else waits * 19
     over_lowest = measure(
         dict.fromkeys(cases, results.scale[0]),

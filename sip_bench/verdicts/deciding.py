@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from sip_bench.core.records import DecisionRule, Goal, Verdict
+from sip_bench.core.records import GOAL, DecisionRule, Goal, Verdict
 from sip_bench.stats import stopping
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.goal import decide_goal
@@ -95,8 +95,8 @@ def share_after_looks(pairing: Pairing) -> float:
 
 def _judge_is_blind(pairing: Pairing, goal: Goal) -> bool:
     baseline, candidate = pairing.baseline, pairing.candidate
-    trials = [*baseline.trials, *candidate.trials]
-    given = {trial.points(candidate.scale) for trial in trials if trial.score}
+    tables = baseline.table, candidate.table
+    given = {points for table in tables for points in table.where_scored(table.points[GOAL])}
     if goal is Goal.NO_WORSE and given <= {candidate.scale[0]}:
         return True  # Nothing can be worse than a baseline that gets nothing right.
     return candidate.run.judge.model is not None and len(given) == 1

@@ -9,7 +9,7 @@ from typing import Self
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import CallRole, CaseSummary, Judge, Metric, Run, Trial, Variant
-from sip_bench.core.records.metrics import COST, GOAL
+from sip_bench.core.records.metrics import COST
 from sip_bench.core.text import fingerprint, one_line
 from sip_bench.stats.linking import linked
 from sip_bench.stats.paired import Difference, Scores, measure, pair
@@ -91,11 +91,11 @@ class Pairing:
 
     @cached_property
     def sampling(self) -> Sampling | None:
-        """None if nobody has labelled anything, which spares hashing every answer."""
+        """None if no sample has been drawn, which spares hashing every answer."""
         sides = self.baseline, self.candidate
         if any(side.scores_only for side in sides):
             return None
-        if not any(side.samples or side.judge_record or side.tuned_on for side in sides):
+        if not any(side.samples for side in sides):
             return None
         return Sampling.of(sides, pair(self.before, self.after))
 
@@ -118,8 +118,8 @@ class Pairing:
         lowest = self.baseline.scale[0]
         worst = dict.fromkeys(self.before, lowest)
         worst |= {case: score for case, score in self.counted.items() if score is not None}
-        for case, repeats in self.candidate.table.points[GOAL].items():
-            if None in repeats and case in worst:
+        for case, repeats in self.candidate.table.lacking.items():
+            if case in worst:
                 lowered = mean_of_repeats(lowest if each is None else each for each in repeats)
                 worst[case] = min(worst[case], lowest if lowered is None else lowered)
         return worst
@@ -169,9 +169,10 @@ def _alike(side: Results, other: Results) -> Results:
     """People and the judge differ in strictness, so a sample's labels count only in whole pairs."""
 
     def lone(trial: Trial) -> bool:
+        if not (trial.label and trial.label.blind):
+            return False
         others = other.by_case.get(trial.case_id, [])
-        judged = any(each.score for each in others) and not any(each.label for each in others)
-        return trial.label is not None and trial.label.blind and judged
+        return any(each.score for each in others) and not any(each.label for each in others)
 
     return side.without_labels(lone)
 

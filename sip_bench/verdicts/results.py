@@ -1,12 +1,10 @@
 """All that one run produced, whether it comes from the database or from a file."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sip_bench.core.json_values import as_text
 from sip_bench.core.money import total_cost
 from sip_bench.core.options import option
 from sip_bench.core.records import (
@@ -30,18 +28,17 @@ from sip_bench.core.records import (
     Suite,
     Trial,
 )
+from sip_bench.core.records.columns import Column, Columns, StoredTrials
 from sip_bench.core.records.metrics import COST
-from sip_bench.core.text import count, fingerprint, one_line, trim
+from sip_bench.core.text import fingerprint
 from sip_bench.privacy.detector import find_within
 from sip_bench.privacy.findings import Detection
-from sip_bench.privacy.masking import masked
-from sip_bench.verdicts.table import ScoreTable, mean_of_repeats
+from sip_bench.verdicts.naming import named_cases
+from sip_bench.verdicts.table import ScoreTable
 
 NOT_REACHED = "The run ended before this trial did."
 LENGTH = "length"
 """In the `extra` of a trial from another tool's file."""
-_GENERATED_ID = re.compile(r"[0-9a-f]{12}(-\d+)?")
-_MOST_IDS, _MOST_TEXTS = 5, 2
 
 
 def veiled(case_id: str) -> str:
@@ -54,7 +51,7 @@ class Results:
     run: Run
     suite: Suite
     cases: dict[str, CaseSummary]
-    trials: list[Trial]
+    trials: Sequence[Trial]
     spend: list[Spend] = field(default_factory=list)
     adjustments: list[tuple[str, Adjustment]] = field(default_factory=list)
     """Each with its model."""
@@ -74,8 +71,8 @@ class Results:
     """For a confirmation on unseen cases: how often its suite's have been used."""
     echoed: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """By case, the personal data and keys that its answers repeat from its input."""
-    clean: frozenset[int] = frozenset()
-    """The ids of the trials that are known to have said no personal data and no key."""
+    suspects: frozenset[int] | None = None
+    """The ids of the only trials that may have said personal data or a key, if that is known."""
     unheld: Sequence[str] = ()
     """The names of its suite's guards and musts that the run lacks."""
     job: Job | None = None
@@ -110,21 +107,33 @@ class Results:
             grouped[trial.case_id].append(trial)
         return {case_id: grouped[case_id] for case_id in self.cases if case_id in grouped}
 
+    @property
+    def notable(self) -> Sequence[Trial]:
+        """At least the trials with a label, an error or a finding. Reading these loads no other."""
+        return self.trials.notable if isinstance(self.trials, StoredTrials) else self.trials
+
+    @cached_property
+    def columns(self) -> Columns:
+        if isinstance(self.trials, StoredTrials):
+            return self.trials.columns
+        return Columns.of([trial for repeats in self.by_case.values() for trial in repeats])
+
     @cached_property
     def findings(self) -> list[tuple[Trial, list[Detection]]]:
         """Each trial that said personal data or a key, with what that was."""
-        unknown = (trial for trial in self.trials if trial.id not in self.clean)
+        unknown = (t for t in self.notable if self.suspects is None or t.id in self.suspects)
         return [(trial, found) for trial in unknown if (found := [*find_within(trial.said)])]
 
     @cached_property
     def table(self) -> ScoreTable:
-        by_case = self.by_case.items()
-        outcomes = {case: [trial.outcome for trial in repeats] for case, repeats in by_case}
-        points = {
-            name: {case: [self.points(t, name) for t in repeats] for case, repeats in by_case}
-            for name in self.roles
-        }
-        return ScoreTable(self.run, outcomes, points)
+        points = {name: self._points_of(name) for name in self.roles}
+        return ScoreTable(self.run, self.columns.case_ids, self.columns.outcomes, points)
+
+    def _points_of(self, name: str) -> Column:
+        """A trial counts for the score that it was given, unless it has a label or no score."""
+        notable = (t for t in self.notable if t.label or t.outcome is not Outcome.SCORED)
+        otherwise = {trial.id: self.points(trial, name) for trial in notable}
+        return list(map(otherwise.get, self.columns.ids, self.columns.scores(name)))
 
     @cached_property
     def scores(self) -> dict[str, float | None]:
@@ -146,9 +155,8 @@ class Results:
     @cached_property
     def roles(self) -> dict[str, Role | None]:
         """Of every score by name. Those that a judge gave unasked have none."""
-        unasked = (name for trial in self.trials for name in trial.scores)
         asked = {metric.name: metric.role for metric in self.run.metrics}
-        return asked | dict.fromkeys(name for name in unasked if name not in asked)
+        return asked | dict.fromkeys(name for name in self.columns.given if name not in asked)
 
     @cached_property
     def lengths(self) -> dict[str, float | None]:
@@ -157,14 +165,14 @@ class Results:
             return self.per_case(lambda trial: trial.extra.get(LENGTH))
         if self.run.judge.model is None:
             return {}
-        found = self.per_case(lambda trial: len(as_text(trial.output)) if trial.score else None)
+        found = self.table.means(self.columns.lengths)
         # A case's own checks take the model's place, unless the case has a rubric as well.
         truths = ((case, self.cases[case].truth) for case in found)
         return {case: found[case] for case, t in truths if t.get("rubric") or not t.get("checks")}
 
     def values(self, name: str) -> list[float]:
         """Every score that was given under that name."""
-        return [trial.scores[name].value for trial in self.trials if name in trial.scores]
+        return [value for value in self.columns.scores(name) if value is not None]
 
     @cached_property
     def musts(self) -> list[Metric]:
@@ -191,16 +199,7 @@ class Results:
         }
 
     def named(self, cases: Sequence[str]) -> str:
-        """Count these cases and name the first few: by their ids, or by text if we made those."""
-        generated = any(_GENERATED_ID.fullmatch(case) for case in cases[:_MOST_IDS])
-        if generated and all(self.cases[case].text for case in cases[:_MOST_TEXTS]):
-            texts = (masked(self.cases[case].text) for case in cases[:_MOST_TEXTS])
-            names = [f'"{trim(one_line(text), 50)}"' for text in texts]
-        else:
-            names = list(cases[:_MOST_IDS])
-        if more := len(cases) - len(names):
-            names.append(f"and {more:,} more")
-        return f"{count(len(cases), 'case')} ({', '.join(names)})"
+        return named_cases(cases, self.cases)
 
     @property
     def served_models(self) -> list[str]:
@@ -213,23 +212,10 @@ class Results:
 
     def spent(self, name: str) -> dict[str, float | None]:
         """Each case's cost in dollars, or its latency in milliseconds."""
-        return self._costs if name == COST else self._latencies
-
-    @cached_property
-    def _costs(self) -> dict[str, float | None]:
-        return self.per_case(lambda trial: trial.cost_usd)
-
-    @cached_property
-    def _latencies(self) -> dict[str, float | None]:
-        return self.per_case(lambda trial: trial.latency_ms)
+        return self.table.means(self.columns.costs if name == COST else self.columns.latencies)
 
     def dimension(self, name: str) -> dict[str, float | None]:
-        def points(trial: Trial) -> float | None:
-            if trial.score is None:
-                return trial.points(self.scale)
-            return found.score if (found := trial.score.dimensions.get(name)) else None
-
-        return self.per_case(points)
+        return self.per_case(lambda trial: trial.points_in(name, self.scale))
 
     @cached_property
     def dimensions(self) -> list[str]:
@@ -240,10 +226,7 @@ class Results:
 
     def per_case(self, value_of: Callable[[Trial], float | None]) -> dict[str, float | None]:
         """The mean over each case's repeats, of those that have a value."""
-        return {
-            case: value_of(each[0]) if len(each) == 1 else mean_of_repeats(map(value_of, each))
-            for case, each in self.by_case.items()
-        }
+        return self.table.means([value_of(t) for each in self.by_case.values() for t in each])
 
     @property
     def counts(self) -> Counts:
@@ -263,7 +246,7 @@ class Results:
 
     @property
     def resumable(self) -> bool:
-        unscored = any(t.outcome is Outcome.UNSCORED for t in (*self.trials, *self.rescored))
+        unscored = any(t.outcome is Outcome.UNSCORED for t in (*self.notable, *self.rescored))
         return unscored or self.run.status is not Status.COMPLETE
 
     @property
@@ -285,10 +268,12 @@ class Results:
 
     def without_labels(self, unwanted: Callable[[Trial], object]) -> "Results":
         """Return these results with the judge's own score back in each trial that is unwanted."""
-        if not (ids := {trial.id for trial in self.trials if trial.label and unwanted(trial)}):
+        if not (ids := {trial.id for trial in self.notable if trial.label and unwanted(trial)}):
             return self
-        trials = [t.model_copy(update={"label": None}) if t.id in ids else t for t in self.trials]
-        return replace(self, trials=trials)
+        kept = [t.model_copy(update={"label": None}) if t.id in ids else t for t in self.notable]
+        if isinstance(self.trials, StoredTrials):
+            return replace(self, trials=replace(self.trials, notable=kept))
+        return replace(self, trials=kept)
 
     def as_judged_in(self, candidate: "Results") -> "Results":
         """With the scores that a later run gave to these answers, so that the two are alike."""

@@ -57,8 +57,8 @@ def safeguards(pairing: Pairing, margin: float) -> dict[str, Line]:
         if apart and found.state is State.BLOCKS:
             found = replace(found, state=State.SUSPECT)
         lines[name] = Line(Role.GUARD, found, apart)
-    failing = baseline.per_case(_failed), candidate.per_case(_failed)
-    ended = [case for case in cases if all(side[case] is not None for side in failing)]
+    failing = baseline.table.failures, candidate.table.failures
+    ended = [case for case in cases if None not in (failing[0][case], failing[1][case])]
     found = guards.failure_guard(*_both(*failing, ended), clusters, among=among + 1, margin=margin)
     return lines | {FAILURES: Line(Role.GUARD, found)}
 
@@ -106,20 +106,22 @@ def _must(pairing: Pairing, metric: Metric, cases: list[str]) -> Finding:
         case
         for case in candidate.cases
         if case in baseline.cases
-        and any(s.run.stopped_early and case not in s.by_case for s in (baseline, candidate))
+        and any(s.run.stopped_early and case not in s.scores for s in (baseline, candidate))
     ]
     before, after = (
-        passes(side, must, mark, [*cases, *(c for c in unreached if c in side.by_case)])
-        | {case: None for case in unreached if case not in side.by_case}
+        passes(side, must, mark, [*cases, *(c for c in unreached if c in side.scores)])
+        | {case: None for case in unreached if case not in side.scores}
         for side in (baseline, candidate)
     )
     if not _scored_alike(pairing, metric):
         before = dict.fromkeys([*cases, *unreached])
     else:  # a score that the baseline has and the candidate lacks is not a pass
-        after |= dict.fromkeys(c for c in before if c not in after and _has_answer(candidate, c))
+        after |= dict.fromkeys(
+            c for c in before if c not in after and c in candidate.table.answered
+        )
     # The baseline has no say on a case that it lacks, so any failure there is a new one.
     after |= passes(candidate, must, mark, _unpaired(pairing))
-    if not after and any(_has_answer(candidate, case) for case in cases):
+    if not after and candidate.table.answered.intersection(cases):
         return Finding(state=State.UNCHECKED)
     found = guards.must(before, after)
     if not isinstance(metric.judge, CaseChecks):
@@ -148,13 +150,14 @@ def passes(
 
     A case is left out if it has no answer, or if the check does not apply to it.
     """
-    name, found = must.name, dict[str, bool | None]()
+    found, given = (
+        dict[str, bool | None](),
+        results.table.by_case(results.columns.scores(must.name)),
+    )
+    unjudged = {t.case_id for t in results.notable if _unjudged(t) and must.name not in t.scores}
     for case in cases:
-        outcomes = [
-            must.passes(trial.scores[name].value, pass_mark) if name in trial.scores else None
-            for trial in results.by_case[case]
-            if name in trial.scores or _unjudged(trial)
-        ]
+        outcomes: list[bool | None] = [None] if case in unjudged else []
+        outcomes += [must.passes(value, pass_mark) for value in given[case] if value is not None]
         if outcomes:
             found[case] = False if False in outcomes else None if None in outcomes else True
     return found
@@ -190,7 +193,7 @@ def _scored_alike(pairing: Pairing, metric: Metric) -> bool:
 def _unpaired(pairing: Pairing) -> list[str]:
     """The candidate's cases that the baseline lacks, or has in another form."""
     changed = left_out(pairing.mismatches)
-    ran = pairing.candidate.by_case
+    ran = pairing.candidate.scores
     return [case for case in ran if case in changed or case not in pairing.baseline.cases]
 
 
@@ -200,25 +203,16 @@ def _compared(pairing: Pairing) -> list[str]:
 
 
 def _answered(pairing: Pairing, cases: list[str]) -> list[str]:
-    sides = pairing.baseline, pairing.candidate
-    return [case for case in cases if all(_has_answer(side, case) for side in sides)]
-
-
-def _has_answer(results: Results, case: str) -> bool:
-    return any(trial.outcome is Outcome.SCORED for trial in results.by_case.get(case, ()))
+    by_both = pairing.baseline.table.answered & pairing.candidate.table.answered
+    return [case for case in cases if case in by_both]
 
 
 def _unjudged(trial: Trial) -> bool:
     return trial.outcome is Outcome.UNSCORED and trial.output is not None
 
 
-def _failed(trial: Trial) -> float | None:
-    ended = trial.outcome in (Outcome.FAILED, Outcome.SCORED)
-    return float(trial.outcome is Outcome.FAILED) if ended else None
-
-
 def _given(results: Results, name: str) -> Scores:
-    return results.per_case(lambda t: t.scores[name].value if name in t.scores else None)
+    return results.table.means(results.columns.scores(name))
 
 
 def _both(before: Scores, after: Scores, cases: Collection[str]) -> tuple[Scores, Scores]:

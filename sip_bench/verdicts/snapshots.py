@@ -54,7 +54,7 @@ def _as_compared(side: Results, other: Results) -> Served:
     """Where the other run judged all of this one's answers again, its judge's calls count."""
     served = served_in(side.spend)
     rescored = {trial.case_id for trial in other.rescored}
-    shared = side.by_case.keys() & other.by_case.keys()
+    shared = side.scores.keys() & other.scores.keys()
     if other.run.rescored_id == side.run.id and shared <= rescored:
         for (role, model), snapshots in served_in(other.spend).items():
             if role is CallRole.BASELINE_JUDGE:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sip_bench.core.money import dollars, total_cost
-from sip_bench.core.records import CallRole
+from sip_bench.core.records import GOAL, CallRole
 from sip_bench.core.text import count
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.power import FEWEST_UNITS
@@ -157,9 +157,10 @@ def _cost(cases: int, *sides: Results) -> float | None:
     """New cases have nothing to reuse, so reused calls count at the price that they had."""
     per_case = []
     for side in sides:
-        ended = [trial for trial in side.trials if trial.points(side.scale) is not None]
-        paid = total_cost([*(trial.cost_usd for trial in ended), _judging_cost(side)])
-        scored = len({trial.case_id for trial in ended})
+        rows = zip(side.columns.case_ids, side.columns.costs, side.table.points[GOAL], strict=True)
+        ended = [(case, cost) for case, cost, points in rows if points is not None]
+        paid = total_cost([*(cost for _, cost in ended), _judging_cost(side)])
+        scored = len({case for case, _ in ended})
         per_case.append(paid / scored if scored and paid is not None else None)
     total = total_cost(per_case)
     return total and total * cases

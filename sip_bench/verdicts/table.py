@@ -1,15 +1,17 @@
 """A run's scores by case and metric, without its answers. Every mean is worked out here."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
+from typing import TypeVar
 
 from sip_bench.core.records import GOAL, Counts, Outcome, Run, Status
+from sip_bench.core.records.columns import Column
 from sip_bench.stats.paired import too_many_missing
 
-Repeats = Sequence[float | None]
+Value = TypeVar("Value")
 
 
 def mean_of_repeats(repeats: Iterable[float | None]) -> float | None:
@@ -23,16 +25,28 @@ def mean_of_repeats(repeats: Iterable[float | None]) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class ScoreTable:
+    """Each of its columns has one entry for each trial."""
+
     run: Run
-    outcomes: Mapping[str, Sequence[Outcome | None]]
-    """How each of a case's repeats ended, or None if it has not."""
-    points: Mapping[str, Mapping[str, Repeats]]
-    """By metric and then by case, what each repeat counts for."""
+    case_ids: Sequence[str]
+    outcomes: Sequence[Outcome | None]
+    points: Mapping[str, Column]
+    """By metric, what each trial counts for."""
+
+    def by_case(self, column: Iterable[Value]) -> dict[str, list[Value]]:
+        grouped = defaultdict(list)
+        for case, value in zip(self.case_ids, column, strict=True):
+            grouped[case].append(value)
+        return dict(grouped)
+
+    def means(self, column: Column) -> dict[str, float | None]:
+        """Give each case's mean over its repeats."""
+        if len(alone := dict(zip(self.case_ids, column, strict=True))) == len(column):
+            return alone
+        return {case: mean_of_repeats(each) for case, each in self.by_case(column).items()}
 
     def metric(self, name: str) -> dict[str, float | None]:
-        """Give each case's mean over its repeats."""
-        by_case = self.points.get(name, {})
-        return {case: mean_of_repeats(by_case.get(case, ())) for case in self.outcomes}
+        return self.means(self.points.get(name) or [None] * len(self.case_ids))
 
     @cached_property
     def scores(self) -> dict[str, float | None]:
@@ -47,7 +61,7 @@ class ScoreTable:
     @cached_property
     def counts(self) -> Counts:
         """Once a run has ended, the trials that it never reached count as unscored."""
-        tally = Counter(outcome for repeats in self.outcomes.values() for outcome in repeats)
+        tally = Counter(self.outcomes)
         unreached = 0 if self.run.status.active else tally[None]
         return Counts(
             total=tally.total(),
@@ -56,24 +70,42 @@ class ScoreTable:
             unscored=tally[Outcome.UNSCORED] + unreached,
         )
 
-    @property
-    def troubled(self) -> set[str]:
-        """The cases with a trial that failed or has no score."""
-        return {case for case, each in self.outcomes.items() if set(each) != {Outcome.SCORED}}
+    def cases_with(self, *outcomes: Outcome | None) -> set[str]:
+        ended = zip(self.case_ids, self.outcomes, strict=True)
+        return {case for case, outcome in ended if outcome in outcomes}
+
+    def where_scored(self, column: Iterable[Value]) -> list[Value]:
+        return [v for v, end in zip(column, self.outcomes, strict=True) if end is Outcome.SCORED]
+
+    @cached_property
+    def answered(self) -> set[str]:
+        return self.cases_with(Outcome.SCORED)
+
+    @cached_property
+    def failures(self) -> dict[str, float | None]:
+        """The share of each case's trials that failed, of those that failed or have a score."""
+        shares: dict[Outcome | None, float] = {Outcome.FAILED: 1.0, Outcome.SCORED: 0.0}
+        return self.means(list(map(shares.get, self.outcomes)))
+
+    @cached_property
+    def lacking(self) -> dict[str, list[float | None]]:
+        """The points of the cases in which some repeat has none."""
+        if None not in self.points[GOAL]:
+            return {}
+        return {
+            case: each for case, each in self.by_case(self.points[GOAL]).items() if None in each
+        }
 
     def lacks_too_much(self, cases: Iterable[str] | None = None) -> bool:
         """Count by cases and by trials, since the repeats that lack a score may be the bad ones."""
-        by_case = self.points[GOAL]
-        chosen = [
-            by_case[case] for case in (by_case if cases is None else cases) if case in by_case
-        ]
-        lacking = [repeats for repeats in chosen if None in repeats]
-        whole_cases = sum(set(repeats) == {None} for repeats in lacking)
-        trials = sum(repeats.count(None) for repeats in lacking)
-        return any(
-            too_many_missing(missing, total - missing)
-            for missing, total in ((whole_cases, len(chosen)), (trials, sum(map(len, chosen))))
-        )
+        if not self.lacking:
+            return False
+        sizes = Counter(self.case_ids)
+        chosen = set(sizes) if cases is None else sizes.keys() & set(cases)
+        gaps = {case: self.lacking[case].count(None) for case in chosen & self.lacking.keys()}
+        by_cases = sum(gaps[case] == sizes[case] for case in gaps), len(chosen)
+        by_trials = sum(gaps.values()), sum(sizes[case] for case in chosen)
+        return any(too_many_missing(gap, total - gap) for gap, total in (by_cases, by_trials))
 
     def incomplete_on(self, cases: Iterable[str] | None = None) -> bool:
         return self.run.status is not Status.COMPLETE or self.lacks_too_much(cases)

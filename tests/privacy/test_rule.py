@@ -6,7 +6,7 @@ import pytest
 
 from sip_bench import evaluate
 from sip_bench.core.records import Adjustment, DecisionRule, Message, Prompt, Variant, Waiver
-from sip_bench.runs.results import load_results
+from sip_bench.runs.results import load_results, open_results
 from sip_bench.store import runs, trials
 from sip_bench.verdicts.choice import Standing, choose
 from sip_bench.verdicts.comparison import compare
@@ -154,9 +154,11 @@ def test_only_a_trial_that_todays_detector_stored_as_clean_goes_unread(db):
     run = finished_run(db, add_sums(db, 3), "model", ["Fine.", CARD, "Fine."])
 
     def leaking():
-        return [leak.case_id for leak in leaks_of(load_results(db, run, transcripts=False))]
+        found = leaks_of(load_results(db, run, transcripts=False))
+        assert leaks_of(open_results(db, run)) == found
+        return [leak.case_id for leak in found]
 
-    assert (len(trials.clean_ids(db, run.id)), leaking()) == (2, ["c1"])
+    assert (len(trials.suspects(db, run.id)), leaking()) == (1, ["c1"])
     db.query("update trials set output = to_json(%(card)s::text)", card=CARD)
     assert leaking() == ["c1"]
     db.query("update trials set clean_by = null where case_id = 'c0'")

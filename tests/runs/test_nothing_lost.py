@@ -164,7 +164,7 @@ def test_an_idle_worker_leaves_a_busy_ones_trials_alone(db, models, gate):
     run = start_in_background(db, suite, RunOptions(model="gets-7", judge="number"))
     wait_until(lambda: len(models.received) == 16)
     jobs = db.query("select id from procrastinate_jobs")
-    advance(workspace(db), run.id)
+    advance(workspace(db), run.id, [])
     assert all(job in jobs for job in db.query("select id from procrastinate_jobs"))
     with pytest.raises(InputError, match="Cancel it first"):
         suites.delete(db, suite.id)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
+from sip_bench.core.json_values import as_text
 from sip_bench.core.records.base import Json, Record, Scale
 from sip_bench.core.records.labels import Label
 from sip_bench.core.records.messages import Message
@@ -57,6 +58,10 @@ class Trial(Answer):
         """The judge's, for the goal."""
         return self.scores.get(GOAL) if self.outcome is Outcome.SCORED else None
 
+    @property
+    def answer_length(self) -> int | None:
+        return len(as_text(self.output)) if self.outcome is Outcome.SCORED else None
+
     def points(self, scale: Scale, metric: str = GOAL) -> float | None:
         """What it counts for in the statistics."""
         if self.outcome is not Outcome.SCORED:
@@ -64,6 +69,12 @@ class Trial(Answer):
         if self.label and metric == GOAL:
             return self.label.value
         return self.scores[metric].value if metric in self.scores else None
+
+    def points_in(self, dimension: str, scale: Scale) -> float | None:
+        """What it counts for in one of the goal's dimensions."""
+        if self.score is None:
+            return self.points(scale)
+        return found.score if (found := self.score.dimensions.get(dimension)) else None
 
     @property
     def correction(self) -> Label | None:

@@ -42,7 +42,7 @@ def stored_fields(results: Results) -> Json:
         "adjustments": [
             {"model": model, "name": each.name.lower()} for model, each in results.adjustments
         ],
-        "cases": [dict(case) for case in results.cases.values()],
+        "cases": [vars(case) for case in results.cases.values()],
         "trials": [trial for trials in results.by_case.values() for trial in trials],
         "rescored_baseline_trials": results.rescored,
     }

@@ -33,7 +33,7 @@ def unfinished_runs(evidence: Evidence) -> Iterator[Objection]:
 def broken_baseline(evidence: Evidence) -> Iterator[Objection]:
     """Any change beats a baseline that could not run, as a merge base's clone may not."""
     baseline, candidate = evidence.baseline, evidence.candidate
-    errors = [trial.error or "" for trial in baseline.trials if trial.outcome is Outcome.FAILED]
+    errors = [trial.error or "" for trial in baseline.notable if trial.outcome is Outcome.FAILED]
     beside = baseline.run.job_id is not None and baseline.run.job_id == candidate.run.job_id
     if baseline.broken:
         reason = "every trial of the baseline failed"
