@@ -1,10 +1,21 @@
 """Reading the JSON of a request or a reply. It comes from outside, so no shape is assumed."""
 
+from contextlib import suppress
 from typing import Any
 
+from sip_bench.core.json_values import parse_json
 from sip_bench.core.records import Json
 
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+
+
+def json_object(text: str | bytes | bytearray) -> Json:
+    """Give the object that a text holds, or else an empty one."""
+    with suppress(ValueError):
+        parsed = parse_json(text if isinstance(text, str) else text.decode("utf-8-sig", "replace"))
+        if isinstance(parsed, dict):
+            return parsed
+    return {}
 
 
 def objects(value: Any) -> list[Json]:

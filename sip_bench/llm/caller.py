@@ -24,6 +24,7 @@ Read = Callable[[str], object]
 """Raises `BadReply` for a text that is no valid answer."""
 Probe = Callable[[], Awaitable[Call]]
 """Makes a request afresh, only to learn which snapshot serves it."""
+Send = Callable[[Account], Awaitable[object]]
 Vectors = RootModel[list[list[float]]]
 
 
@@ -56,8 +57,7 @@ class Caller:
         """Get JSON of this shape. An invalid reply is shown to the model once, to be mended."""
         request = structured.with_shape(request, shape)
         read = partial(structured.read_shape, shape=shape)
-        key = self._key(request)
-        earlier = await self._replay(key, request)
+        key, earlier = await self._replay(request)
         call = earlier[0] if earlier else await self._complete(step, key, request, read)
         if call.error and call.error == _problem(read, call.reply):  # not cut off, nor refused
             request = structured.repair(request, call.reply, call.error)
@@ -66,17 +66,13 @@ class Caller:
 
     async def say(self, step: str, request: Request) -> str:
         """Get plain text."""
-        key = self._key(request)
-        earlier = await self._replay(key, request)
-        call = earlier[0] if earlier else await self._complete(step, key, request, read_text)
-        return read_text(valid(call).reply)
+        return (await self.act(step, request)).text
 
     async def act(self, step: str, request: Request) -> Message:
         """Get plain text, or calls of the request's tools."""
-        key = self._key(request)
-        earlier = await self._replay(key, request)
+        key, earlier = await self._replay(request)
         call = valid(earlier[0] if earlier else await self._complete(step, key, request, read_text))
-        if "message" in call.extra:
+        if request.tools and "message" in call.extra:
             return Message(**call.extra["message"])
         return Message(role="assistant", content=read_text(call.reply))
 
@@ -143,30 +139,21 @@ class Caller:
         await self.ledger.store(call)
         return call
 
-    async def _replay(self, key: str, request: Request) -> list[Call]:
+    async def _replay(self, request: Request) -> tuple[str, list[Call]]:
+        """Give a request's key, and the tries at it that are paid for already."""
+        model = self.client.model(request.model)
+        # The same name at another address may be another model.
+        address = model.provider.base_url(self.client.settings)
+        key = fingerprint(address, request.model, request.body(model))
         # With no key, the probe's reply is never replayed as an answer.
         probe = partial(self.in_role(CallRole.PROBE)._complete, "probe", "", request, str)
-        return await self.ledger.replay(self, key, reusable=True, probe=probe)
-
-    def _key(self, request: Request) -> str:
-        """The same name at another address may be another model."""
-        model = self.client.model(request.model)
-        address = model.provider.base_url(self.client.settings)
-        return fingerprint(address, request.model, request.body(model))
+        return key, await self.ledger.replay(self, key, reusable=True, probe=probe)
 
     async def _complete(self, step: str, key: str, request: Request, read: Read) -> Call:
-        return await self._pay(
-            step, key, request.model, partial(self.client.complete, request), read
-        )
+        send = partial(self.client.complete, request)
+        return await self._pay(step, key, request.model, send, read)
 
-    async def _pay(
-        self,
-        step: str,
-        key: str,
-        model: str,
-        send: Callable[[Account], Awaitable[object]],
-        read: Read,
-    ) -> Call:
+    async def _pay(self, step: str, key: str, model: str, send: Send, read: Read) -> Call:
         made: list[Call] = []
 
         async def keep(reply: Reply) -> None:

@@ -11,9 +11,9 @@ from contextlib import (
     nullcontext,
     suppress,
 )
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Self
+from dataclasses import replace
+from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from anyio import CapacityLimiter
 
@@ -37,7 +37,7 @@ from sip_bench.llm.replies import (
     unanswered,
 )
 from sip_bench.llm.requests import Request, adjust, refused_parameter, remedy
-from sip_bench.llm.retries import LONGEST_PAUSE_SECONDS, retrying
+from sip_bench.llm.retries import LONGEST_PAUSE_SECONDS, with_retries
 from sip_bench.llm.throttle import Throttle
 
 if TYPE_CHECKING:
@@ -65,14 +65,13 @@ class Account(NamedTuple):
 NO_ACCOUNT = Account(lambda _: nullcontext(), lambda _: asyncio.sleep(0))
 
 
-@dataclass(frozen=True)
-class _Link:
+class _Link(NamedTuple):
     endpoint: "ModelEndpoint"
     throttle: Throttle
     health: Health
 
 
-class ModelClient:
+class ModelClient(AbstractAsyncContextManager["ModelClient"]):
     """Serves one run, setup or side-by-side. Its calls raise `BadReply`, `Outage` or `Stopped`."""
 
     def __init__(self, settings: Settings, concurrency: int = DEFAULT_CONCURRENCY) -> None:
@@ -81,14 +80,11 @@ class ModelClient:
         self.halt_reason: str | None = None
         self._concurrency = concurrency
         self._keys = own_keys(settings)
-        self._models: dict[str, Model] = {}
+        self.model = cache(partial(Model.named, settings=settings))
         self._links: dict[Provider, _Link] = {}
         self._adjustments: dict[Model, set[Adjustment]] = defaultdict(set)
         self._first_calls: dict[Model, asyncio.Event] = {}
         self._halted = asyncio.Event()
-
-    async def __aenter__(self) -> Self:
-        return self
 
     async def __aexit__(self, *_: object) -> None:
         for link in self._links.values():
@@ -126,11 +122,6 @@ class ModelClient:
         body = {"model": model.id, "input": texts, "encoding_format": "float"}
         return await self.call(model, body, partial(_embeddings, model), account)
 
-    def model(self, name: str) -> Model:
-        if name not in self._models:
-            self._models[name] = Model.named(name, self.settings)
-        return self._models[name]
-
     def endpoint(self, provider: Provider) -> "ModelEndpoint":
         return self._link(provider).endpoint
 
@@ -154,9 +145,8 @@ class ModelClient:
 
         async with self._head_start(model):
             try:
-                return await retrying(worth_trying, self.pause)(
-                    self._try, model, body, attempt, account
-                )
+                once = partial(self._try, model, body, attempt, account)
+                return await with_retries(once, worth_trying, self.pause)
             except ProviderError as error:
                 raise self._give_up(model, error, request) from None
 

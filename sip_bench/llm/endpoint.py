@@ -63,27 +63,14 @@ class ModelEndpoint:
     async def close(self) -> None:
         await self._sdk.close()
 
-    async def post(self, path: str, body: Json) -> Json:
-        # The SDK's typed methods hide an error inside HTTP 200, so we read the body ourselves.
-        with self._provider_errors():
-            async with asyncio.timeout(self.timeout):
-                response = await self._sdk.post(
-                    path, body=body, cast_to=httpx2.Response, options={"headers": self._headers}
-                )
-            return read_body(response.text)
+    async def post(
+        self, path: str, body: Json, receive: Callable[[str], bool] | None = None
+    ) -> Json:
+        """Give the reply's body, which is empty if it came as a stream for `receive`.
 
-    async def post_responses(self, body: Json) -> Json:
-        """Azure has the Responses API beside its deployments, and takes their names as models."""
-        if self._deployment is None:
-            return await self.post("/responses", body)
-        resource, deployment = self._deployment.groups()
-        return await self.post(f"{resource}/responses", body | {"model": deployment})
-
-    async def stream(self, path: str, body: Json, receive: Callable[[str], bool]) -> Json | None:
-        """Hand each event's data to `receive`, until it says that this was the last.
-
-        A server that does not stream gives its whole body instead.
+        That is handed each event's data, until it says that this was the last.
         """
+        # The SDK's typed methods hide an error inside HTTP 200, so we read the body ourselves.
         with self._provider_errors():
             async with asyncio.timeout(self.timeout):
                 response = await self._sdk.post(
@@ -91,16 +78,23 @@ class ModelEndpoint:
                     body=body,
                     cast_to=httpx2.Response,
                     options={"headers": self._headers},
-                    stream=True,
+                    stream=receive is not None,
                 )
                 async with aclosing(response):
-                    if not _is_stream(response):
+                    if receive is None or not _is_stream(response):
                         await response.aread()
                         return read_body(response.text)
                     async for event in httpx2.EventSource(response):
                         if event.data and receive(event.data):
                             break
-        return None
+        return {}
+
+    async def post_responses(self, body: Json) -> Json:
+        """Azure has the Responses API beside its deployments, and takes their names as models."""
+        if self._deployment is None:
+            return await self.post("/responses", body)
+        resource, deployment = self._deployment.groups()
+        return await self.post(f"{resource}/responses", body | {"model": deployment})
 
     async def check_key(self) -> None:
         await self._free_request(self._provider.key_check_path)

@@ -7,16 +7,17 @@ once more, for one token.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 from urllib.parse import urlsplit
 
 from sip_bench.core.records import Json, Message, Usage
+from sip_bench.llm.bodies import count_in, json_object, objects
 from sip_bench.llm.pricing import billed_bytes, guessed_tokens
 from sip_bench.llm.providers import OLLAMA, Model
 
 _LEAST_CONTEXT = 512
 _TEMPLATE_TOKENS = 100
 """What a model's template may add, and by how much our copy of a request may differ."""
+_REFUSING = {"stream": False, "truncate": False, "shift": False, "options": {"num_predict": 1}}
 
 
 def serves(model: Model, url: str) -> bool:
@@ -34,15 +35,16 @@ async def cut_flaw(
     if most < _LEAST_CONTEXT:
         return None
     root = url.partition("/v1")[0]
-    context = _context_of(model, await _get(f"{root}/api/ps"))
+    running = objects((await _get(f"{root}/api/ps")).get("models"))
+    names = model.id.lower(), f"{model.id.lower()}:latest"
+    loaded = next((each for each in running if str(each.get("name")).lower() in names), {})
+    context = count_in(loaded, "context_length")
     if context and most < context:
         return None
     # A reply that fills the context pushes the start of its request out.
     is_cut = bool(context and read + written >= context)
     if not is_cut:
-        asked = {"model": model.id, "stream": False, "truncate": False, "shift": False}
-        answer = await _get(f"{root}/api/chat", asked | chat | {"options": {"num_predict": 1}})
-        match answer:
+        match await _get(f"{root}/api/chat", {"model": model.id} | chat | _REFUSING):
             case {"prompt_eval_count": int(whole)}:
                 is_cut = 0 < read < 0.9 * whole - _TEMPLATE_TOKENS
             case {"error": error} if "context" in str(error):
@@ -57,13 +59,6 @@ async def cut_flaw(
     )
 
 
-def _context_of(model: Model, running: Any) -> int | None:
-    for each in running.get("models", []) if isinstance(running, dict) else []:
-        if each.get("name", "").lower() in (model.id.lower(), f"{model.id.lower()}:latest"):
-            return int(each.get("context_length", 0))
-    return None
-
-
 def _message(message: Message) -> Json:
     images = [url.partition(",")[2] for url in message.images if url.startswith("data:")]
     return {"role": message.role, "content": message.readable, "images": images}
@@ -75,7 +70,7 @@ def _tool(tool: Json) -> Json:
     return {"type": "function", "function": function}
 
 
-async def _get(url: str, body: Json | None = None) -> Any:
+async def _get(url: str, body: Json | None = None) -> Json:
     import aiohttp
 
     timeout = aiohttp.ClientTimeout(total=OLLAMA.timeout_seconds)
@@ -83,5 +78,5 @@ async def _get(url: str, body: Json | None = None) -> Any:
         async with aiohttp.request(
             "POST" if body else "GET", url, json=body, timeout=timeout, allow_redirects=False
         ) as response:
-            return await response.json(content_type=None)
-    return None
+            return json_object(await response.read())
+    return {}

@@ -73,11 +73,8 @@ def billed_bytes(value: Any) -> int:
     """Measure JSON as a model reads it, so that an image does not count as its base64."""
     match value:
         case str():
-            return (
-                _IMAGE_BYTES
-                if value.startswith("data:image/")
-                else len(value.encode(errors="replace"))
-            )
+            is_image = value.startswith("data:image/")
+            return _IMAGE_BYTES if is_image else len(value.encode(errors="replace"))
         case dict():
             return sum(len(key) + billed_bytes(item) for key, item in value.items())
         case list():

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from sip_bench.core.errors import BadReply, Outage, Stopped
 from sip_bench.core.text import one_line, storable, trim
+from sip_bench.llm.bodies import member, objects
 from sip_bench.llm.providers import Model
 
 _NO_CREDIT = re.compile(r"insufficient_quota|billing_not_active|credit balance|spend_limit", re.I)
@@ -62,16 +63,13 @@ class ProviderError(Exception):
             error = error.get("error", error)
         if not isinstance(error, dict):
             error = {"message": str(error or "")}
-        metadata = error.get("metadata")
-        cause = metadata.get("raw") if isinstance(metadata, dict) else None
+        cause = member(error, "metadata").get("raw")
         message = ": ".join(str(part) for part in (error.get("message"), cause) if part)
-        availability = error.get("availability")
         if stated_in_body := status < 300:
             stated = error.get("http_status") or error.get("code")
             stated = _STATUS_OF_CODE.get(str(stated), stated)
             status = stated if isinstance(stated, int) and stated >= 400 else 502
-        listed = error.get("details")
-        details = [d for d in listed if isinstance(d, dict)] if isinstance(listed, list) else []
+        details = objects(error.get("details"))
         codes = [error.get(name) for name in ("type", "code", "param")]
         codes += re.findall("in_flight_budget_exhausted", str(error))  # its place varies
         stated_wait = _retry_after(headers)
@@ -82,7 +80,7 @@ class ProviderError(Exception):
             retry_after=_retry_delay(details) if stated_wait is None else stated_wait,
             quota=" ".join(re.findall(r"'quotaId': '([\w-]+)'", str(details))),
             possibly_billed=status in _GATEWAY_TIMEOUTS and not stated_in_body,
-            retryable=isinstance(availability, dict) and availability.get("retryable") is True,
+            retryable=member(error, "availability").get("retryable") is True,
         )
 
     def mentions(self, pattern: str | re.Pattern[str]) -> bool:

@@ -6,6 +6,7 @@ Requests are built, and replies read, in the chat format. This translates at the
 from typing import Any
 
 from sip_bench.core.records import Json
+from sip_bench.llm.bodies import member, objects
 
 ITEMS = "response_items"
 """A reply's own items, such as its encrypted reasoning, kept in its message to be sent back."""
@@ -22,11 +23,11 @@ def request(chat: Json) -> Json:
     if tools := body.get("tools"):
         body["tools"] = [{"type": "function", "strict": False, **t["function"]} for t in tools]
     if effort := body.pop("reasoning_effort", None):
-        body = _nested(body, "reasoning", effort=effort)
+        body["reasoning"] = member(body, "reasoning") | {"effort": effort}
     if verbosity := body.pop("verbosity", None):
-        body = _nested(body, "text", verbosity=verbosity)
-    if "response_format" in body:
-        body = _nested(body, "text", format=_flat(body.pop("response_format"), "json_schema"))
+        body["text"] = member(body, "text") | {"verbosity": verbosity}
+    if shape := body.pop("response_format", None):
+        body["text"] = member(body, "text") | {"format": _flat(shape, "json_schema")}
     if "tool_choice" in body:
         body["tool_choice"] = _flat(body["tool_choice"], "function")
     return {"store": False, "include": ["reasoning.encrypted_content"]} | body
@@ -37,24 +38,16 @@ def as_completion(body: Json) -> Json:
     stated = {name: body.get(name) for name in ("usage", "model", "service_tier")}
     if not isinstance(output, list):
         return stated
-    texts, refusals, calls = [], [], []
-    for item in output:
-        match item:
-            case {"type": "function_call"}:
-                calls.append({"id": item.get("call_id"), "function": item})
-            case {"type": "message", "phase": "commentary"}:
-                pass  # It says what the model is about to do, and is no part of the answer.
-            case {"type": "message", "content": list(parts)}:
-                texts += parts
-                refusals += [part.get("refusal") for part in parts if isinstance(part, dict)]
-    message: Json = {"content": texts, "refusal": next(filter(None, refusals), None)}
-    if calls:
-        message |= {"tool_calls": calls, ITEMS: output}
-    match body:
-        case {"incomplete_details": {"reason": str(reason)}}:
-            finish_reason = reason
-        case _:
-            finish_reason = body.get("status") or "stop"
+    items = objects(output)
+    # A commentary says what the model is about to do, and is no part of the answer.
+    said = (i for i in items if i.get("type") == "message" and i.get("phase") != "commentary")
+    parts = [part for item in said for part in objects(item.get("content"))]
+    refusals = filter(None, (part.get("refusal") for part in parts))
+    message: Json = {"content": parts, "refusal": next(refusals, None)}
+    if calls := [item for item in items if item.get("type") == "function_call"]:
+        message["tool_calls"] = [{"id": call.get("call_id"), "function": call} for call in calls]
+        message[ITEMS] = output
+    finish_reason = member(body, "incomplete_details").get("reason") or body.get("status") or "stop"
     return {"choices": [{"message": message, "finish_reason": finish_reason}], **stated}
 
 
@@ -90,8 +83,3 @@ def _flat(value: Any, inner: str) -> Any:
     if isinstance(value, dict) and isinstance(value.get(inner), dict):
         return {"type": inner, **value[inner]}
     return value
-
-
-def _nested(body: Json, name: str, **fields: Any) -> Json:
-    given = body.get(name)
-    return body | {name: (given if isinstance(given, dict) else {}) | fields}

@@ -1,14 +1,14 @@
 """A reply that is read piece by piece, as the model writes it."""
 
-import json
 import re
 import time
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from sip_bench.core.durations import ms_since
 from sip_bench.core.records import Json
 from sip_bench.core.text import one_line, storable, trim
+from sip_bench.llm.bodies import first_choice, json_object, member
 from sip_bench.llm.client import NO_ACCOUNT, Account, ModelClient, chat
 from sip_bench.llm.endings import flaw_of
 from sip_bench.llm.provider_errors import ProviderError
@@ -46,8 +46,7 @@ class Stream:
         """The time until the first word of the answer itself, after any thinking."""
         self._model = model
         self._started = 0.0
-        self._content = ""
-        self._refusal = ""
+        self._content = self._refusal = ""
         self._finish_reason: Any = None
         self._stated: Json = {}
         self._ended = False
@@ -67,7 +66,7 @@ class Stream:
         return settled(self._model, reply, self.body, []) if self.begun else reply
 
     def _reply(self, flaw: str | None) -> Reply:
-        text, latency_ms = self._written(), self._elapsed_ms()
+        text, latency_ms = self._written(), ms_since(self._started)
         return billed(
             self._model, self._stated, text=text, written=text, flaw=flaw, latency_ms=latency_ms
         )
@@ -78,23 +77,23 @@ class Stream:
         if "stream" not in body:
             return self._whole(await chat(self._model, endpoint, body))
         try:
-            whole = await endpoint.stream("/chat/completions", body, self._receive)
+            whole = await endpoint.post("/chat/completions", body, self._receive)
         except ProviderError as error:
-            if self._elapsed_ms() >= endpoint.timeout * 1000:
+            if ms_since(self._started) >= endpoint.timeout * 1000:
                 return self._reply(
                     f"The reply took longer than {endpoint.timeout:g} s (SIP_BENCH_TIMEOUT)."
                 )
             if error.limit_reached:
-                return cut_off_unseen(self._model, self._elapsed_ms())
+                return cut_off_unseen(self._model, ms_since(self._started))
             if not self.begun:
                 raise
             cause = trim(one_line(error.message), 500) or "no details"
             return self._reply(
                 f"The reply broke off: {cause if error.status else 'the connection was lost'}"
             )
-        if whole is None:
+        if self.begun:
             return self._reply(self._flaw())
-        return self._whole(read_completion(self._model, whole, self._elapsed_ms()))
+        return self._whole(read_completion(self._model, whole, ms_since(self._started)))
 
     def _whole(self, reply: Reply) -> Reply:
         self._content = reply.text
@@ -106,17 +105,14 @@ class Stream:
             self._ended = True
             return True
         # The chunk that reports an error may also say what was billed.
-        with suppress(ValueError, AttributeError):
-            chunk = json.loads(data)
-            self._stated |= {name: chunk[name] for name in _STATED if chunk.get(name)}
-        match read_body(data):
-            case {"choices": [dict(choice), *_]}:
-                self._finish_reason = finish_reason(choice) or self._finish_reason
-                if isinstance(delta := choice.get("delta"), dict):
-                    self._content += content_text(delta.get("content"))
-                    self._refusal += content_text(delta.get("refusal"))
+        chunk = json_object(data)
+        self._stated |= {name: chunk[name] for name in _STATED if chunk.get(name)}
+        choice = first_choice(read_body(data))
+        self._finish_reason = finish_reason(choice) or self._finish_reason
+        self._content += content_text(member(choice, "delta").get("content"))
+        self._refusal += content_text(member(choice, "delta").get("refusal"))
         if self.first_token_ms is None and self.text:
-            self.first_token_ms = self._elapsed_ms()
+            self.first_token_ms = ms_since(self._started)
         return False
 
     def _flaw(self) -> str | None:
@@ -131,6 +127,3 @@ class Stream:
         # An emoji can arrive as two halves, in two chunks.
         joined = self._content.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return str(storable(joined))
-
-    def _elapsed_ms(self) -> float:
-        return (time.perf_counter() - self._started) * 1000

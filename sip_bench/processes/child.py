@@ -72,14 +72,6 @@ class Child:
         self._changed = threading.Condition()
         self._watcher = _in_thread(self._watch, on_end)
 
-    def run(self, request: bytes, timeout: float) -> Invocation:
-        """Send all of its input, and take all of its output."""
-        return self._exchange(request, timeout, last=True)
-
-    def ask(self, request: bytes, timeout: float) -> Invocation:
-        """Send a line and take a line. After a fault, it has ended."""
-        return self._exchange(request, timeout, last=False)
-
     def finish(self) -> None:
         """Let it exit by itself, so that it can flush its files and traces."""
         if self._process.returncode is None:
@@ -94,9 +86,13 @@ class Child:
             reaper.kill(self.pid, reaper.family(self.pid))
         self._watcher.join()
 
-    def _exchange(self, request: bytes, timeout: float, *, last: bool) -> Invocation:
+    def ask(self, request: bytes, timeout: float, *, last: bool = False) -> Invocation:
+        """Send a line and take a line, or if it is the last, all the output. A fault ends it."""
+
         def answered() -> bool:
-            return self.ended and self._process.returncode == 0 if last else self._has_line
+            if last:
+                return self.ended and self._process.returncode == 0
+            return self._output.endswith(b"\n")
 
         started = time.perf_counter()
         with self._changed:
@@ -110,10 +106,6 @@ class Child:
         with self._changed:
             log, self._log, self._logged = self._log.decode(errors="replace"), b"", 0
         return Invocation(text=text, fault=fault, log=log, latency_ms=latency_ms)
-
-    @property
-    def _has_line(self) -> bool:
-        return self._output.endswith(b"\n")
 
     @property
     def _flooded(self) -> bool:

@@ -8,14 +8,14 @@ import secrets
 import shutil
 import threading
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, Self
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from sip_bench.core.durations import ms_since
@@ -36,15 +36,12 @@ def _unrecorded(_: str) -> AbstractContextManager[Mapping[str, str]]:
     return nullcontext({})
 
 
-class Pool(ABC):
+class Pool(AbstractAsyncContextManager["Pool"]):
     def __init__(self, arguments: list[str], settings: Settings, timeout: float, size: int) -> None:
         self._arguments = [find_program(arguments[0], settings), *arguments[1:]]
         self._timeout = timeout
         self._threads = ThreadPoolExecutor(size)
         self._supervisor = Supervisor(settings)
-
-    async def __aenter__(self) -> Self:
-        return self
 
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
@@ -64,7 +61,8 @@ class Pool(ABC):
 class CommandPool(Pool):
     def _call(self, request: bytes, attach: Attach) -> Invocation:
         with attach(secrets.token_urlsafe()) as variables:
-            return self._supervisor.start(self._arguments, variables).run(request, self._timeout)
+            child = self._supervisor.start(self._arguments, variables)
+            return child.ask(request, self._timeout, last=True)
 
 
 class FunctionPool(Pool):
@@ -113,14 +111,11 @@ class FunctionPool(Pool):
 
 
 @dataclass(frozen=True)
-class CallablePool:
+class CallablePool(AbstractAsyncContextManager["CallablePool"]):
     """Each call has a daemon thread: one that hangs cannot be ended, but holds nothing up."""
 
     function: Callable[[Any], Any]
     timeout: float
-
-    async def __aenter__(self) -> Self:
-        return self
 
     async def __aexit__(self, *_: object) -> None:
         pass

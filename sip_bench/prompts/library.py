@@ -136,7 +136,9 @@ class Library:
                 except InputError as error:
                     so_far = f" Done before that: {' '.join(done)}" if done else ""
                     raise InputError(f"{prompt.name} was not labelled. {error}{so_far}") from None
-                done.append(f"{prompt.name}: {did}" + f" It replaces {title(holder)}." * held)
+                done.append(f"{prompt.name}: {did}")
+                if held:
+                    done[-1] += f" It replaces {title(holder)}."
         return done
 
     def promoted_elsewhere(self, prompt: Prompt, suite_id: str) -> bool:

@@ -31,8 +31,8 @@ from sip_bench.stats.holdout import is_held_out
 from sip_bench.suites.case_inputs import check_messages
 from sip_bench.suites.case_previews import case_row
 from sip_bench.tables.rows import cell_text, quoted
-from sip_bench.targets import column, simulated_user, system_message
-from sip_bench.targets.prompt import PROMPT
+from sip_bench.targets import column, simulated_user
+from sip_bench.targets.prompt import PROMPT, check_system_message
 from sip_bench.targets.protocol import OutputShape, Target
 from sip_bench.verdicts.results import Results
 
@@ -98,7 +98,7 @@ class Domain:
             )
         if variant.agent:
             return replace(
-                own, recordable=variant.agent.can_be_recorded, check=system_message.check
+                own, recordable=variant.agent.can_be_recorded, check=check_system_message
             )
         return next((target for target in self.targets if target.name == variant.target), own)
 

@@ -1,8 +1,7 @@
 """A team's agent behind an HTTP address."""
 
 import time
-from contextlib import suppress
-from typing import Self
+from contextlib import AbstractAsyncContextManager, suppress
 
 import aiohttp  # httpx would take five times the CPU for each call
 
@@ -17,7 +16,7 @@ _LOST_BEHIND_A_GATEWAY = (502, 504)
 _CONNECT_SECONDS = 10
 
 
-class AgentEndpoint:
+class AgentEndpoint(AbstractAsyncContextManager["AgentEndpoint"]):
     """It makes single attempts. A fault that is worth another try becomes a `ProviderError`."""
 
     def __init__(self, url: str, headers: dict[str, str], timeout: float) -> None:
@@ -32,9 +31,6 @@ class AgentEndpoint:
             ),
             trust_env=True,
         )
-
-    async def __aenter__(self) -> Self:
-        return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._session.close()

@@ -18,7 +18,7 @@ from sip_bench.llm.caller import Caller, valid
 from sip_bench.llm.provider_errors import Dropped, ProviderError, Untrusted
 from sip_bench.llm.quotes import SELF_REPORTED
 from sip_bench.llm.replies import Reply
-from sip_bench.llm.retries import retrying
+from sip_bench.llm.retries import with_retries
 from sip_bench.llm.throttle import Throttle
 from sip_bench.processes.child import Invocation
 from sip_bench.processes.code_hash import load_function, own_files
@@ -28,8 +28,8 @@ from sip_bench.targets.answers import read_exchange, reported_calls
 from sip_bench.targets.conversation import converse, own_opening
 from sip_bench.targets.gateway.rewriting import Rewriter, models_named
 from sip_bench.targets.gateway.upstreams import find_upstreams, refuse_proxied_loopback
+from sip_bench.targets.prompt import system_message
 from sip_bench.targets.protocol import OutputShape, Respond
-from sip_bench.targets.system_message import system_message
 
 if TYPE_CHECKING:
     from sip_bench.targets.gateway.recorder import Recorder
@@ -147,36 +147,31 @@ class _Agent:
         # A body of the team's own may leave the history out, so that two turns look alike.
         key = fingerprint(name, sent) if self.entry.body is None else fingerprint(name, sent, step)
 
-        def read(exchange: Invocation) -> Reply:
+        async def perform(recording: "Recording | None" = None) -> Reply:
+            if recording is None:
+                exchange = await self.call(sent)
+            elif self.entry.url or self.entry.callable:
+                with recording.base_url() as address:
+                    addressed = self._request(told | {mapping.BASE_URL: address}, caller)
+                    exchange = recording.without_address(await self.call(addressed))
+            else:
+                exchange = recording.without_address(await self.call(sent, recording.attached))
             paths = mapping.paths_of(self.entry)
             return read_exchange(exchange, sent, self.shape, self.secrecy, paths)
-
-        async def perform() -> Reply:
-            return read(await self.call(sent))
-
-        async def perform_recorded(recording: "Recording") -> Reply:
-            if self.entry.url or self.entry.callable:
-                with recording.base_url() as address:
-                    exchange = await self.call(
-                        self._request(told | {mapping.BASE_URL: address}, caller)
-                    )
-            else:
-                exchange = await self.call(sent, recording.attached)
-            return read(recording.without_address(exchange))
 
         async def attempt() -> Call:
             async with self.throttle.slot():
                 if self.recorder is None:
                     return await caller.external(step, name, key, perform, str, SELF_REPORTED)
                 asker = replace(caller, fresh=False) if errors else caller  # A try may have paid.
-                return valid(await self.recorder.ask(step, key, asker, rewriter, perform_recorded))
+                return valid(await self.recorder.ask(step, key, asker, rewriter, perform))
 
         def worth_trying(error: ProviderError, _: int) -> bool:
             errors.append(error)
             return len(errors) <= RETRIES and not isinstance(error, Untrusted)
 
         try:
-            return await retrying(worth_trying, caller.client.pause)(attempt)
+            return await with_retries(attempt, worth_trying, caller.client.pause)
         except ProviderError as last:
             # An agent that this request brought down turns the later tries away.
             if dropped := next((e for e in errors if isinstance(e, Dropped)), None):

@@ -68,7 +68,7 @@ def _templated(case_input: Json, variant: Variant) -> list[Message]:
         chat = _with_passages(chat, case_input)
     if template is None:
         return chat
-    ours = filled(template, case_input)
+    ours = _filled(template, case_input)
     if not names and len(ours) == 1:
         ours = [Message(role="system", content=ours[0].content)]  # bare instructions
     if names and ours[-1].role == "user":
@@ -94,9 +94,26 @@ def _with_passages(chat: list[Message], case_input: Json) -> list[Message]:
     return [*chat[: asked[-1]], question, *chat[asked[-1] + 1 :]]
 
 
-def filled(template: Prompt, case_input: Json) -> list[Message]:
+def _filled(template: Prompt, case_input: Json) -> list[Message]:
     names = templates.variables(template.text, _columns(case_input))
     return templates.fill(template, _values(case_input, names))
+
+
+def system_message(case_input: Json, variant: Variant) -> str | None:
+    """What replaces a recorded agent's own system message, or None if the agent keeps it."""
+    template = variant.prompts.get(NAME)
+    return _filled(template, case_input)[0].text if template else None
+
+
+def check_system_message(variant: Variant, cases: Sequence[Case]) -> None:
+    if (template := variant.prompts.get(NAME)) is None:
+        return
+    if len(templates.messages(template.text)) > 1:
+        raise InputError(
+            "A prompt for your own agent replaces its system message, so it can hold only that "
+            "one message. Take out the other [user], [assistant] or [system] parts."
+        )
+    check_columns(template, cases)
 
 
 def check_columns(template: Prompt, cases: Sequence[Case]) -> list[str]:

@@ -48,19 +48,12 @@ def step_name(turn: str, step: int) -> str:
 
 def _steps_of_turns(variant: Variant, case_input: Json) -> list[Step]:
     prompt, steps = next(iter(variant.prompts.values()), None), list[Step]()
+    model = None if variant.agent else variant.model
     for turn, name in enumerate(turn_names(variant, case_input)):
         for step in range(variant.max_steps or 1):
             optional = step > 0 or (turn > 0 and variant.user is not None)
-            named = step_name(name, step + 1)
             steps.append(
-                Step(
-                    named,
-                    None if variant.agent else variant.model,
-                    prompt,
-                    None,
-                    optional,
-                    turn + step,
-                )
+                Step(step_name(name, step + 1), model, prompt, None, optional, turn + step)
             )
     return steps
 
@@ -102,10 +95,8 @@ class Target:
 
     def models(self, variant: Variant) -> list[str]:
         """The models that we call for its trials before they are judged."""
-        called = [
-            None if variant.agent else variant.model,
-            *(step.model for step in self.steps(variant, {})),
-        ]
+        called = [None if variant.agent else variant.model]
+        called += [step.model for step in self.steps(variant, {})]
         called.append(variant.user.model if variant.user else None)
         return [model for model in dict.fromkeys(called) if model]
 

@@ -205,7 +205,7 @@ def test_the_log_of_a_command_that_ends_before_it_is_asked_is_kept():
     with closing(Supervisor(load_settings())) as supervisor:
         early = supervisor.start(["sh", "-c", "echo no database >&2; exit 3"], {})
         wait_until(lambda: early.ended)
-        assert early.run(b"{}", 60).log == "no database\n"
+        assert early.ask(b"{}", 60, last=True).log == "no database\n"
 
 
 @pytest.mark.posix

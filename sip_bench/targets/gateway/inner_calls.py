@@ -6,13 +6,13 @@ from typing import Any
 
 from sip_bench.core.records import Json, Message, Usage
 from sip_bench.core.secrecy import Secrecy, without_keys
-from sip_bench.llm.bodies import member, objects
+from sip_bench.llm.bodies import json_object, member, objects
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
 from sip_bench.llm.replies import Reply, billed, settled
 from sip_bench.targets.gateway.formats import ChatCompletions
 from sip_bench.targets.gateway.formats.base import WireFormat
-from sip_bench.targets.gateway.relay import Received, json_object
+from sip_bench.targets.gateway.relay import Received
 
 BROKE_OFF = "The reply broke off."
 _FREE_PATHS = ("/count_tokens", "/input_tokens", "/moderations")

@@ -18,6 +18,7 @@ from sip_bench.core.records import Call, Json, Message
 from sip_bench.core.records.traces import REPLAYABLE
 from sip_bench.core.secrecy import Secrecy, without_keys
 from sip_bench.core.text import fingerprint
+from sip_bench.llm.bodies import json_object
 from sip_bench.llm.caller import Caller
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.llm.providers import Model
@@ -27,7 +28,7 @@ from sip_bench.targets.events import EVENT_STREAM
 from sip_bench.targets.gateway import keys, watch
 from sip_bench.targets.gateway.formats import format_at
 from sip_bench.targets.gateway.inner_calls import PaidCall, asking_for_usage, is_paid
-from sip_bench.targets.gateway.relay import Received, json_object, pass_back
+from sip_bench.targets.gateway.relay import Received, pass_back
 from sip_bench.targets.gateway.rewriting import Rewriter, provider_of
 from sip_bench.targets.gateway.server import Gateway, refusal
 from sip_bench.targets.gateway.upstreams import SET_UPSTREAM, Upstream

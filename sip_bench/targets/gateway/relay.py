@@ -3,10 +3,9 @@
 import time
 import urllib.request
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Self
 
 import aiohttp
 from aiohttp import web
@@ -14,8 +13,8 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from sip_bench.core.durations import ms_since
-from sip_bench.core.json_values import parse_json
 from sip_bench.core.records import Json
+from sip_bench.llm.bodies import json_object
 from sip_bench.llm.connections import NEVER_CONNECTED
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.targets.events import EVENT_STREAM, EventReader
@@ -61,16 +60,7 @@ class Received:
         return shown if self.is_stream and self.without_usage else chunk
 
 
-def json_object(text: str | bytes | bytearray) -> Json:
-    """Give the object that a text holds, or else an empty one."""
-    with suppress(ValueError):
-        parsed = parse_json(text if isinstance(text, str) else text.decode("utf-8-sig", "replace"))
-        if isinstance(parsed, dict):
-            return parsed
-    return {}
-
-
-class Relay:
+class Relay(AbstractAsyncContextManager["Relay"]):
     """It adds no key, follows no redirect and keeps no cookie."""
 
     def __init__(self) -> None:
@@ -82,9 +72,6 @@ class Relay:
         )
         # `trust_env` would find the proxy too, but would also add passwords from .netrc.
         self._proxy_for = cache(_proxy_for)
-
-    async def __aenter__(self) -> Self:
-        return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._session.close()

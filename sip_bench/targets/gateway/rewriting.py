@@ -10,7 +10,7 @@ from sip_bench.core.records import Json, Variant
 from sip_bench.core.records.traces import REPLACED_PROMPT
 from sip_bench.core.settings import Settings
 from sip_bench.llm.bodies import member
-from sip_bench.llm.providers import PROVIDERS, Model, Provider, named_providers
+from sip_bench.llm.providers import OLLAMA, PROVIDERS, Model, Provider, named_providers
 from sip_bench.targets.gateway import keys
 from sip_bench.targets.gateway.formats.base import WireFormat, text_of
 from sip_bench.targets.gateway.upstreams import Upstream
@@ -23,8 +23,8 @@ _FOREIGN_MODELS = {
 
 def provider_of(upstream: Upstream, settings: Settings) -> Provider:
     """Whose prices and prefix apply to an upstream. This never decides where a call goes."""
-    known = [*named_providers(settings).values(), PROVIDERS[upstream.sdk.name], *PROVIDERS.values()]
-    for provider in known:
+    own = [*named_providers(settings).values(), OLLAMA]
+    for provider in [*own, PROVIDERS[upstream.sdk.name], *PROVIDERS.values()]:
         if _root(upstream.url) in (_root(provider.url), _root(provider.base_url(settings))):
             return provider
     return PROVIDERS[upstream.sdk.name]
@@ -34,16 +34,16 @@ def _root(url: str) -> str:
     return url.partition("?")[0].rstrip("/").removesuffix("/v1").replace("localhost", "127.0.0.1")
 
 
-def model_id(name: str, upstream: Upstream, settings: Settings) -> str:
-    """What the upstream calls a model. A name without a prefix is one of the agent's provider."""
-    named = Model.named(name, settings)
+def _model_at(upstream: Upstream, name: str, settings: Settings) -> Model:
+    """Read a model's name. One without a prefix is that of a model of the agent's provider."""
+    named, provider = Model.named(name, settings), provider_of(upstream, settings)
     foreign = _FOREIGN_MODELS.get(keys.provider_at(upstream.url) or "")
-    if named.id != name.strip() and named.provider != provider_of(upstream, settings):
+    if named.id != name.strip() and named.provider != provider:
         owner = f"a model of {named.provider.title}"
     elif foreign and re.match(foreign, named.id):
         owner = "not one of its models"
     else:
-        return named.id
+        return Model(provider, named.id)
     raise InputError(
         f"The agent calls {upstream.host}, and {name} is {owner}. Recording changes neither an "
         "agent's provider nor its key. Name a model of that provider, or change the agent's code."
@@ -55,9 +55,7 @@ def models_named(name: str, upstreams: Iterable[Upstream], settings: Settings) -
     models, refusals = [], []
     for upstream in upstreams:
         try:
-            models.append(
-                Model(provider_of(upstream, settings), model_id(name, upstream, settings))
-            )
+            models.append(_model_at(upstream, name, settings))
         except InputError as refusal:
             refusals.append(refusal)
     if not models:
@@ -81,7 +79,7 @@ class Rewriter:
         wanted = self.variant.model_settings()
         params = wanted.pop("params", {})
         if "model" in wanted:
-            wanted["model"] = model_id(wanted["model"], upstream, self.settings)
+            wanted["model"] = _model_at(upstream, wanted["model"], self.settings).id
         replaced: Json = {}
         for name, value in (wanted | params).items():
             path = (name,) if name in params else self._path(name, body, wire, upstream)
