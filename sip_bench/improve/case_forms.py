@@ -8,8 +8,7 @@ from pydantic import BaseModel, Field, create_model
 
 from sip_bench.core.records import Case, Check, Expectation, Message, Question
 from sip_bench.suites.case_columns import LABELS, ROLES
-from sip_bench.suites.case_files import input_id
-from sip_bench.suites.case_inputs import readable
+from sip_bench.suites.case_files import new_case
 from sip_bench.tables.documents import decoded
 from sip_bench.tables.rows import cell_text
 
@@ -27,7 +26,7 @@ class Form:
     @cached_property
     def texts(self) -> dict[str, str]:
         """The example's texts, by name."""
-        question, truth = self._question, self._truth
+        question, truth = self.example.question, self.example.expectation
         own_values = [check.value for check in truth.checks if check.value and not check.negated]
         answers = [*truth.expected, *own_values]
         if self.needs_answer:
@@ -45,7 +44,7 @@ class Form:
         return _shape((*self.texts, QUOTE) if quoting else tuple(self.texts))
 
     def case(self, texts: dict[str, str], model: str, cluster: str, category: str | None) -> Case:
-        old, asked = self._question, texts.get("input", "")
+        old, asked = self.example.question, texts.get("input", "")
         labels = {"id": "", "category": category or "", "cluster": cluster}
         variables = {
             name: labels.get(ROLES.role_of(name) or "", asked) for name in old.variables
@@ -61,36 +60,21 @@ class Form:
         )
         truth = Expectation(
             expected=[texts["expected"]] if "expected" in texts else [],
-            checks=list(dict.fromkeys(map(_carried_over, self._truth.checks))),
+            checks=list(dict.fromkeys(map(_carried_over, self.example.expectation.checks))),
             rubric=texts.get("rubric"),
             written_by=model,
             passage=texts.get(QUOTE),
         )
-        return Case(
-            id=input_id(question),
-            text=readable(question),
-            input=question.model_dump(exclude_defaults=True),
-            truth=truth.model_dump(exclude_defaults=True),
-            category=category,
-            cluster=cluster,
-        )
-
-    @cached_property
-    def _question(self) -> Question:
-        return Question(**self.example.input)
-
-    @cached_property
-    def _truth(self) -> Expectation:
-        return Expectation(**self.example.truth)
+        return new_case(question, truth, category=category, cluster=cluster)
 
     @cached_property
     def columns(self) -> dict[str, str]:
         """The example's columns that say something beside its input."""
         return {
             name: cell_text(value)
-            for name, value in self._question.variables.items()
+            for name, value in self.example.question.variables.items()
             if ROLES.role_of(name) not in LABELS
-            and not (self._question.input and value == self._question.input)
+            and not (self.example.question.input and value == self.example.question.input)
         }
 
 

@@ -9,17 +9,8 @@ from dataclasses import dataclass
 from itertools import cycle, zip_longest
 
 from sip_bench.core.errors import InputError, Stopped
-from sip_bench.core.records import (
-    CallRole,
-    Case,
-    JobKind,
-    Json,
-    Progress,
-    Prompt,
-    Record,
-    Run,
-    Suite,
-)
+from sip_bench.core.records import CallRole, Case, Json, Progress, Prompt, Record, Run, Suite
+from sip_bench.core.records.jobs import JobKind
 from sip_bench.core.text import count, fingerprint, trim
 from sip_bench.improve import asking, likeness
 from sip_bench.improve.case_forms import QUOTE, Form
@@ -52,7 +43,7 @@ class Source:
 
     @property
     def cluster(self) -> str:
-        return self.passage.cluster if self.passage else _cluster_of(self.form.example)
+        return self.passage.cluster if self.passage else self.form.example.unit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,7 +177,7 @@ def accept(
         suite = suites.find(ws.db, draft.suite_id)
         old = suites.cases(ws.db, suite)
         # The suite may have changed since the draft was written.
-        barred, taken = {_cluster_of(c) for c in old if c.held_out}, {c.id for c in old}
+        barred, taken = {c.unit for c in old if c.held_out}, {c.id for c in old}
         new = [c for c in likeness.novel(kept, old) if not (c.cluster in barred or c.id in taken)]
         if not new:
             return suite
@@ -194,7 +185,7 @@ def accept(
             validate(baseline.judge, new)
         clusters = {case.cluster for case in new}
         old = [
-            case.model_copy(update={"cluster": _cluster_of(case)}) if case.id in clusters else case
+            case.model_copy(update={"cluster": case.unit}) if case.id in clusters else case
             for case in old
         ]
         note = f"{count(len(new), 'case')} written by {new[0].truth['written_by']}."
@@ -232,7 +223,7 @@ def _sources(ws: Workspace, suite: Suite, documents: Sequence[File]) -> list[Sou
         sources = [Source(Form(c, True), p) for p, c in zip(found, cycle(own), strict=False)]
     else:
         sources = [Source(Form(case, False)) for case in own]
-    sizes = Counter(map(_cluster_of, cases))
+    sizes = Counter(case.unit for case in cases)
     return sorted(sources, key=lambda source: sizes[source.cluster])
 
 
@@ -264,7 +255,7 @@ def _sound(
             dropped["had a part left blank"] += 1
         elif source.passage and not _is_in(texts[QUOTE], source.passage):
             dropped["quoted what the document does not say"] += 1
-        elif not _can_be_scored(case, baseline):
+        elif baseline and not _can_be_scored(case, baseline):
             dropped["the judge could not score"] += 1
         else:
             yield case
@@ -275,17 +266,12 @@ def _is_in(quote: str, passage: Passage) -> bool:
     return words in text and len(words.encode()) >= min(_SHORTEST_QUOTE, len(text))
 
 
-def _can_be_scored(case: Case, baseline: Run | None) -> bool:
+def _can_be_scored(case: Case, baseline: Run) -> bool:
     try:
-        if baseline:
-            validate(baseline.judge, [case])
+        validate(baseline.judge, [case])
     except InputError:
         return False
     return True
-
-
-def _cluster_of(case: Case) -> str:
-    return case.cluster or case.id
 
 
 def _baseline(ws: Workspace, suite: Suite) -> Run | None:

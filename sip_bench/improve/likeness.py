@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from sip_bench.core.records import Case, Question
+from sip_bench.core.records import Case
 from sip_bench.core.text import fingerprint, one_line
 from sip_bench.suites.case_columns import LABELS, ROLES
 from sip_bench.tables.rows import cell_text
@@ -59,7 +59,7 @@ def varied(cases: Sequence[Case], number: int) -> list[Case]:
 
 def _parts(case: Case) -> tuple[str, str]:
     """Keep the question apart from its setting, or a long document would hide a new question."""
-    question = Question.model_validate(case.input)
+    question = case.question
     setting = [
         *(message.text for message in question.messages if message.text != question.input),
         *question.turns[1:],

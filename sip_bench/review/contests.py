@@ -101,7 +101,7 @@ def of_runs(ws: Workspace, one: str, other: str) -> Contest:
                 case_id=case.id,
                 first=first.id,
                 second=second.id,
-                cluster=case.cluster or case.id,
+                cluster=case.unit,
             ),
             question=case.text,
             first_answer=firsts[case.id],

@@ -100,7 +100,8 @@ class Labelling:
 
     def unlabelled(self, cases: int) -> list[Item]:
         """Return the answers of the first so many cases that are not yet labelled on both sides."""
-        waiting = [items for case, items in self.items.items() if not self._is_done(case)]
+        marked = self.sampling.marked
+        waiting = [both for both in self.items.values() if not all(marked.get(i.key) for i in both)]
         return list({item.key: item for items in waiting[:cases] for item in items}.values())
 
     def next_item(self, *, skipped_too: bool = False) -> Item | None:
@@ -190,10 +191,10 @@ class Labelling:
             yield current._with_look_tested()
 
     def _drawn(self) -> Sample:
-        judged = {
-            pair.id: pair.judged(self.sampling.scale) for pair in self.sampling.pairs.values()
-        }
-        gains, seed = {pair: new - old for pair, (old, new) in judged.items()}, new_id()
+        gains, seed = {}, new_id()
+        for each in self.sampling.pairs.values():
+            old, new = each.judged(self.sampling.scale)
+            gains[each.id] = new - old
         baseline = variant_hash(self.sides[0].run.variant)
         return Sample(id=seed, pairs=spread_order(gains, seed), baseline=baseline)
 
@@ -211,7 +212,7 @@ class Labelling:
         return self._saved(
             tested=tested | sample.tested,
             attempt=sample.attempt if sample.tested else earlier + 1,
-            doubted=sorted(doubted(sampling, self.run).union(sample.doubted)),
+            doubted=sorted(doubted(sampling, self.sides[-1]).union(sample.doubted)),
         )
 
     def _saved(self, **changes: object) -> Self:
@@ -223,9 +224,6 @@ class Labelling:
         labels.save_sample(self.ws.db, sample, inputs)
         samples = {each.id: each for each in (*self.sampling.samples, sample)}
         return replace(self, sampling=replace(self.sampling, samples=list(samples.values())))
-
-    def _is_done(self, case: str) -> bool:
-        return all(self.sampling.marked.get(item.key) for item in self.items[case])
 
     def _items_of(self, pair: AnswerPair) -> list[Item]:
         # The letter keeps a spreadsheet from reading a name as a number.

@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -12,10 +13,10 @@ from sip_bench.reports.writers.csv import csv_table
 from sip_bench.review.labels import new_label, scored_trials, store_chosen
 from sip_bench.review.samples import Item, Labelling
 from sip_bench.runs.workspace import Workspace
-from sip_bench.tables.columns import Roles
+from sip_bench.tables.columns import Columns, Roles
 from sip_bench.tables.files import File
 from sip_bench.tables.reader import read_table
-from sip_bench.tables.rows import FileTable, Layout, Row, listed, quoted
+from sip_bench.tables.rows import FileTable, Row, listed, quoted
 
 COLUMNS = {"item": 14, "input": 50, "expected": 35, "answer": 70, "score": 8, "note": 30}
 """Each with its width in a workbook."""
@@ -49,8 +50,7 @@ def sheet_file(name: str, rows: Sequence[Json], scale: Scale) -> bytes:
 
 
 def read_sheet(file: File) -> FileTable:
-    layout = Layout(lambda headers: _ROLES.fit(headers, {}), (), lambda record, _: record)
-    return read_table(file, layout)
+    return read_table(file, _ROLES.layout({}))
 
 
 def store_sheet(
@@ -73,12 +73,11 @@ def store_sheet(
         items = {item.name: item for item in labelling.every_item}
         labelling.add(person, [(_item(table, row, key, items), label) for row, label in given])
     else:
-        by_case: dict[str, list[Trial]] = {}
+        by_case = defaultdict(list)
         for trial in scored_trials(ws, run):
-            by_case.setdefault(trial.case_id, []).append(trial)
-        store_chosen(
-            ws, run, [(_trial(table, row, columns, by_case), each) for row, each in given], baseline
-        )
+            by_case[trial.case_id].append(trial)
+        chosen = [(_trial(table, row, columns, by_case), label) for row, label in given]
+        store_chosen(ws, run, chosen, baseline)
     return len(filled), len(table.rows) - len(filled)
 
 
@@ -87,20 +86,15 @@ def what_was_stored(stored: int, blank: int) -> str:
     return f"{said} Left blank, and so not labelled: {count(blank, 'row')}." if blank else said
 
 
-def _label(
-    table: FileTable, row: Row, columns: dict[str, str | None], scale: Scale, person: str
-) -> Label:
+def _label(table: FileTable, row: Row, columns: Columns, scale: Scale, person: str) -> Label:
     text, (low, high) = row.text(columns["score"]).strip(), scale
     try:
         value = float(text.replace(",", "."))  # Many spreadsheets save a decimal comma.
     except ValueError:
         value = _PASS_OR_FAIL.get(text.casefold(), math.nan) if scale == (0, 1) else math.nan
     if not low <= value <= high:
-        raise table.error(
-            row,
-            f"has the score {quoted(text)}, which is not a number from {low:g} to {high:g}. "
-            "Nothing was stored.",
-        )
+        fault = f"has the score {quoted(text)}, which is not a number from {low:g} to {high:g}."
+        raise _refusal(table, row, fault)
     return new_label(value, scale, person, row.text(columns["note"]))
 
 
@@ -111,41 +105,31 @@ def _refuse_contradictions(
     for row, label in given:
         earlier, its_label = first.setdefault(tuple(map(row.label, keys)), (row, label))
         if its_label.value != label.value:
-            raise table.error(
-                row,
-                f"gives another score than {table.unit} {earlier.number} for the same answer. "
-                "Nothing was stored.",
-            )
+            fault = f"gives another score than {table.unit} {earlier.number} for the same answer."
+            raise _refusal(table, row, fault)
 
 
 def _item(table: FileTable, row: Row, header: str, items: dict[str, Item]) -> Item:
     if (name := row.label(header).casefold()) not in items:
-        raise table.error(
-            row,
-            f"has the item {quoted(row.text(header))}, which was never given out for this run. "
-            "Nothing was stored.",
-        )
+        fault = f"has the item {quoted(row.text(header))}, which was never given out for this run."
+        raise _refusal(table, row, fault)
     return items[name]
 
 
-def _trial(
-    table: FileTable, row: Row, columns: dict[str, str | None], by_case: dict[str, list[Trial]]
-) -> Trial:
+def _trial(table: FileTable, row: Row, columns: Columns, by_case: dict[str, list[Trial]]) -> Trial:
     case, repeat = row.label(columns["id"]), row.label(columns["repeat"])
     found = [t for t in by_case.get(case, []) if repeat in ("", str(t.repeat + 1))]
     if not found:
-        raise table.error(
-            row,
-            f"has the id {quoted(case)}, for which this run has no scored answer. "
-            "Nothing was stored.",
-        )
+        fault = f"has the id {quoted(case)}, for which this run has no scored answer."
+        raise _refusal(table, row, fault)
     if any(trial.output != found[0].output for trial in found):
-        raise table.error(
-            row,
-            f'has the id {quoted(case)}, which has several answers. Add a column "repeat", '
-            "counted from 1. Nothing was stored.",
-        )
+        fault = f"has the id {quoted(case)}, which has several answers."
+        raise _refusal(table, row, f'{fault} Add a column "repeat", counted from 1.')
     return found[0]
+
+
+def _refusal(table: FileTable, row: Row, fault: str) -> InputError:
+    return table.error(row, f"{fault} Nothing was stored.")
 
 
 def _workbook(rows: Sequence[Sequence[str | None]], scale: Scale) -> bytes:

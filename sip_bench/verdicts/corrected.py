@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sip_bench.core.records import DecisionRule, Goal, Run, Variant, Verdict
+from sip_bench.core.records import DecisionRule, Goal, Variant, Verdict
 from sip_bench.core.records.decisions import LEVEL, level_of_try
 from sip_bench.core.text import fingerprint
 from sip_bench.stats import power
@@ -11,6 +11,7 @@ from sip_bench.stats.goal import DISASTERS, TRIES, decide_goal
 from sip_bench.stats.paired import Difference, measure
 from sip_bench.stats.prediction_powered import CorrectedMean, estimate, labels_to_settle
 from sip_bench.verdicts.pairing import Pairing
+from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.samples import Sampling
 
 _DOUBT_LEVEL = 0.02
@@ -47,9 +48,10 @@ def correct(
     return min(no_wins or found, key=lambda each: each.decision.interval or (0, 0))
 
 
-def judge_hash(run: Run) -> str:
-    """It leaves out the rubric, since a model keeps its biases under a reworded one."""
-    return fingerprint(run.judge.model or run.judge.identity)[:16]
+def judge_hash(results: Results) -> str:
+    """A model keeps its biases under a reworded rubric, unless people's labels have tuned that."""
+    judge = results.run.judge
+    return fingerprint(judge.model or judge.identity, sorted(results.tuned_on))[:16]
 
 
 def variant_hash(variant: Variant) -> str:
@@ -57,7 +59,7 @@ def variant_hash(variant: Variant) -> str:
     return fingerprint(variant.settings(), prompts)[:16]
 
 
-def doubted(sampling: Sampling, run: Run) -> set[str]:
+def doubted(sampling: Sampling, candidate: Results) -> set[str]:
     """Return the hashes of what the latest look speaks against, so that running again fails.
 
     That is the judge and the variant if people found clearly less gain than the judge did, and
@@ -69,9 +71,10 @@ def doubted(sampling: Sampling, run: Run) -> set[str]:
         gap = measure(people, gains, (-span, span))
         return (gap.mean or 0) > 0 and gap.p_value is not None and gap.p_value < _DOUBT_LEVEL
 
+    variant = variant_hash(candidate.run.variant)
     if clearly_below(_gains(_judges_scores(sampling))):
-        return {judge_hash(run), variant_hash(run.variant)}
-    return {variant_hash(run.variant)} if clearly_below(dict.fromkeys(people, 0.0)) else set()
+        return {judge_hash(candidate), variant}
+    return {variant} if clearly_below(dict.fromkeys(people, 0.0)) else set()
 
 
 def _decided(

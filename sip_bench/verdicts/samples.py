@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple, Self
 
 from sip_bench.core.records import CaseSummary, Label, Sample, Scale, Trial
@@ -108,7 +109,11 @@ class Sampling:
             given = {key: label for key in pair.answers if (label := self.marked.get(key))}
             if pair.id in tested or len(given) == len(pair.answers):
                 found[case] = tested.get(pair.id, given)
-        return found
+        # A copy shares its labels at once. Counting it before its turn would skip those between.
+        originals = set({frozenset(self.pairs[c].sides): c for c in reversed(found)}.values())
+        reached = max((n for n, case in enumerate(self.order) if case in originals), default=0)
+        in_turn = [*self.order[:reached], *takewhile(found.__contains__, self.order[reached:])]
+        return {case: found[case] for case in in_turn if case in found}
 
     @cached_property
     def look(self) -> Look | None:

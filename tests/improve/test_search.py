@@ -175,7 +175,7 @@ def test_a_useless_rewrite_wins_neither_by_its_model_nor_by_trying_again(db, sui
     [
         ([*VARIANT], "Give the search a limit"),
         ([*VARIANT, "--max-calls", 20], "One rewrite and its confirmation need about"),
-        (["--model", "shop", "--judge", "exact", "--max-cost", 1], "Limit the calls"),
+        (["--model", "shop", "--judge", "exact", "--max-cost", 1], "a cap on cost cannot be kept"),
         ([*VARIANT, "--max-calls", 99, "--goal", "no-worse"], "goal"),
     ],
 )

@@ -14,6 +14,7 @@ import pytest
 import sip_bench
 from sip_bench.api import reports
 from sip_bench.core.errors import InputError
+from sip_bench.core.records import Metric
 from sip_bench.review import labels, sheets
 from sip_bench.review.samples import Labelling
 from sip_bench.store import labels as stored
@@ -137,9 +138,9 @@ def test_fresh_answers_do_not_escape_what_people_found_and_their_sample_is_a_sec
     assert (comparison.decision.held_by, comparison.next_step.action) == (["labels"], "label")
     assert "overstated an earlier gain" in comparison.objections[0].reason
     judge = flattered.run.judge.model_copy(update={"rubric": "In other words."})
-    reworded = [flattered.run.metrics[0].model_copy(update={"judge": judge})]
-    assert judge_hash(flattered.run.model_copy(update={"metrics": reworded})) in (
-        comparison.candidate.samples[0].doubted
+    reworded = flattered.run.model_copy(update={"metrics": [Metric(judge=judge)]})
+    assert judge_hash(replace(comparison.candidate, run=reworded)) == judge_hash(
+        comparison.candidate
     )
     flattered.store(flattered.sheet())
     assert flattered.report().comparison.rule.attempt == 2
@@ -181,6 +182,15 @@ def test_a_sample_with_many_blank_rows_is_not_random_and_holds_the_win_back(flat
     assert (result.verdict, flattered.report().comparison.corrected) == ("INCONCLUSIVE", None)
     assert "20 pairs of its sample were skipped" in result.reason
     assert flattered.sheet(20) == [row for n, row in enumerate(rows) if n % 6 < 2]
+
+
+def test_copies_of_labelled_cases_do_not_make_a_sample_look_skipped(db):
+    suite = new_suite(db, [f"Question {n % 60}" for n in range(180)])
+    old = finished_run(db, suite, "x/old", ["Old"] * 180)
+    new = finished_run(db, suite, "x/new", ["New"] * 180, baseline_id=old.id)
+    rows = [row | {"score": 8} for row in sip_bench.export_labels(new.id)]
+    sip_bench.import_labels(new.id, rows)
+    assert reports.report(workspace(db), new.id).comparison.corrected.labels == 40
 
 
 def test_chosen_rows_give_no_win_until_every_pair_is_labelled(db):

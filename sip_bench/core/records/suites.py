@@ -23,6 +23,11 @@ class CaseSummary(Record):
     """Given by the store. Other tools' files and the oldest reports have none."""
 
     @property
+    def unit(self) -> str:
+        """Its cluster, or else the case itself. Only units are independent evidence."""
+        return self.cluster or self.id
+
+    @property
     def model_written(self) -> bool:
         return "written_by" in self.truth
 

@@ -137,7 +137,6 @@ class Prices:
     rewrite: Amount
     rivals: list[Amount]
     """The price of each rival's side of the confirmation."""
-    known: bool
     measured: bool
 
     def confirmation(self, split: Split) -> Amount:
@@ -149,6 +148,7 @@ class Prices:
 
 
 def prices_of(ws: Workspace, search: Search) -> Prices:
+    """Refuse a cap on cost that could not be kept."""
     start, suite = search.start, suites.of_run(ws.db, search.start)
     scored = suites.cases(ws.db, suite, search.split.scoring)
     unseen = suites.cases(ws.db, suite, search.split.unseen)
@@ -160,9 +160,10 @@ def prices_of(ws: Workspace, search: Search) -> Prices:
         rewriting.estimate(ws, search.writer, longest, sample[:CASES_PER_ROUND], rewriting.PROMPT),
         *(side.estimate for side in sides),
     ]
+    for part in parts:
+        part.check_cap(search.limits.max_cost)
     case, rewrite, *rivals = map(Amount.of, parts)
-    known = all(part.cost_usd is not None for part in parts)
-    return Prices(case * (1 / len(scored)), rewrite, rivals, known, parts[0].measured)
+    return Prices(case * (1 / len(scored)), rewrite, rivals, parts[0].measured)
 
 
 def _rivals(ws: Workspace, start: Run, baseline: Run | None) -> list[Run]:
@@ -186,10 +187,6 @@ def _options(baseline: Run | None, chosen: Json) -> RunOptions:
 
 def _priced(ws: Workspace, suite: Suite, search: Search, *, is_new: bool) -> SearchPlan:
     limits, prices, warnings = search.limits, prices_of(ws, search), []
-    if not prices.known and limits.max_calls is None and not _reports_costs(ws, search):
-        raise InputError(
-            "A model's price is unknown, so no cap on cost could be kept. Limit the calls instead."
-        )
     if is_new:
         search, prices = _fitted(ws, suite, search, prices)
     parts = search.split
@@ -233,10 +230,3 @@ def _fitted(ws: Workspace, suite: Suite, search: Search, prices: Prices) -> tupl
         search.model_copy(update={"split": resplit(int(scored), unseen)}),
         replace(prices, rivals=[rival * share for rival in prices.rivals]),
     )
-
-
-def _reports_costs(ws: Workspace, search: Search) -> bool:
-    judges = (metric.judge.model for metric in search.start.metrics)
-    answering = (each.variant.model for each in (search.start, *search.rivals))
-    names = filter(None, [search.writer, *answering, *judges])
-    return all(asking.cost_is_told(ws, name) for name in names)

@@ -37,11 +37,11 @@ def split(
     held_out = [case for case in own if case.held_out]
     unseen = held_out or domain.set_aside(own, SET_ASIDE)
     # A prompt that had learnt the twin or the sibling of an unseen case would seem to generalise.
-    units, wordings = set(map(_unit, unseen)), set(map(wording, unseen))
+    units, wordings = {case.unit for case in unseen}, set(map(wording, unseen))
     tuning = [
         case.id
-        for case in sorted(cases, key=lambda case: (case.model_written, fingerprint(_unit(case))))
-        if not (case.held_out or _unit(case) in units or wording(case) in wordings)
+        for case in sorted(cases, key=lambda case: (case.model_written, fingerprint(case.unit)))
+        if not (case.held_out or case.unit in units or wording(case) in wordings)
     ]
     # Copies of one case would each count as evidence.
     unseen = list({wording(case): case for case in unseen}.values())
@@ -49,7 +49,7 @@ def split(
         ids = sorted((case.id for case in unseen), key=fingerprint)
         sample = set(ids[: max(_FEWEST_SAMPLED, int(most_unseen))])
         unseen = [case for case in unseen if case.id in sample]
-    if min(independent := len(set(map(_unit, unseen))), len(tuning)) < FEWEST_UNITS:
+    if min(independent := len({case.unit for case in unseen}), len(tuning)) < FEWEST_UNITS:
         raise InputError(
             f"The suite is too small to improve a prompt on. It would leave "
             f"{count(len(tuning), 'case')} to search with, and {independent} "
@@ -64,7 +64,3 @@ def split(
         unseen=[case.id for case in unseen],
         set_aside=not held_out,
     )
-
-
-def _unit(case: Case) -> str:
-    return case.cluster or case.id

@@ -42,12 +42,13 @@ def choose_cap(key: str, usual: float | None = None) -> float | None:
 def choose_search(
     ws: Workspace, run: Run, tested: str | None, key: str
 ) -> tuple[Limits, str | None]:
-    """Ask for a search's writer and its limits: on cost, or on calls if `tested` has no price."""
-    priced = cost_is_told(ws, tested or "")
-    usual = None if priced else _USUAL_CALLS
-    kept, hint = typed.kept(f"calls to {key}"), str(usual or "Any")
+    """Ask for a search's writer and its limit: on cost, or on calls where a price is unknown."""
     with st.container(horizontal=True):
         writer = choose_model(ws, "Model to rewrite it", usual_model(ws, run), key)
+        models = tested, writer, run.judge.model or tested
+        priced = all(cost_is_told(ws, name or "") for name in models)
+        usual = None if priced else _USUAL_CALLS
+        kept, hint = typed.kept(f"calls to {key}"), str(usual or "Any")
         cap = choose_cap(key, _USUAL_CAP if priced else None)
         calls = st.number_input("Most calls", 1, value=None, placeholder=hint, width=150, **kept)
     return Limits(max_cost=cap, max_calls=calls or usual), writer

@@ -50,7 +50,7 @@ def _doubt(evidence: Evidence) -> str | None:
             return "most of its labels tuned this judge, and so cannot test it"
         return "the cases or answers that people labelled have changed"
     doubted = {each for sample in candidate.samples for each in sample.doubted}
-    if judge_hash(candidate.run) in doubted:
+    if judge_hash(candidate) in doubted:
         return "people found that this judge overstated an earlier gain on these cases"
     if variant_hash(candidate.run.variant) in doubted:
         return "people's labels spoke against earlier answers of this variant"
