@@ -91,6 +91,9 @@ def label(pairing: Pairing, total: int = USUAL_LOOK) -> Step:
         cases, noun = max(1, min(total, len(sampling.order)) - done, skipped), "more case"
     text = f"have people label both answers to {count(cases, noun)}"
     command = f"labels --run-id {candidate.run.id} --export labels.csv --count {cases}"
+    baseline = pairing.baseline.run
+    if baseline.suite_id == candidate.run.suite_id and baseline.id != candidate.run.baseline_id:
+        command += f" --baseline {baseline.id}"
     return _step(Action.LABEL, text, candidate, [command], cost_usd=0, cases=cases)
 
 

@@ -20,6 +20,7 @@ from sip_bench.review.samples import Labelling
 from sip_bench.store import labels as stored
 from sip_bench.store import suites
 from sip_bench.tables.files import File
+from sip_bench.verdicts import steps
 from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.corrected import judge_hash
 from tests.benchmarks.labels import at_look, graded
@@ -103,6 +104,8 @@ def test_a_sheet_can_be_for_a_comparison_with_another_baseline(db, cli):
     alone = pair.candidate("Newer", baseline_id=None)
     chosen = ["labels", "--run-id", alone.id, "--baseline", pair.baseline.id]
     cli(*chosen, "--export", "sheet.csv")
+    sides = (reports.results(pair.ws, run) for run in (pair.baseline, alone))
+    assert steps.label(compare(*sides).pairing).command.endswith(" ".join(chosen[-2:]))
     rows = csv.DictReader(io.StringIO(Path("sheet.csv").read_text()))
     scores = [f"{row['item']},{row['answer'].split()[-1]}" for row in rows]
     Path("sheet.csv").write_text("\n".join(["item,score", *scores]))
