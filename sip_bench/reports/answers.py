@@ -36,11 +36,11 @@ def _other_scores(trial: Trial) -> Iterator[str]:
     for name, score in trial.scores.items():
         if name != GOAL:
             why = " ".join(dimension.reason for dimension in score.dimensions.values())
-            yield f"{name}, {score.value:.3g}{': ' * bool(why)}{why}"
+            yield f"{name}, {score.value:.3g}: {why}".removesuffix(": ")
 
 
 def in_short(trial: Trial, run: Run) -> str:
-    """For a table's cell: the musts that it fails, and the reasons for its score."""
+    """Give the musts that a trial fails and the reasons for its score, for a table's cell."""
     if trial.score is None:
         return reasons(trial)
     failed = [

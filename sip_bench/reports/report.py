@@ -76,8 +76,8 @@ class Report:
         return None if rival and not self.domain.target(rival).reference else self.section.answer
 
     @property
-    def of_yardstick(self) -> bool:
-        """Its answer is all that it has to say: there is no variant to ship."""
+    def is_reference(self) -> bool:
+        """Whether it tests a free reference, such as chance, which has an answer and no verdict."""
         return bool(self.answer) and self.domain.target(self.run.variant).reference
 
     @property

@@ -13,7 +13,7 @@ _NO_SAVING = 0.005
 
 
 def saving(comparison: Comparison) -> str:
-    """A clause. Time counts only if the difference is more than chance."""
+    """Say in a clause what the change saves. Time counts only if it is more than chance."""
     cost, time = (comparison.scorecard.get(name) for name in (COST, LATENCY))
     ratio = cost and cost.finding.ratio
     saved = []

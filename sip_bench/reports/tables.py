@@ -87,7 +87,7 @@ def _both_sides(comparison: Comparison) -> Table:
     for field, (name, show, meaning) in _FIGURES.items():
         before, after = (getattr(side, field) for side in comparison.summaries)
         change = None if before is None or after is None else round(after - before, 12)
-        shown = DASH if change is None else "+" * (change > 0) + show(change)
+        shown = DASH if change is None else f"+{show(change)}" if change > 0 else show(change)
         rows.append([name, show(before), show(after), shown, meaning])
     header = ["Figure", "Baseline", "Candidate", "Difference", "Meaning"]
     return Table(f"Scores on the {len(comparison.pairs):,} paired cases", header, rows)
@@ -168,7 +168,9 @@ def _step(part: Spend, variant: Variant) -> str:
         return "simulated user"
     if part.role is CallRole.VARIANT and (variant.user or variant.max_steps):
         return TOOL_STEP if part.step == TOOL_STEP else "answer"
-    return part.step + " (the baseline's answers)" * (part.role is CallRole.BASELINE_JUDGE)
+    if part.role is CallRole.BASELINE_JUDGE:
+        return f"{part.step} (the baseline's answers)"
+    return part.step
 
 
 def _tokens(counts: list[int | None]) -> str:

@@ -98,7 +98,7 @@ def caveats(report: Report) -> list[str]:
             f"{count(results.suite.case_count, 'case')}, because its result was already clear. "
             "An early stop tends to overstate the size of the difference."
         )
-    if report.comparison and not report.of_yardstick:
+    if report.comparison and not report.is_reference:
         notes += _about_the_comparison(report.comparison)
     return list(dict.fromkeys([*notes, *report.section.caveats, *results.suite.notes]))
 

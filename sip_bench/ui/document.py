@@ -16,11 +16,12 @@ from sip_bench.ui.controls import as_controls
 def show_blocks(*blocks: Block) -> None:
     """A grid of cases is left out: a page has its own, which reads the store a page at a time."""
     for are_charts, group in groupby(shown(blocks), lambda block: isinstance(block, Charts)):
-        if are_charts:
-            drawn = (block.draw() for block in group if isinstance(block, Charts))
-            figures.show_in_pairs([chart for charts in drawn for chart in charts])
-        else:
+        if not are_charts:
             markup.show(html_fragment(*map(_worded, group)))
+            continue
+        with st.grid(2, min_column_width=420):
+            for chart in (c for each in group if isinstance(each, Charts) for c in each.draw()):
+                figures.show(chart)
 
 
 def _worded(block: Block) -> Block:
@@ -47,9 +48,9 @@ def download_buttons(
 ) -> None:
     for name in ("html", "md", "csv"):
         content = partial(_content, document, name)
-        download_button(WRITERS[name].title, f"{file_stem}.{name}", content, size="small")
+        download_button(WRITERS[name].title, f"{file_stem}.{name}", content, type="tertiary")
     if as_json:
-        download_button("JSON", f"{file_stem}.json", lambda: "".join(as_json()), size="small")
+        download_button("JSON", f"{file_stem}.json", lambda: "".join(as_json()), type="tertiary")
 
 
 def _content(document: Callable[[], Document], name: str) -> bytes:

@@ -26,7 +26,7 @@ _LABELS = {
 
 
 def offer_next_step(ws: Workspace, report: Report) -> None:
-    """Draw into a row."""
+    """Draw the buttons and links that follow a verdict, into a row."""
     run, comparison = report.run, report.comparison
     if not run.search_id:
         experiment = experiments.of_run(ws, run)
@@ -39,8 +39,7 @@ def offer_next_step(ws: Workspace, report: Report) -> None:
     if comparison is None:
         _without_comparison(ws, report)
         return
-    if comparison.baseline.run.id not in names.of_runs(ws):
-        return  # Its baseline came as a file, so no page can open or run it.
+    is_stored = has_stored_baseline(ws, comparison)
     standing = report.results.suite.baseline_id
     is_current = run.confirms or stands_for_baseline(ws, comparison.baseline.run, standing)
     match report.verdict:
@@ -50,23 +49,28 @@ def offer_next_step(ws: Workspace, report: Report) -> None:
         case Verdict.DEPLOY if not report.is_baseline:
             _offer_promoting(ws, report)
             if not run.confirms and run.baseline_id == comparison.baseline.run.id:
-                on_opening(
-                    "Confirm", run, partial(offer_confirming, ws, run), icon=":material/verified:"
-                )
+                confirm = partial(offer_confirming, ws, run)
+                on_opening("Confirm", run, confirm, icon=":material/verified:")
         case Verdict.DEPLOY:
             _lead_to("Try another change", url.view("new_experiment", suite=run.suite_id))
-        case Verdict.REJECT:
+        case Verdict.REJECT if is_stored:
             _lead_to("Read what got worse", part_of(comparison, "answers", show="worse"))
             url.button("Edit and try again", change)
-        case Verdict.EQUIVALENT:
+        case Verdict.EQUIVALENT if is_stored:
             _lead_to("Compare cost and speed", part_of(comparison, "cost"))
-        case _ if step := comparison.next_step:
+        case _ if (step := comparison.next_step) and (is_stored or _needs_no_run(comparison, step)):
             _offer_step(ws, comparison, step)
-        case Verdict.INCONCLUSIVE:
+        case Verdict.INCONCLUSIVE | Verdict.REJECT:
             _lead_to("Edit and try again", change)
-    url.link("Read the answers", part_of(comparison, "answers"), ":material/grid_on:")
-    pair = {"left": comparison.baseline.run.id, "right": run.id}
-    url.link("Vote blind", url.view("review", **pair), ":material/how_to_vote:")
+    if is_stored:
+        url.link("Read the answers", part_of(comparison, "answers"), ":material/grid_on:")
+        pair = {"left": comparison.baseline.run.id, "right": run.id}
+        url.link("Vote blind", url.view("review", **pair), ":material/how_to_vote:")
+
+
+def has_stored_baseline(ws: Workspace, comparison: Comparison) -> bool:
+    """No page can open a baseline that came as a file."""
+    return comparison.baseline.run.id in names.of_runs(ws)
 
 
 def part_of(comparison: Comparison, view: str, **filters: str) -> url.View:
@@ -92,6 +96,12 @@ def _without_comparison(ws: Workspace, report: Report) -> None:
             return
     if not report.results.resumable:
         _lead_to("Try a change", url.view("new_experiment", suite=run.suite_id))
+
+
+def _needs_no_run(comparison: Comparison, step: Step) -> bool:
+    """Whether a step can be taken against a file. Confirming needs the variant that it holds."""
+    can_confirm = step.action is Action.CONFIRM and not comparison.baseline.scores_only
+    return can_confirm or step.action is Action.ADD_CASES
 
 
 def _offer_step(ws: Workspace, comparison: Comparison, step: Step) -> None:

@@ -44,7 +44,7 @@ def show_details(ws: Workspace, report: Report, *findings: Block) -> None:
     verdict.show_caveats(ws, report)
     if report.summary.mean is not None:
         show_blocks(*findings)
-    if not report.of_yardstick:
+    if not report.is_reference:
         show_causes(ws, run)
     st.subheader("Cases", anchor=False)
     if report.domain.about_scores:

@@ -75,7 +75,7 @@ def keep_files(
 
 
 def keep_file(label: str, key: str) -> UploadedFile | None:
-    """The same for one file. Another that is dropped takes its place."""
+    """Draw a drop zone for one file. Another that is dropped takes its place."""
     return next(iter(keep_files(label, key, several=False)), None)
 
 

@@ -16,7 +16,7 @@ from sip_bench.reports.run_document import caveats, run_document
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.decision import Verdict
 from sip_bench.ui import document, markup, names, url
-from sip_bench.ui.next_step import offer_next_step, part_of
+from sip_bench.ui.next_step import has_stored_baseline, offer_next_step, part_of
 from sip_bench.ui.notices import problems_shown, warning
 from sip_bench.verdicts.comparison import Comparison
 
@@ -48,7 +48,7 @@ def show_verdict(ws: Workspace, report: Report, lead: str | None = None) -> None
     comparison = report.comparison
     if report.answer:
         show_answer(report)
-    if report.of_yardstick:
+    if report.is_reference:
         return
     with st.container(border=True, gap="xsmall"):
         st.subheader(_HEADINGS[report.verdict], anchor=False)
@@ -56,17 +56,16 @@ def show_verdict(ws: Workspace, report: Report, lead: str | None = None) -> None
         for line in [] if report.answer else wording.findings(report):
             st.text(line)
         if comparison and report.verdict is not Verdict.INCOMPLETE:
-            _show_picture(comparison)
+            _show_picture(ws, comparison)
         with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
             offer_next_step(ws, report)
     if error := wording.commonest_error(report.results):
         warning(error)
 
 
-def _show_picture(comparison: Comparison) -> None:
-    """A category links to its answers, unless the baseline came as a file of scores."""
-    drawn = picture(comparison)
-    is_stored = comparison.candidate.run.baseline_id or not comparison.baseline.scores_only
+def _show_picture(ws: Workspace, comparison: Comparison) -> None:
+    """A category links to its answers."""
+    drawn, is_stored = picture(comparison), has_stored_baseline(ws, comparison)
     rows = [
         replace(row, name=markup.link(row.name, part_of(comparison, "answers", category=row.name)))
         if is_stored and row.is_category

@@ -34,11 +34,11 @@ class ExperimentRequest:
             for number, side in enumerate(sides, 1)
             for options in self._options(side, shared)
         ]
-        if first and len(candidates) > 1:  # A list of models often starts with the baseline's.
-            same = {"label": None, "user": None}
-            twin = first.options.model_copy(update=same)
-            candidates = [c for c in candidates if c.options.model_copy(update=same) != twin]
-        planned = planning.plan(ws, self.suite, candidates, first, named_code_only=True)
+        # A list of models often starts with the baseline's, which is then left out.
+        distinct = len(candidates) > 1
+        planned = planning.plan(
+            ws, self.suite, candidates, first, named_code_only=True, distinct=distinct
+        )
         models = {each.run.variant.model for each in planned.runs}
         is_pick = len(sides) == 1 and 1 < len(sides[0].models) <= MOST_MODELS
         if is_pick and len(models) == len(planned.runs) and not shared.get("stop_early"):

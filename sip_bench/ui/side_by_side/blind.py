@@ -16,7 +16,7 @@ from sip_bench.ui.transcript import show_tool_calls
 
 
 def names_hidden(ws: Workspace, found: SideBySide) -> bool:
-    """For each voter anew, so that a colleague who is sent the link can choose blind too."""
+    """Names are hidden from each voter, so a colleague who gets the link chooses blind too."""
     if not (found.blind and len(found.good_answers) > 1) or st.session_state.get(_peeked(found)):
         return False
     return not ballots.cast_by(ws, contests.of_side_by_side(ws, found.id), voter())
@@ -46,17 +46,16 @@ def ask_for_choice(ws: Workspace, found: SideBySide) -> None:
 
 
 def show_choice(ws: Workspace, found: SideBySide) -> None:
-    """Who was behind each letter."""
+    """Say which model was behind each letter."""
     if not (found.blind and len(found.good_answers) > 1):
         return
     contest = contests.of_side_by_side(ws, found.id)
     best = ballots.favourite(ballots.cast_by(ws, contest, voter()))
-    notices.note(
-        "\n".join(
-            f"Answer {_letter(place)} was {model}{', your choice' * (model == best)}."
-            for place, model in enumerate(ballots.line_up(contest))
-        )
+    lines = (
+        f"Answer {_letter(place)} was {model}{', your choice' if model == best else ''}."
+        for place, model in enumerate(ballots.line_up(contest))
     )
+    notices.note("\n".join(lines))
 
 
 def _peeked(found: SideBySide) -> str:
