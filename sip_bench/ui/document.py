@@ -5,11 +5,12 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from sip_bench.core.document import Block, Bullets, Charts, Document, Lead, Paragraph, shown
 from sip_bench.reports.writers import WRITERS, html_fragment, write
-from sip_bench.ui import figures, markup
+from sip_bench.ui import markup
 from sip_bench.ui.controls import as_controls
 
 
@@ -21,7 +22,12 @@ def show_blocks(*blocks: Block) -> None:
             continue
         with st.grid(2, min_column_width=420):
             for chart in (c for each in group if isinstance(each, Charts) for c in each.draw()):
-                figures.show(chart)
+                show_chart(chart)
+
+
+def show_chart(chart: go.Figure) -> None:
+    title = chart.layout.title.text
+    st.plotly_chart(chart, key=title, alt=title, config={"displayModeBar": False})
 
 
 def _worded(block: Block) -> Block:

@@ -11,7 +11,8 @@ from sip_bench.reports.figures import BAD, BASELINE, CANDIDATE, figure, label
 from sip_bench.runs.history import HistoryEntry
 from sip_bench.runs.trends import Point, model_changes, trends
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import figures, url
+from sip_bench.ui import url
+from sip_bench.ui.document import show_chart
 
 
 def show_trend(ws: Workspace, entries: Sequence[HistoryEntry], titles: Mapping[str, str]) -> None:
@@ -27,7 +28,7 @@ def show_trend(ws: Workspace, entries: Sequence[HistoryEntry], titles: Mapping[s
     changes = model_changes(ws, by_first_run[chosen])
     for point, _ in changes:
         _mark(chart, point, "model changed", BAD, "top")
-    figures.show(chart)
+    show_chart(chart)
     for point, change in changes:
         st.text(f"By {point.answered_at:%Y-%m-%d}, {change}.")
 

@@ -15,7 +15,6 @@ class Writer(NamedTuple):
     title: str
     module: str
     """Its module in this package, which is loaded only when it is used."""
-    media_type: str
     file_encoding: str = "utf-8"
 
     def pieces(self, document: Document) -> Iterable[str]:
@@ -24,11 +23,11 @@ class Writer(NamedTuple):
 
 
 WRITERS = {
-    "html": Writer("HTML", "html", "text/html"),
-    "md": Writer("Markdown", "markdown", "text/markdown"),
+    "html": Writer("HTML", "html"),
+    "md": Writer("Markdown", "markdown"),
     # Excel reads a CSV as UTF-8 only if it starts with the byte order mark.
-    "csv": Writer("CSV", "csv", "text/csv", "utf-8-sig"),
-    "text": Writer("Text", "text", "text/plain"),
+    "csv": Writer("CSV", "csv", "utf-8-sig"),
+    "text": Writer("Text", "text"),
 }
 
 

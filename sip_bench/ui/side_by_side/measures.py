@@ -9,7 +9,7 @@ import streamlit as st
 from sip_bench.api.side_by_side import ModelAnswer, SideBySide
 from sip_bench.reports.cells import DASH
 from sip_bench.reports.figures import CANDIDATE, figure, label
-from sip_bench.ui import figures
+from sip_bench.ui.document import show_chart
 
 _SHAPES = [
     f"{shape}{fill}"
@@ -47,7 +47,7 @@ def show_measures(found: SideBySide) -> None:
     )
     priced = [answer for answer in found.good_answers if answer.cost_usd is not None]
     if len(priced) > 1:
-        figures.show(_latency_against_cost(priced))
+        show_chart(_latency_against_cost(priced))
         if len(priced) < len(found.good_answers):
             st.caption("Models of unknown cost are left out of the chart.")
     elif len(found.good_answers) > 1:
