@@ -52,7 +52,7 @@ def expected_choice(text: str, options: Options) -> str | None:
     return found[1].upper() if found and found[1].upper() in options else None
 
 
-def picked(answer: str, options: Options, question: str = "") -> str | None:
+def picked(answer: str, options: Options) -> str | None:
     """Return the letter that the answer picks, or None if it picks none or several."""
     options = options or _UNLISTED
     if letter := _whole(answer.strip(), options):
@@ -64,7 +64,7 @@ def picked(answer: str, options: Options, question: str = "") -> str | None:
         if said := _announced(after, options):
             return _unless_taken_back(said, options)
         return None if results[1:] else _leading(_plain(results[0]), options)
-    letter = _stated(text, options, question)
+    letter = _stated(text, options)
     if not (closing := _CLOSING.search(text[-100:])) or _DENIAL.search(closing["sentence"]):
         return letter
     return _only({letter or closing["letter"], closing["letter"]} & options.keys())
@@ -86,7 +86,7 @@ def _unless_taken_back(said: str, options: Options) -> str | None:
     return None if rivals - {letter} else letter
 
 
-def _stated(text: str, options: Options, question: str) -> str | None:
+def _stated(text: str, options: Options) -> str | None:
     if said := _announced(text, options):
         return _unless_taken_back(said, options)
     if praised := {found["letter"] for found in _PRAISED.finditer(text)} & options.keys():
@@ -102,8 +102,7 @@ def _stated(text: str, options: Options, question: str) -> str | None:
     if starting := _listed(text):
         return _leading(text, options) if len(starting) == 1 and _STARTS_LINE.match(text) else None
     bracketed = {*_IN_BRACKETS.findall(text)} & options.keys()
-    is_clear = final_answers.understood(text, question) and not _denies(text, options)
-    return _only(bracketed | _named(text, options)) if is_clear else None
+    return None if _denies(text, options) else _only(bracketed | _named(text, options))
 
 
 def _listed(text: str) -> set[str]:

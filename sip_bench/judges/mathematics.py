@@ -11,7 +11,7 @@ from functools import cache
 
 from sip_bench.core.errors import CallError
 from sip_bench.judges import final_answers, vocabulary
-from sip_bench.judges.final_answers import NOT, in_symbols, may_deny, second_thoughts
+from sip_bench.judges.final_answers import NOT, in_symbols, second_thoughts
 from sip_bench.judges.units import SCALE_WORDS
 from sip_bench.processes.pools import FunctionPool, own_function_pool
 
@@ -53,7 +53,7 @@ _SYMBOLS = str.maketrans(
 )
 
 
-def final_expression(text: str, question: str | None = None) -> str | None:
+def final_expression(text: str) -> str | None:
     """Return in LaTeX what is boxed, else the stated answer, else the last mathematics."""
     if results := final_answers.marked_results(text):
         is_prose = "\\boxed" not in text and "\\fbox" not in text
@@ -62,9 +62,7 @@ def final_expression(text: str, question: str | None = None) -> str | None:
     for said in final_answers.statements(text):
         if stated := _passages(said):
             return (stated[:1] + _passages(second_thoughts(said)))[-1]
-    if (last := _last(text)) is None or _lone_word(text):
-        return last
-    return None if may_deny(text, last, question) else last
+    return _last(text)
 
 
 async def equal(expected: str, given: str) -> bool | None:
@@ -105,12 +103,9 @@ def _pool() -> FunctionPool:
 
 
 def _last(text: str) -> str | None:
-    word = _lone_word(text)
-    return _as_latex(word[0]) if word else next(reversed(_passages(text)), None)
-
-
-def _lone_word(text: str) -> re.Match[str] | None:
-    return re.fullmatch(r"[^\W\d]+", text.strip(" \n.$*"))
+    if re.fullmatch(r"[^\W\d]+", word := text.strip(" \n.$*")):
+        return _as_latex(word)
+    return next(reversed(_passages(text)), None)
 
 
 def _passages(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Context, Decimal
 
 from sip_bench.judges import final_answers
@@ -93,11 +93,8 @@ class Number:
         return mine == theirs or (in_that_scale and self.value == other.value)
 
 
-def final_number(text: str, question: str | None = None) -> Number | None:
-    """The number that is marked as the result, else the one stated as the answer, else the last.
-
-    Only a reply has a question. An expected answer is taken at its word in any language.
-    """
+def final_number(text: str) -> Number | None:
+    """The number that is marked as the result, else the one stated as the answer, else the last."""
     if _BARE.fullmatch(text):
         return Number(text, Decimal(text))
     if results := final_answers.marked_results(text):
@@ -106,10 +103,7 @@ def final_number(text: str, question: str | None = None) -> Number | None:
     for said in final_answers.statements(text):
         if stated := _stated(said):
             return _last_number(final_answers.second_thoughts(said)) or stated
-    last = _last_number(text)
-    if last and final_answers.may_deny(text, last.spelling, question):
-        return replace(last, stands_alone=False)
-    return last
+    return _last_number(text)
 
 
 def _stated(said: str) -> Number | None:

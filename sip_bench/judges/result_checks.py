@@ -13,7 +13,7 @@ async def number(answer: Any, sought: Sought) -> Finding:
     text = as_text(answer)
     right = {value: found for value in sought.values if (found := expected_number(value))}
     expected = either([found.spelling for found in right.values()])
-    if (given := final_number(text, sought.question)) is None:
+    if (given := final_number(text)) is None:
         return None, f"The answer holds no number to compare with {expected}."
     said = quoted(given.spelling)
     if not given.stands_alone:
@@ -29,7 +29,7 @@ async def number(answer: Any, sought: Sought) -> Finding:
 
 async def choice(answer: Any, sought: Sought) -> Finding:
     right = [choices.expected_choice(value, sought.options) or value for value in sought.values]
-    letter = choices.picked(as_text(answer), sought.options, sought.question)
+    letter = choices.picked(as_text(answer), sought.options)
     if letter is None:
         return None, f"The answer picks no single option to compare with {either(right)}."
     if letter in right:
@@ -41,7 +41,7 @@ async def math(answer: Any, sought: Sought) -> Finding:
     text = as_text(answer)
     right = {value: mathematics.final_expression(value) or value for value in sought.values}
     expected = either([*right.values()])
-    if (given := mathematics.final_expression(text, sought.question)) is None:
+    if (given := mathematics.final_expression(text)) is None:
         return None, f"The answer has no clear result to compare with {expected}."
     reason = f"The answer's result is {quoted(given)}, not {expected}."
     for value, due in right.items():
