@@ -59,8 +59,8 @@ class CorrectedMean:
         reach = t_quantile(self._degrees, 1 - alpha / 2) * self.standard_error
         return self.mean - reach, self.mean + reach
 
-    def p_value(self, null: float = 0) -> float:
-        return t_test(self.mean - null, self.standard_error, self._degrees)
+    def p_value(self) -> float:
+        return t_test(self.mean, self.standard_error, self._degrees)
 
     def error_with(self, labels: int) -> float:
         """Return the standard error that so many labelled pairs would give."""

@@ -6,15 +6,17 @@ from sip_bench.core.document import Details, Table
 from sip_bench.core.money import dollars
 from sip_bench.core.records.votes import Ruling
 from sip_bench.core.text import count, trim
-from sip_bench.llm.providers import default_model, usable_model
+from sip_bench.improve.asking import chosen_model, prompt_named
+from sip_bench.llm.providers import default_model
+from sip_bench.reports.cells import number
 from sip_bench.review import pairwise, standings
 from sip_bench.review.contests import Contest, of_all_side_by_sides
 from sip_bench.runs.workspace import Workspace
-from sip_bench.ui import notices, once, tasks, typed, url
+from sip_bench.stats.agreement import FEW_CASES, Agreement
+from sip_bench.ui import notices, once, tasks, url
 from sip_bench.ui.document import show_blocks
-from sip_bench.ui.improve.paying import choose_cap, show_price
-from sip_bench.ui.model_inputs import model_help
-from sip_bench.ui.review.ranking import show_agreement, show_ranking
+from sip_bench.ui.improve.paying import choose_cap, choose_model, show_price
+from sip_bench.ui.review.ranking import show_ranking
 
 
 def show_judging(ws: Workspace, contest: Contest) -> None:
@@ -38,16 +40,10 @@ def show_judging(ws: Workspace, contest: Contest) -> None:
 
 
 def _offer_judge(ws: Workspace, contest: Contest) -> None:
-    usual = ws.settings.get("JUDGE_MODEL") or default_model(ws.settings) or ""
-    row = st.container(horizontal=True, vertical_alignment="bottom")
-    name = row.text_input(
-        "Model that judges",
-        usual,
-        placeholder="gpt-6.1-terra",
-        help=model_help(ws.settings),
-        width=320,
-        **typed.kept("judge"),
-    )
+    usual = ws.settings.get("JUDGE_MODEL") or default_model(ws.settings)
+    with (row := st.container(horizontal=True, vertical_alignment="bottom")):
+        name = choose_model(ws, "Model that judges", usual, "judge pairs")
+        cap = choose_cap("judge pairs")
     st.caption(
         "It reads each pair twice, once in each order, with all that the models were told but "
         "without their names. Asking again pays only for what has changed."
@@ -57,12 +53,7 @@ def _offer_judge(ws: Workspace, contest: Contest) -> None:
         "Judge every side-by-side, and not only this one", **url.bound("all", False)
     ):
         contests += [each for each in of_all_side_by_sides(ws) if each.id != contest.id]
-    if not name.strip():
-        return
-    judge = usable_model(ws.settings, name)
-    prompt = ws.prompts.resolve([pairwise.PROMPT], optional_label=True)[pairwise.PROMPT]
-    with row:
-        cap = choose_cap("judge pairs")
+    judge, prompt = chosen_model(ws, name, None), prompt_named(ws, pairwise.PROMPT)
     show_price(pairwise.estimate(contests, judge, prompt, ws.settings), cap)
     ask = tasks.starter(
         f"{contest.id} {len(contests)} {judge}",
@@ -91,7 +82,7 @@ def _show_rulings(ws: Workspace, contest: Contest, rulings: list[Ruling]) -> Non
         show_ranking(ranking)
     st.subheader("Does it agree with people?", anchor=False)
     if agreement := standings.judge_against_people(rulings, standings.votes_in(ws, contest)):
-        show_agreement(agreement, "pair")
+        _show_agreement(agreement)
     else:
         notices.note("Nobody has voted on a pair that it judged. Vote on some to find out.")
     questions = {pair.match.key: pair.question for pair in contest.pairs}
@@ -99,6 +90,19 @@ def _show_rulings(ws: Workspace, contest: Contest, rulings: list[Ruling]) -> Non
     if rows:
         header = ["Asked", "First", "Second", "Winner", "In this order", "With the two swapped"]
         show_blocks(Details("Its reasons", [Table("", header, rows)]))
+
+
+def _show_agreement(found: Agreement) -> None:
+    with st.container(horizontal=True):
+        st.metric("Pairs behind this", f"{found.cases:,}", border=True)
+        st.metric("Agreement", f"{found.share:.0%}", border=True)
+        st.metric("Cohen's kappa", number(found.kappa), border=True)
+    meaning = f"Here it is {found.strength}."
+    if found.kappa is None:
+        meaning = "It is undefined while everyone gives one and the same answer."
+    st.caption(f"Kappa is agreement beyond luck: 0 is what guessing gives, 1 is perfect. {meaning}")
+    if found.cases < FEW_CASES:
+        notices.warning(f"With fewer than {FEW_CASES} pairs, these figures can be far off.")
 
 
 def _row(contest: Contest, ruling: Ruling, question: str) -> list[str]:

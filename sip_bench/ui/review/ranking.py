@@ -1,16 +1,14 @@
-"""A Bradley-Terry ranking, and how far a judge agrees with people."""
+"""A Bradley-Terry ranking, as a picture."""
 
 import streamlit as st
 from scipy.special import expit
 
 from sip_bench.core.document import Interval, Picture
 from sip_bench.core.text import count
-from sip_bench.reports.cells import number
 from sip_bench.review import standings
 from sip_bench.review.contests import Contest
 from sip_bench.review.standings import VoteRanking, ranking
 from sip_bench.runs.workspace import Workspace
-from sip_bench.stats.agreement import FEW_CASES, Agreement
 from sip_bench.stats.bradley_terry import FEWEST_CLUSTERS, PlayerStanding
 from sip_bench.ui import notices
 from sip_bench.ui.document import show_blocks
@@ -39,19 +37,6 @@ def show_ranking(found: VoteRanking) -> None:
         "from 50% (the Bradley–Terry model); a tie or “both bad” is half a win. Its 95% interval "
         f"needs votes on {FEWEST_CLUSTERS} {found.unit}s."
     )
-
-
-def show_agreement(found: Agreement, unit: str) -> None:
-    with st.container(horizontal=True):
-        st.metric(f"{unit.capitalize()}s behind this", f"{found.cases:,}", border=True)
-        st.metric("Agreement", f"{found.share:.0%}", border=True)
-        st.metric("Cohen's kappa", number(found.kappa), border=True)
-    meaning = f"Here it is {found.strength}."
-    if found.kappa is None:
-        meaning = "It is undefined while everyone gives one and the same answer."
-    st.caption(f"Kappa is agreement beyond luck: 0 is what guessing gives, 1 is perfect. {meaning}")
-    if found.cases < FEW_CASES:
-        notices.warning(f"With fewer than {FEW_CASES} {unit}s, these figures can be far off.")
 
 
 def _row(standing: PlayerStanding, unit: str) -> Interval:
