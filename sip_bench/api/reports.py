@@ -25,9 +25,9 @@ from sip_bench.verdicts.comparison import THRESHOLD, Comparison, compare_all
 from sip_bench.verdicts.results import Results
 
 
-def results(ws: Workspace, run: Run) -> Results:
+def results(ws: Workspace, run: Run, beside: Results | None = None) -> Results:
     """Its answers are read when they are needed, so the workspace has to stay open."""
-    return open_results(ws.db, run)
+    return open_results(ws.db, run, beside)
 
 
 def revision(ws: Workspace, run: Run) -> str:

@@ -11,6 +11,7 @@ from sip_bench.core.json_values import map_texts
 REPLACEMENT = "\ufffd"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_canonical = json.JSONEncoder(sort_keys=True, default=str).encode
 
 
 def storable(value: Any) -> Any:
@@ -37,7 +38,7 @@ def trim(text: str, max_bytes: int) -> str:
 
 def fingerprint(*parts: Any) -> str:
     """A hash of JSON values that is the same on every machine."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+    return hashlib.sha256(_canonical(parts).encode()).hexdigest()
 
 
 def count(number: int, noun: str) -> str:

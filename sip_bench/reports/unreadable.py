@@ -6,6 +6,9 @@ from sip_bench.verdicts.results import Results
 
 def count(results: Results) -> int:
     """How many replies failed the goal's check because no answer could be read from them."""
+    checked = (case.truth.get("checks") for case in results.cases.values())
+    if results.run.judge.model and not any(checked):
+        return 0
     return sum(bool(t.score and t.score.unreadable and not t.correction) for t in results.trials)
 
 

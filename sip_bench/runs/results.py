@@ -1,7 +1,6 @@
 """Loading what a run produced, and what it is held against."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -19,6 +18,7 @@ from sip_bench.core.records.columns import StoredTrials
 from sip_bench.runs.judge_records import checked_judges
 from sip_bench.runs.result_files import read_results
 from sip_bench.runs.safeguards import removed_by
+from sip_bench.runs.score_table import load_table
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls, grid, jobs, labels, runs, suites, trials
 from sip_bench.store.database import Database
@@ -29,26 +29,26 @@ from sip_bench.verdicts.results import NOT_REACHED, Results, veiled
 
 
 def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results:
-    suite = suites.of_run(db, run)
+    results = _without_trials(db, run, transcripts=transcripts)
     # A sample tells answers apart by their tool calls too.
-    whole = transcripts or bool(labels.samples(db, suite))
-    own = _ended(run, trials.of_run(db, run.id, transcripts=whole))
-    cases = suites.case_summaries(db, suite)
-    return _results(db, run, suite, cases, own, trials.suspects(db, run.id), whole=whole)
+    own = trials.of_run(db, run.id, transcripts=transcripts or bool(results.samples))
+    return _scanned(
+        db, replace(results, trials=_ended(run, own), suspects=trials.suspects(db, run.id))
+    )
 
 
-def open_results(db: Database, run: Run) -> Results:
+def open_results(db: Database, run: Run, beside: Results | None = None) -> Results:
     """Load a run's figures now, and its answers only if they are read. The database must stay open.
 
-    A run that is under way is loaded whole, since its answers would not match its figures later.
+    It shares the cases of the results `beside` it, if they are the same. A run that is under way is
+    loaded whole, since its answers would not match its figures later.
     """
-    if run.status.active or run.unseen:
+    if run.status.active:
         return load_results(db, run)
-    suite = suites.of_run(db, run)
-    cases, notable = suites.case_summaries(db, suite), _ended(run, trials.notable(db, run))
-    columns = grid.columns(db, run.id, (case.id for case in cases if not case.held_out), notable)
+    results, notable = _without_trials(db, run, beside), _ended(run, trials.notable(db, run))
+    columns = grid.columns(db, run.id, results.cases, notable)
     own = StoredTrials(columns, notable, cache(lambda: trials.of_run(db, run.id)))
-    return _results(db, run, suite, cases, own)
+    return _scanned(db, replace(results, trials=own))
 
 
 def _ended(run: Run, found: list[Trial]) -> list[Trial]:
@@ -56,30 +56,34 @@ def _ended(run: Run, found: list[Trial]) -> list[Trial]:
     return [t if t.outcome or run.status.active else t.model_copy(update=unreached) for t in found]
 
 
-def _results(
-    db: Database,
-    run: Run,
-    suite: Suite,
-    cases: list[CaseSummary],
-    own: Sequence[Trial],
-    suspects: frozenset[int] | None = None,
-    *,
-    whole: bool = True,
+def _cases(db: Database, run: Run, suite: Suite) -> tuple[dict[str, CaseSummary], frozenset[str]]:
+    """Give the cases that a run may show, and the veiled ids of those that are kept from it."""
+    cases = suites.case_summaries(db, suite)
+    if run.unseen:
+        tried = load_table(db, run).scores
+        return {case.id: case for case in cases if case.id in tried}, frozenset()
+    held_out = frozenset(veiled(case.id) for case in cases if case.held_out)
+    return {case.id: case for case in cases if not case.held_out}, held_out
+
+
+def _without_trials(
+    db: Database, run: Run, beside: Results | None = None, *, transcripts: bool = True
 ) -> Results:
-    tried = {trial.case_id for trial in own} if run.unseen else set()
-    shown = [case for case in cases if (case.id in tried if run.unseen else not case.held_out)]
-    rescored = (
-        trials.of_run(db, run.id, of_baseline=True, transcripts=whole) if run.rescored_id else []
-    )
-    results = Results(
+    suite, rescored = suites.of_run(db, run), []
+    if beside and beside.suite == suite and not (run.unseen or beside.run.unseen):
+        cases, held_out = beside.cases, beside.held_out
+    else:
+        cases, held_out = _cases(db, run, suite)
+    if run.rescored_id:
+        rescored = trials.of_run(db, run.id, of_baseline=True, transcripts=transcripts)
+    return Results(
         run=run,
         suite=suite,
-        cases={case.id: case for case in shown},
-        held_out=frozenset(veiled(case.id) for case in cases if case.held_out and not run.unseen),
+        cases=cases,
+        held_out=held_out,
         held_out_uses=runs.held_out_uses(db, run) if run.unseen else None,
         confirmation=_confirmation(db, run),
-        trials=own,
-        suspects=suspects,
+        trials=[],
         unheld=removed_by(suites.safeguards(db, suite.id, lock=False), run),
         samples=labels.samples(db, suite),
         judge_record=checked_judges(db, run)[0].record,
@@ -89,9 +93,12 @@ def _results(
         spend=calls.spend(db, run_id=run.id),
         adjustments=calls.adjustments(db, run.id),
     )
-    # Every copy of these results would otherwise scan the trials that turned out clean again.
+
+
+def _scanned(db: Database, results: Results) -> Results:
+    """Keep what the scan found, or every copy of these results would scan again."""
     holding = frozenset(trial.id for trial, _ in results.findings)
-    echoes = echoed(results, partial(suites.cases, db, suite))
+    echoes = echoed(results, partial(suites.cases, db, results.suite))
     return replace(results, suspects=holding, echoed=echoes)
 
 

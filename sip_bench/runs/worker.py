@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from threading import Event
 from typing import Any, TypeVar
 
 import tenacity
@@ -37,8 +37,8 @@ owned_here: list[str] = []
 """The runs that this process started, and is still working."""
 
 
-def work(ws: Workspace, run_id: str, leave: threading.Event, *, owner: bool = True) -> None:
-    """Until the run ends or `leave` is set. The owner's stopping stops the run for every worker."""
+def work(ws: Workspace, run_id: str, stop_event: Event, *, owner: bool = True) -> None:
+    """Work a run until it ends or the event is set. If its owner stops, so does every worker."""
 
     def start() -> None:
         # psycopg cannot use the loop that Windows has by default.
@@ -47,16 +47,17 @@ def work(ws: Workspace, run_id: str, leave: threading.Event, *, owner: bool = Tr
             lost_connection_stops(),
         ):
             loop.get_loop().set_exception_handler(_unless_disconnected)
-            loop.run(_serve(ws, run_id, leave, owner=owner))
+            loop.run(_serve(ws, run_id, stop_event, owner=owner))
 
     supervisor = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(DatabaseLost),
-        stop=tenacity.stop_after_attempt(_MOST_STARTS) | tenacity.stop_when_event_set(leave),
+        stop=tenacity.stop_after_attempt(_MOST_STARTS) | tenacity.stop_when_event_set(stop_event),
         before_sleep=lambda _: retry_on_disconnect(ws.db.version),  # type: ignore[arg-type]
         wait=tenacity.wait_fixed(0.5),
         reraise=True,
     )
-    owned_here.extend([run_id] * owner)
+    if owner:
+        owned_here.append(run_id)
     try:
         supervisor(start)
     except InputError as error:
@@ -73,32 +74,21 @@ def _unless_disconnected(loop: asyncio.AbstractEventLoop, context: dict[str, Any
         loop.default_exception_handler(context)
 
 
-async def _serve(ws: Workspace, run_id: str, leave: threading.Event, *, owner: bool) -> None:
+async def _serve(ws: Workspace, run_id: str, stop_event: Event, *, owner: bool) -> None:
     with leases.take(ws.db, str(runs.find(ws.db, run_id).job_id), run_id) as lease:
         runs.start(ws.db, run_id)
         async with open_runner(ws, runs.find(ws.db, run_id), lease) as runner:
-            worker = _Worker(ws, runner, lease, leave, owner=owner)
+            worker = _Worker(ws, runner, lease, stop_event, owner=owner)
             async with consuming(ws.db, run_id, worker.do_job) as consumer:
                 await worker.serve(consumer)
 
 
 class _Worker:
     def __init__(
-        self,
-        ws: Workspace,
-        runner: TrialRunner,
-        lease: Lease,
-        leave: threading.Event,
-        *,
-        owner: bool,
+        self, ws: Workspace, runner: TrialRunner, lease: Lease, stop_event: Event, *, owner: bool
     ) -> None:
-        self._ws, self._runner, self._lease, self._leave, self._owner = (
-            ws,
-            runner,
-            lease,
-            leave,
-            owner,
-        )
+        self._ws, self._runner, self._lease = ws, runner, lease
+        self._stop_event, self._owner = stop_event, owner
         self._run, self._client = runner.run, runner.ledger.client
         self._suite = suites.of_run(ws.db, self._run)
         self._looks = looks_of(ws, self._run)
@@ -160,7 +150,7 @@ class _Worker:
             if self._jobs and status is Status.CANCELLED and not self._stopping:
                 log.warning("Run %s was cancelled. Storing its calls in flight.", self._run.id)
             self._stop()
-        if self._leave.is_set():
+        if self._stop_event.is_set():
             self._client.halt("It was interrupted.")
         if (reason := self._client.halt_reason) and not self._stopping:
             self._stop()

@@ -175,7 +175,13 @@ def harmed(
 ) -> dict[str, Finding]:
     """The categories that fell by more than the margin, which is in points; the worst first."""
     pairs, tested = pair(baseline, candidate), {}
-    for name, cases in by_category(pairs, categories).items():
+    groups = by_category(pairs, categories)
+    if all(
+        sum(pairs[c][1] - pairs[c][0] for c in cases) > -margin * len(cases)
+        for cases in groups.values()
+    ):
+        return {}
+    for name, cases in groups.items():
         before, after = ({case: side[case] for case in cases} for side in (baseline, candidate))
         if FEWEST_UNITS <= len(cases) < len(pairs):
             difference = measure(before, after, scale, clusters)

@@ -92,11 +92,14 @@ def measure(
     _check(baseline, candidate, scale)
     pairs = pair(baseline, candidate)
     digits = _SIGNIFICANT_DIGITS - math.ceil(math.log10(max(map(abs, scale))))
-    deltas = [round(float(after) - float(before), digits) for before, after in pairs.values()]
+    deltas = [0.0 if a == b else round(float(b) - float(a), digits) for a, b in pairs.values()]
     totals = _totals(zip(pairs, deltas, strict=True), clusters or {})
     noise = 10.0 ** (2 - digits) / 2
     changed = sum(abs(total) > noise for total, _ in totals)
     pass_fail = all(before in scale and after in scale for before, after in pairs.values())
+
+    whole = len(pairs) == len(baseline) == len(candidate)
+    missing = [] if whole else [case for case in {**baseline, **candidate} if case not in pairs]
 
     mean = error = p_value = worst_case = None
     if pairs:
@@ -111,8 +114,8 @@ def measure(
     return Difference(
         scale=scale,
         paired=len(pairs),
-        missing=[case for case in {**baseline, **candidate} if case not in pairs],
-        added=[case for case in candidate if case not in baseline],
+        missing=missing,
+        added=[case for case in missing if case not in baseline],
         totals=totals,
         changed_units=changed,
         pass_fail=pass_fail,

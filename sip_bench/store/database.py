@@ -149,6 +149,11 @@ class Database:
         with self._connection() as connection:
             connection.cursor().executemany(statement, values)
 
+    def update(self, table: str, row_id: str, /, **fields: Any) -> None:
+        columns = ", ".join(f"{name} = %({name})s" for name in fields)
+        values = {name: _column_value(value) for name, value in fields.items()}
+        self.query(f"update {table} set {columns} where id = %(id)s", id=row_id, **values)
+
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         if current := self._current.get():

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import DecisionRule, Experiment, Record
-from sip_bench.store.database import Database, as_json
+from sip_bench.store.database import Database
 from sip_bench.store.leases import ATTENDED_RUN
 from sip_bench.store.migrate import BRIEF_LOCKS
 
@@ -134,4 +134,4 @@ def hash_scores(db: Database, run_id: str) -> DecisionRule | None:
 
 
 def set_rule(db: Database, run_id: str, rule: DecisionRule) -> None:
-    db.query("update runs set rule = %(rule)s where id = %(id)s", id=run_id, rule=as_json(rule))
+    db.update("runs", run_id, rule=rule)

@@ -77,7 +77,7 @@ def has_run(db: Database, run_id: str) -> bool:
 
 
 def hold_against(db: Database, run_id: str, baseline_id: str) -> None:
-    db.query("update runs set baseline_id = %(old)s where id = %(id)s", id=run_id, old=baseline_id)
+    db.update("runs", run_id, baseline_id=baseline_id)
 
 
 def _keep(db: Database, table: str, name: str, suite_id: str, content: Record) -> None:

@@ -91,12 +91,7 @@ def _state(row: Json) -> Json:
 
 
 def set_caps(db: Database, job_id: str, max_cost: float | None, max_calls: int | None) -> None:
-    db.query(
-        "update jobs set max_cost = %(usd)s, max_calls = %(calls)s where id = %(id)s",
-        id=job_id,
-        usd=max_cost,
-        calls=max_calls,
-    )
+    db.update("jobs", job_id, max_cost=max_cost, max_calls=max_calls)
 
 
 def add_or_extend(db: Database, job: Job) -> None:
@@ -133,12 +128,7 @@ def setup_of(db: Database, suite_id: str) -> str | None:
 
 def expect(db: Database, job_id: str, usd: float | None, tokens: int) -> None:
     """Replace the estimate that the job's default caps follow."""
-    db.query(
-        "update jobs set expected_usd = %(usd)s, expected_tokens = %(tokens)s where id = %(id)s",
-        id=job_id,
-        usd=usd,
-        tokens=tokens,
-    )
+    db.update("jobs", job_id, expected_usd=usd, expected_tokens=tokens)
 
 
 def add_unpriced(db: Database, job_id: str, model: str, tokens: int) -> None:
@@ -165,12 +155,7 @@ def never_priced(db: Database, job_id: str) -> list[str]:
 
 def attach(db: Database, job_id: str, suite_id: str | None, subject_id: str) -> None:
     """Record what the job has made."""
-    db.query(
-        "update jobs set suite_id = %(suite)s, subject_id = %(subject)s where id = %(id)s",
-        id=job_id,
-        suite=suite_id,
-        subject=subject_id,
-    )
+    db.update("jobs", job_id, suite_id=suite_id, subject_id=subject_id)
 
 
 def projection(db: Database, job_id: str, fewest_trials: int = 1) -> float | None:
@@ -196,11 +181,7 @@ def projection(db: Database, job_id: str, fewest_trials: int = 1) -> float | Non
 
 
 def start(db: Database, job_id: str) -> None:
-    db.query(
-        """update jobs set status = 'running', cause = null, stop_wanted = false, finished_at = null
-           where id = %(id)s""",
-        id=job_id,
-    )
+    db.update("jobs", job_id, status="running", cause=None, stop_wanted=False, finished_at=None)
 
 
 def report(db: Database, job_id: str, progress: dict[str, tuple[int, int]]) -> bool:
@@ -214,7 +195,7 @@ def report(db: Database, job_id: str, progress: dict[str, tuple[int, int]]) -> b
 
 
 def ask_to_stop(db: Database, job_id: str) -> None:
-    db.query("update jobs set stop_wanted = true where id = %(id)s", id=job_id)
+    db.update("jobs", job_id, stop_wanted=True)
 
 
 def end(db: Database, job_id: str, status: Status, cause: str | None = None) -> None:

@@ -48,15 +48,16 @@ def in_force(column: str = _LABEL, answer: str = "trials") -> str:
     """Return SQL for the label of a row of `trials`, whose answer may be in another row.
 
     It is the latest on the run's own scale: "8 of 10" cannot stand in for a pass or a fail.
+    The case is found first, since a join may try every label against every trial.
     """
-    return f"""case when exists (select from labels) then (
-        select {column} from runs
-        join cases on (cases.suite_id, version) = (runs.suite_id, suite_version)
-        join labels using (input_hash)
-        where (runs.id, cases.id) = (trials.run_id, trials.case_id) and {answer}.outcome = 'scored'
-        and answer_hash = answer_hash(truth, {answer}.output, {answer}.transcript)
-        and jsonb_build_array(low, high) = (metrics -> 0 -> 'judge' -> 'scale')::jsonb
-        order by labels.id desc limit 1
+    return f"""case when {answer}.outcome = 'scored' and exists (select from labels) then (
+        select (
+            select {column} from labels where labels.input_hash = cases.input_hash
+            and answer_hash = answer_hash(truth, {answer}.output, {answer}.transcript)
+            and jsonb_build_array(low, high) = (metrics -> 0 -> 'judge' -> 'scale')::jsonb
+            order by labels.id desc limit 1
+        ) from runs join cases on (cases.suite_id, version) = (runs.suite_id, suite_version)
+        where (runs.id, cases.id) = (trials.run_id, trials.case_id)
     ) end"""
 
 

@@ -63,11 +63,8 @@ def of_experiment(db: Database, experiment_id: str | None) -> list[Run]:
 
 
 def newest_first(db: Database, suite_id: str | None = None) -> list[Run]:
-    chosen = "" if suite_id is None else "and suite_id = %(suite)s"
-    rows = db.query(
-        f"{_RUNS} where {_DECIDES} {chosen} order by number desc",
-        suite=suite_id,
-    )
+    chosen = f"{_DECIDES} and suite_id = coalesce(%(suite)s, suite_id)"
+    rows = db.query(f"{_RUNS} where {chosen} order by number desc", suite=suite_id)
     return [_run(row) for row in rows]
 
 

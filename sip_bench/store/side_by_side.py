@@ -87,7 +87,7 @@ def save_answers(db: Database, side_by_side_id: str, answers: Sequence[ModelAnsw
 
 
 def ask_to_stop(db: Database, side_by_side_id: str) -> None:
-    db.query("update side_by_sides set stop_wanted = true where id = %(id)s", id=side_by_side_id)
+    db.update("side_by_sides", side_by_side_id, stop_wanted=True)
 
 
 def find(db: Database, side_by_side_id: str) -> SideBySide:
@@ -106,8 +106,8 @@ def find(db: Database, side_by_side_id: str) -> SideBySide:
 
 
 def newest_first(db: Database) -> list[SideBySideSummary]:
-    rows = db.query("select id, message, created_at from side_by_sides order by created_at desc")
-    return [SideBySideSummary(**row) for row in rows]
+    statement = "select id, message, created_at from side_by_sides order by created_at desc"
+    return db.records(SideBySideSummary, statement)
 
 
 def delete(db: Database, side_by_side_id: str) -> None:

@@ -48,12 +48,7 @@ def add(db: Database, suite: Suite, cases: Sequence[Case], call_keys: Sequence[s
 
 
 def describe(db: Database, suite_id: str, name: str, description: str) -> None:
-    db.query(
-        "update suites set name = %(name)s, description = %(text)s where id = %(id)s",
-        id=suite_id,
-        name=name,
-        text=description,
-    )
+    db.update("suites", suite_id, name=name, description=description)
 
 
 def newest_first(db: Database) -> list[Suite]:
@@ -204,9 +199,7 @@ def texts(db: Database, run: Run, case_ids: Sequence[str]) -> list[str]:
 
 
 def set_prompts(db: Database, suite_id: str, prompts: Mapping[str, Prompt]) -> None:
-    statement = "update suites set prompts = %(prompts)s where id = %(id)s"
-    dumped = {name: prompt.model_dump() for name, prompt in prompts.items()}
-    db.query(statement, id=suite_id, prompts=as_json(dumped))
+    db.update("suites", suite_id, prompts={n: prompt.model_dump() for n, prompt in prompts.items()})
 
 
 def safeguards(db: Database, suite_id: str, *, lock: bool = True) -> Safeguards:
@@ -218,8 +211,7 @@ def safeguards(db: Database, suite_id: str, *, lock: bool = True) -> Safeguards:
 
 
 def set_safeguards(db: Database, suite_id: str, kept: Safeguards) -> None:
-    statement = "update suites set safeguards = %(kept)s where id = %(id)s"
-    db.query(statement, id=suite_id, kept=as_json(kept))
+    db.update("suites", suite_id, safeguards=kept)
 
 
 def holdings(db: Database, suite_id: str) -> dict[str, int]:

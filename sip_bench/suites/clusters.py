@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sip_bench.core.json_values import as_text
-from sip_bench.core.records import Case, Question
+from sip_bench.core.records import Case
 from sip_bench.core.text import fingerprint, one_line
 from sip_bench.stats.linking import linked
 from sip_bench.stats.power import FEWEST_UNITS
@@ -22,9 +22,8 @@ def with_clusters(cases: Sequence[Case]) -> list[Case]:
 
     A cluster that the file declares is never split, and keeps its name where it can.
     """
-    questions = {case.id: Question(**case.input) for case in cases}
-    certain = {case.id: list(_certain_links(case, questions[case.id])) for case in cases}
-    passages = {case: [*certain[case], *_passages(questions[case])] for case in certain}
+    certain = {case.id: list(_certain_links(case)) for case in cases}
+    passages = {case.id: [*certain[case.id], *_passages(case)] for case in cases}
     clusters = linked(passages)
     if len(set(clusters.values())) < FEWEST_UNITS:
         clusters = linked(certain)
@@ -38,26 +37,27 @@ def with_clusters(cases: Sequence[Case]) -> list[Case]:
     return list(map(named, cases))
 
 
-def _certain_links(case: Case, question: Question) -> Iterator[str]:
+def _certain_links(case: Case) -> Iterator[str]:
     """Each key starts with a digit, so that the most telling one names the cluster."""
     if case.cluster:
         yield f"1:{case.cluster}"
-    columns = question.variables | case.expectation.withheld
-    for header, value in columns.items():
+    variables = case.input.get("variables", {})
+    for header, value in (variables | case.truth.get("withheld", {})).items():
         if name_key(header).removeprefix("__metadata") in CONVERSATION_IDS and _plain(value):
             yield f"2:conversation {fingerprint(_plain(value))[:12]}"
     context = {
         key: _plain(value)
-        for header, value in question.variables.items()
+        for header, value in variables.items()
         if ROLES.role_of(header) not in LABELS
         and (key := name_key(header)) not in (*_BOOKKEEPING, *CONVERSATION_IDS)
     }
-    said = [message.model_dump() for message in question.messages]
+    messages = case.question.messages if case.input.get("messages") else []
+    said = [message.model_dump() for message in messages]
     yield f"4:copies {fingerprint(_plain(case.text), _plain(said), context)[:12]}"
 
 
-def _passages(question: Question) -> Iterator[str]:
-    for header, value in question.variables.items():
+def _passages(case: Case) -> Iterator[str]:
+    for header, value in case.input.get("variables", {}).items():
         if name_key(header) in _PASSAGES and len(text := _plain(value)) >= _SHORTEST_PASSAGE:
             yield f"3:passage {fingerprint(text)[:12]}"
 

@@ -45,7 +45,8 @@ def results(ws: Workspace, run: Run) -> Results:
         if kept is None or kept[0] != state:
             if kept:
                 _forget_reports()
-            kept = state, reports.results(ws, run)
+            _, baseline = _kept.get(run.baseline_id or "", (None, None))
+            kept = state, reports.results(ws, run, baseline)
         _kept[run.id] = kept
         while len(_kept) > 2 and _too_much():
             del _kept[next(iter(_kept))]

@@ -39,6 +39,8 @@ def mismatches(
 
 
 def _case_mismatch(old: CaseSummary, new: CaseSummary) -> Mismatch | None:
+    if old is new:
+        return None
     hashed = old.input_hash and new.input_hash
     if old.input_hash != new.input_hash if hashed else old.text != new.text:
         return Mismatch.INPUT

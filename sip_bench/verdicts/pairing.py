@@ -45,13 +45,11 @@ class Pairing:
         baseline, candidate = _alike(baseline, candidate), _alike(candidate, baseline)
         # The cases after an early stop were never meant to be run, so they are not missing.
         # Nor are those beyond a try-out, or those that have been held out since.
-        cut = [side.scores for side in (baseline, candidate) if _cut_short(side)]
-        planned = set(baseline.scores).intersection(*cut)
-        before = {
-            case: score
-            for case, score in baseline.scores.items()
-            if case in planned and not candidate.holds_out(case)
-        }
+        before = baseline.scores
+        for kept in (side.scores for side in (baseline, candidate) if _cut_short(side)):
+            before = {case: score for case, score in before.items() if case in kept}
+        if candidate.held_out:
+            before = {case: s for case, s in before.items() if not candidate.holds_out(case)}
         shared = [candidate.cases[case] for case in candidate.scores if case in before]
         found = mismatches_with(baseline, shared, candidate.run)
         unlike = left_out(found)
@@ -62,14 +60,15 @@ class Pairing:
                 "against this baseline (`sip-benchmark rejudge`), which scores both sides alike."
             )
         after = {c.id: None if c.id in unlike else candidate.scores[c.id] for c in shared}
-        every_case = [*baseline.cases.values(), *candidate.cases.values()]
-        clusters = clusters_of(every_case, baseline.run.variant, candidate.run.variant)
+        clusters = clusters_of(
+            _cases_of(baseline, candidate), baseline.run.variant, candidate.run.variant
+        )
         return cls(baseline, candidate, before, after, found, clusters, its_own)
 
     @cached_property
     def categories(self) -> dict[str, str]:
         """The baseline's, so that a change cannot hide harm by moving cases about."""
-        cases = [*self.candidate.cases.values(), *self.baseline.cases.values()]
+        cases = _cases_of(self.candidate, self.baseline)
         return {c.id: c.category for c in cases if c.category and c.id in self.before}
 
     def within(self, cases: Iterable[str]) -> Self:
@@ -175,6 +174,11 @@ def _alike(side: Results, other: Results) -> Results:
         return any(each.score for each in others) and not any(each.label for each in others)
 
     return side.without_labels(lone)
+
+
+def _cases_of(first: Results, second: Results) -> list[CaseSummary]:
+    further = () if second.cases is first.cases else second.cases.values()
+    return [*first.cases.values(), *further]
 
 
 def _cut_short(results: Results) -> bool:

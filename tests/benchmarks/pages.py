@@ -1,10 +1,14 @@
 """How long the pages take for 10,000 cases and five variants against 100, and the server's memory.
 
 python -m tests.benchmarks.pages          all of it
-python -m tests.benchmarks.pages views    only the views that read every answer
+python -m tests.benchmarks.pages views    only the views that compare whole runs
+
+Release 0.1 times the same views in its own folder:
+
+    python -c "from tests.benchmarks import pages as p; p.FILTERS.clear(); p.TRIES = 1; p.main()"
 
 A time runs from the navigation until the script has ended; the grid's are medians of five. Before
-a view is opened, a score is corrected in every run, so that nothing comes from the cache.
+a view is opened, an answer is labelled in every run, so that nothing comes from the cache.
 """
 
 import random
@@ -19,13 +23,12 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from sip_bench.core.records import Call, CallRole, Dimension, new_id
-from sip_bench.review import labels
-from sip_bench.store import calls, trials
+from sip_bench.review.labels import new_label
+from sip_bench.store import calls, labels, suites, trials
 from tests.browser.dashboard import QUIET, download, find_chromium, loaded, open_view, serving
 from tests.fakes.coach import finished_run
 from tests.screenshots import stage
 from tests.sums import add_sums
-from tests.workspaces import workspace
 
 SIZES = (100, 10_000)
 VARIANTS = 5
@@ -97,7 +100,8 @@ def measure(db, page, url, sizes, peak):
         open_view(page, f"{url}/settings?{time.time()}")
         for run in runs:
             [trial] = trials.of_cases(db, run.id, ["c0"])
-            labels.give(workspace(db), run, trial, 5, new_id())
+            [case] = suites.cases(db, suites.of_run(db, run), ["c0"])
+            labels.add(db, [(case, trial, new_label(5, run.judge.scale, new_id(), ""))])
 
     def load(link):
         page.goto(link)

@@ -43,7 +43,9 @@ def inline(text: str) -> str:
 
 def fenced(text: str, language: str = "text") -> str:
     """Make a code block that nothing in the text can close."""
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = "```"
+    if fence in text:
+        fence = max(re.findall("`+", text)) + "`"
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 
