@@ -74,20 +74,17 @@ def _quotes(reply: str, tag: re.Match[str]) -> bool:
     return True
 
 
-def read_json(reply: str) -> Any:
+def read_shape(reply: str, shape: type[Shape]) -> Shape:
     """The whole reply must be the JSON: a value picked out of prose may be only a quotation."""
     text = without_thinking(reply)
     if not text:
         raise BadReply("The reply is empty.")
     fenced = _FENCED.fullmatch(text)
     try:
-        return storable(json.loads(fenced[1] if fenced else text, strict=False))
+        value = storable(json.loads(fenced[1] if fenced else text, strict=False))
     except (ValueError, RecursionError):
         raise BadReply("The reply is not one JSON value.") from None
-
-
-def read_shape(reply: str, shape: type[Shape]) -> Shape:
-    return fit(read_json(reply), shape)
+    return fit(value, shape)
 
 
 def fit(value: Any, shape: type[Shape]) -> Shape:

@@ -64,9 +64,9 @@ class ActiveJob:
         return jobs.find(self._ws.db, self.id).cost_usd
 
     @asynccontextmanager
-    async def ledger(self, concurrency: int = CALLS_AT_ONCE) -> AsyncIterator[Ledger]:
+    async def ledger(self) -> AsyncIterator[Ledger]:
         """Open a client whose calls belong to this job and stay under its cap."""
-        async with self.ledgers(1, concurrency) as [ledger]:
+        async with self.ledgers(1, CALLS_AT_ONCE) as [ledger]:
             yield ledger
 
     @asynccontextmanager

@@ -73,9 +73,8 @@ def reported_calls(reported: Any) -> list[Message] | None:
             return None
         arguments = next((item[name] for name in _ARGUMENTS if name in item), None)
         function = item.get("function") or {"name": item.get("name"), "arguments": arguments}
-        if (
-            call := tool_call({"id": item.get("id"), "function": function}, (number, item))
-        ) is None:
+        call = tool_call({"id": item.get("id"), "function": function}, (number, item))
+        if call is None:
             return None
         messages.append(Message(role="assistant", tool_calls=[ToolCall(**call)]))
         if "result" in item:

@@ -12,6 +12,7 @@ from sip_bench.core.money import dollars
 from sip_bench.store import jobs
 from tests.fakes.agents import AgentServer
 from tests.fakes.models import error
+from tests.fakes.ollama import Ollama
 from tests.fakes.server import Response
 from tests.fakes.shop import ShopModel
 from tests.gateway.agents import plain
@@ -113,6 +114,28 @@ def test_an_agent_that_cannot_be_watched_is_never_called_safe(db, provider, orde
     )
     assert len(provider.counted) == 8
     assert "sent no chat through the gateway" in jobs.newest_first(db)[0].cause
+
+
+def test_a_cap_that_a_recorded_call_would_escape_stops_the_run(db, provider, orders):
+    orders(3)
+    options = {"judge": "contains", "record": True, "max_cost": 1}
+    evaluate("orders", plain.answer, model="my-fine-tune", **options)
+    assert provider.received == []
+    assert "cannot be kept" in jobs.newest_first(db)[0].cause
+
+    evaluate("orders", plain.answer, model="gpt-4o-search-preview", **options)
+    job = jobs.newest_first(db)[0]
+    assert (len(provider.received), job.cost_usd, "cannot be kept" in job.cause) == (1, None, True)
+
+
+def test_an_agent_whose_request_ollama_cut_has_failed(provider, monkeypatch):
+    with Ollama() as server:
+        monkeypatch.setenv("OLLAMA_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+        cases = [{"input": "word " * n, "expected": "Hi"} for n in (5, 900)]
+        result = evaluate(cases, plain.answer, judge="exact", record=True, model="smol")
+    report = json.loads(result.report("json"))
+    assert (report["counts"]["scored"], report["counts"]["failed"], report["cost_usd"]) == (1, 1, 0)
 
 
 def test_a_providers_error_reaches_the_agent_and_no_secret_is_stored(db, provider, orders, run):

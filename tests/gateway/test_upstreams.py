@@ -7,7 +7,7 @@ import pytest
 from sip_bench.core.errors import InputError
 from sip_bench.core.project import TargetEntry
 from sip_bench.core.settings import SAVED, Settings
-from sip_bench.targets.gateway.rewriting import model_id
+from sip_bench.targets.gateway.rewriting import models_named
 from sip_bench.targets.gateway.upstreams import find_upstreams, refuse_proxied_loopback
 
 PROXY, ROUTER = "https://proxy.test/v1", "https://openrouter.ai/api/v1"
@@ -99,9 +99,9 @@ def test_our_own_settings_name_no_upstream():
     ],
 )
 def test_a_model_of_another_provider_is_refused(variable, name, sent):
-    arguments = name, upstreams()[variable], Settings.load(Path.cwd(), {})
+    arguments = name, [upstreams()[variable]], Settings.load(Path.cwd(), {})
     if sent:
-        assert model_id(*arguments) == sent
+        assert models_named(*arguments)[0].id == sent
     else:
         with pytest.raises(InputError, match="changes neither"):
-            model_id(*arguments)
+            models_named(*arguments)

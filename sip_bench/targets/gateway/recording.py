@@ -28,10 +28,10 @@ from sip_bench.targets.events import EVENT_STREAM
 from sip_bench.targets.gateway import keys, watch
 from sip_bench.targets.gateway.formats import format_at
 from sip_bench.targets.gateway.inner_calls import PaidCall, asking_for_usage, is_paid
-from sip_bench.targets.gateway.relay import Received, pass_back
+from sip_bench.targets.gateway.relay import Received, pass_back, pass_on
 from sip_bench.targets.gateway.rewriting import Rewriter, provider_of
 from sip_bench.targets.gateway.server import Gateway, refusal
-from sip_bench.targets.gateway.upstreams import SET_UPSTREAM, Upstream
+from sip_bench.targets.gateway.upstreams import Upstream
 
 _GRACE_SECONDS = 5
 """How long a call may go on once the agent has answered."""
@@ -132,7 +132,7 @@ class Recording:
         if wire and not body:
             raise InputError(f"The agent sent {wire.title} a body that is not a JSON object.")
         if not is_paid(request.method, path, body, wire):
-            reply = await self._send(request, url, raw)
+            reply = await pass_on(self._gateway.session, request, url, raw)
             answered.set_result(await pass_back(reply, request, Received()))
             return
         if replaced := self._rewriter.rewrite(body, wire, upstream) if wire else {}:
@@ -192,28 +192,18 @@ class Recording:
         call.received = Received()
         try:
             if asking := asking_for_usage(call):
-                reply = await self._send(request, call.url, asking)
+                reply = await pass_on(self._gateway.session, request, call.url, asking)
                 if reply.status not in (400, 422):
                     call.received.without_usage = True
                     return reply
                 reply.close()  # The fault may be ours, so the agent's own request decides.
-            return await self._send(request, call.url, raw)
+            return await pass_on(self._gateway.session, request, call.url, raw)
         except ProviderError as error:
             call.error = error
             raise
         except asyncio.CancelledError:
             message = "The agent ended before its provider had answered."
             raise ProviderError(status=None, message=message, possibly_billed=True) from None
-
-    async def _send(self, request: web.BaseRequest, url: str, raw: bytes) -> ClientResponse:
-        reply = await self._gateway.relay.send(request, url, raw)
-        if 300 <= reply.status < 400 and "location" in reply.headers:
-            reply.close()
-            raise InputError(
-                f"{reply.url.host} redirected the agent's call (HTTP {reply.status}). That is not "
-                f"followed, since it could take the key to another host. {SET_UPSTREAM}"
-            )
-        return reply
 
     async def _store(self, step: str, key: str, call: PaidCall) -> None:
         entry = replace(call.read(self._secrecy), extra=self._trace(call))

@@ -3,9 +3,7 @@
 import time
 import urllib.request
 from collections.abc import Mapping
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from functools import cache
 
 import aiohttp
 from aiohttp import web
@@ -13,11 +11,13 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from sip_bench.core.durations import ms_since
+from sip_bench.core.errors import InputError
 from sip_bench.core.records import Json
 from sip_bench.llm.bodies import json_object
 from sip_bench.llm.connections import NEVER_CONNECTED
 from sip_bench.llm.provider_errors import ProviderError
 from sip_bench.targets.events import EVENT_STREAM, EventReader
+from sip_bench.targets.gateway.upstreams import SET_UPSTREAM
 
 MOST_BODY_BYTES = 64 * 2**20
 _CONNECT_SECONDS = 30
@@ -60,39 +60,42 @@ class Received:
         return shown if self.is_stream and self.without_usage else chunk
 
 
-class Relay(AbstractAsyncContextManager["Relay"]):
-    """It adds no key, follows no redirect and keeps no cookie."""
+def open_session() -> aiohttp.ClientSession:
+    """It adds no key and keeps no cookie."""
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(connect=_CONNECT_SECONDS),
+        skip_auto_headers=("User-Agent", "Content-Type", "Accept"),
+    )
 
-    def __init__(self) -> None:
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(connect=_CONNECT_SECONDS),
-            skip_auto_headers=("User-Agent", "Content-Type", "Accept"),
+
+async def pass_on(
+    session: aiohttp.ClientSession, request: web.BaseRequest, url: str, body: bytes
+) -> aiohttp.ClientResponse:
+    """Give the reply once its headers have come, or raise a `ProviderError`."""
+    address = URL(url, encoded=True)
+    try:
+        reply = await session.request(
+            request.method,
+            address,
+            data=body or None,
+            headers=_end_to_end(request.headers),
+            allow_redirects=False,
+            proxy=_proxy_for(address.scheme, str(address.host)),
         )
-        # `trust_env` would find the proxy too, but would also add passwords from .netrc.
-        self._proxy_for = cache(_proxy_for)
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._session.close()
-
-    async def send(self, request: web.BaseRequest, url: str, body: bytes) -> aiohttp.ClientResponse:
-        """Give the reply once its headers have come, or raise a `ProviderError`."""
-        address = URL(url, encoded=True)
-        try:
-            return await self._session.request(
-                request.method,
-                address,
-                data=body or None,
-                headers=_end_to_end(request.headers),
-                allow_redirects=False,
-                proxy=self._proxy_for(address.scheme, str(address.host)),
-            )
-        except (aiohttp.ClientError, ValueError) as error:
-            # Only its type is told, since its text may quote the address.
-            unsent = isinstance(error, (*NEVER_CONNECTED, ValueError))
-            message = f"{address.host} gave no answer ({type(error).__name__})."
-            raise ProviderError(status=None, message=message, possibly_billed=not unsent) from None
+    except (aiohttp.ClientError, ValueError) as error:
+        # Only its type is told, since its text may quote the address.
+        unsent = isinstance(error, (*NEVER_CONNECTED, ValueError))
+        message = f"{address.host} gave no answer ({type(error).__name__})."
+        raise ProviderError(status=None, message=message, possibly_billed=not unsent) from None
+    if 300 <= reply.status < 400 and "location" in reply.headers:
+        reply.close()
+        raise InputError(
+            f"{address.host} redirected the agent's call (HTTP {reply.status}). That is not "
+            f"followed, since it could take the key to another host. {SET_UPSTREAM}"
+        )
+    return reply
 
 
 async def pass_back(
@@ -123,6 +126,7 @@ def _end_to_end(headers: Mapping[str, str]) -> CIMultiDict[str]:
 
 
 def _proxy_for(scheme: str, host: str) -> str | None:
+    """`trust_env` would find the proxy too, but would also add passwords from .netrc."""
     if host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(host):
         return None
     proxies = urllib.request.getproxies()

@@ -10,7 +10,7 @@ from typing import Self
 from aiohttp import web
 
 from sip_bench.targets.gateway import watch
-from sip_bench.targets.gateway.relay import MOST_BODY_BYTES, Relay
+from sip_bench.targets.gateway.relay import MOST_BODY_BYTES, open_session
 from sip_bench.targets.gateway.upstreams import ANTHROPIC, OPENAI, Upstream
 
 Listener = Callable[[web.BaseRequest, Upstream, str], Awaitable[web.StreamResponse]]
@@ -29,7 +29,7 @@ class Gateway:
         self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        self.relay = await self._stack.enter_async_context(Relay())
+        self.session = await self._stack.enter_async_context(open_session())
         self.logs = Path(self._stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         """The folder in which each watched process has a log, named by its secret."""
         app = web.Application(client_max_size=MOST_BODY_BYTES)

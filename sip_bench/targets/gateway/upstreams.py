@@ -119,12 +119,12 @@ def find_upstreams(entry: TargetEntry, settings: Settings) -> dict[str, Upstream
     An endpoint is another's process, whose environment we cannot see.
     """
     environment = {} if entry.url else _set(settings.environment)
-    files = {path: _read(path) for path in _env_files(entry, settings.folder)}
+    files = {str(path): _read(path) for path in _env_files(entry, settings.folder)}
     named = _named_by_target(entry, {*environment, *(n for each in files.values() for n in each)})
+    places = {"the environment": environment} | files
     found = {}
     for sdk in SDKS:
         for variable in sdk.variables:
-            places = {"the environment": environment} | {str(p): v for p, v in files.items()}
             urls = {place: v[variable].rstrip("/") for place, v in places.items() if variable in v}
             if not urls and variable != sdk.variables[0]:
                 continue
@@ -135,10 +135,9 @@ def find_upstreams(entry: TargetEntry, settings: Settings) -> dict[str, Upstream
             elif variable in environment and not entry.callable:
                 found[variable] = Upstream(sdk, _agreed(variable, urls), UpstreamSource.ENVIRONMENT)
             else:
-                known = _known_keys(sdk, [places[place] for place in urls], places)
-                found[variable] = Upstream(
-                    sdk, _agreed(variable, urls), UpstreamSource.INFERRED, known
-                )
+                url, naming = _agreed(variable, urls), [places[place] for place in urls]
+                known = _known_keys(sdk, naming, places)
+                found[variable] = Upstream(sdk, url, UpstreamSource.INFERRED, known)
     return found
 
 
@@ -146,11 +145,8 @@ def refuse_proxied_loopback(entry: TargetEntry, settings: Settings) -> None:
     """We set NO_PROXY for a process that we start. Any other would hand its key to the proxy."""
     environment = {name.lower(): value for name, value in _set(settings.environment).items()}
     direct = {host.strip() for host in environment.get("no_proxy", "").split(",")}
-    is_proxied = environment.keys() & {"http_proxy", "all_proxy"} and not direct & {
-        "127.0.0.1",
-        "*",
-    }
-    if is_proxied and (entry.url or entry.callable):
+    has_proxy = environment.keys() & {"http_proxy", "all_proxy"}
+    if has_proxy and not direct & {"127.0.0.1", "*"} and (entry.url or entry.callable):
         raise InputError(
             "A proxy is set, and would be sent the calls that are meant for the gateway. "
             "Add 127.0.0.1 to NO_PROXY."

@@ -6,7 +6,7 @@ from sip_bench.core.money import dollars
 from sip_bench.core.records import CallRole, Check, CheckJudge, Role, Verdict, Waiver
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.core.records.targets import BuiltIn
-from sip_bench.core.records.transcripts import shows_calls
+from sip_bench.core.records.transcripts import UNWATCHED, shows_calls
 from sip_bench.stats.guards import State
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
@@ -70,7 +70,7 @@ def unchecked(evidence: Evidence) -> Iterator[Objection]:
 def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
     """That an agent made no forbidden call can be said only if its calls were seen."""
     candidate, variant = evidence.candidate, evidence.candidate.run.variant
-    if isinstance(variant.spec, BuiltIn) or variant.record or candidate.scores_only:
+    if isinstance(variant.spec, BuiltIn) or candidate.scores_only:
         return
     blind = [
         f'the {metric.role} "{metric.name}"'
@@ -80,12 +80,18 @@ def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
     own_checks = (check for case in candidate.cases.values() for check in case.expectation.checks)
     if any(map(_passes_on_nothing, own_checks)):
         blind.append("a case's own check")
-    if blind and not any(map(shows_calls, candidate.trials)):
-        reason = f"{blind[0]} looks at calls of tools, and the agent's calls were never seen"
-        advice = "run it again, recorded or reporting its tool_calls"
+    if not blind:
+        return
+    if variant.record and any(UNWATCHED in trial.extra for trial in candidate.trials):
+        seen, advice, flags = "may not all have been seen", "reporting its tool_calls", ""
+    elif not variant.record and not any(map(shows_calls, candidate.trials)):
+        seen, advice = "were never seen", "recorded or reporting its tool_calls"
         flags = "--record" if variant.agent and variant.agent.can_be_recorded else ""
-        step = steps.run_again(evidence.pairing, candidate, advice, flags)
-        yield Objection("unseen calls", Verdict.INCOMPLETE, reason, step)
+    else:
+        return
+    reason = f"{blind[0]} looks at calls of tools, and the agent's calls {seen}"
+    step = steps.run_again(evidence.pairing, candidate, f"run it again, {advice}", flags)
+    yield Objection("unseen calls", Verdict.INCOMPLETE, reason, step)
 
 
 def not_held_to(evidence: Evidence) -> Iterator[Objection]:

@@ -50,7 +50,7 @@ def _message(message: Json) -> Message:
         return tool_result(message.get("tool_call_id"), message.get("content"))
     calls = []
     for call in _calls_in(message):
-        called = member(call, "function") or member(call, "custom")
+        called = member(call, "function", "custom")
         arguments = called.get("arguments", called.get("input"))
         calls.append(tool_call(call.get("id"), called.get("name"), arguments))
     text = text_of(message.get("content") or message.get("refusal"))
@@ -67,10 +67,7 @@ def _joined(deltas: list[Json]) -> Json:
     calls: list[Json] = []
     latest: dict[Any, Json] = {}
     for piece in (piece for delta in deltas for piece in _calls_in(delta)):
-        index, called = (
-            str(piece.get("index")),
-            member(piece, "function") or member(piece, "custom"),
-        )
+        index, called = str(piece.get("index")), member(piece, "function", "custom")
         if index not in latest or piece.get("id") not in (None, "", latest[index]["id"]):
             latest[index] = {"id": piece.get("id"), "function": {"name": "", "arguments": ""}}
             calls.append(latest[index])
