@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import reduce
 from inspect import isawaitable, iscoroutinefunction
@@ -26,8 +26,9 @@ def run_benchmark(
     label: str, cases: Iterable[Case], scorer: Scorer[Case], *, commit: str | None = None
 ) -> BenchmarkRun:
     """Give each case to a plain or async scorer. One that raises fails its case, not the run."""
-    if iscoroutinefunction(scorer) and asyncio._get_running_loop():
-        raise InputError("An event loop is running here. Use `await run_benchmark_async(...)`.")
+    with suppress(RuntimeError):  # No loop is running.
+        if iscoroutinefunction(scorer) and asyncio.get_running_loop():
+            raise InputError("An event loop is running here. Use `await run_benchmark_async(...)`.")
     results: list[CaseResult] = []
     # One loop for all cases, since a scorer's async client is tied to the first that it meets.
     with closing(asyncio.Runner()) as runner:

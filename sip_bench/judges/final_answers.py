@@ -94,8 +94,10 @@ def understood(text: str, question: str) -> bool:
     """Whether we would see a denial: it is English, or has only units and the question's words."""
     words = set(_WORD.findall(text.casefold()))
     stems = {word[:_STEM] for word in _WORD.findall(question.casefold())}
-    unknown = (word for word in words if word[:_STEM] not in stems and not units.is_known(word))
-    return bool(words & vocabulary.ENGLISH) or not any(unknown)
+    others = words - vocabulary.ENGLISH
+    # One such word may be another language's too, as "is" is Hungarian and "her" is Turkish.
+    is_english = len(words) - len(others) >= (1 if text.isascii() else 2)
+    return is_english or all(word[:_STEM] in stems or units.is_known(word) for word in others)
 
 
 def may_deny(text: str, result: str, question: str | None) -> bool:

@@ -136,7 +136,7 @@ def test_a_scale_may_be_left_out_only_where_the_question_names_it(
             "number",
             "5",
             ["Sagot: 5", "5 omenaa", "2 + 3 = 5, joten hänellä on 5 omenaa.", "Vastaus on: 5"],
-            ["Se ei voi olla 5", "Hindi ito 5.", "5 இல்லை", "Nem lehet 5", "Vastaus: ei 5"],
+            ["Se ei voi olla 5", "Hindi ito 5.", "5 இல்லை", "Ő is nem 5", "Vastaus: ei 5"],
         ),
         ("math", "5", ["Sagot: 5", "Siis $2 + 3 = 5$."], ["Se ei voi olla $5$", "ليس 5"]),
         ("choice", "B", ["Sagot: B", "B) viisi"], ["Se ei ole (B)", "Hindi ito (B)."]),

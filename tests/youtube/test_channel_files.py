@@ -214,6 +214,11 @@ def test_a_finished_broadcast_and_its_language_are_known_from_a_file(mark):
     assert (ended.stream, ended.live, ended.language, plain.stream) == (True, False, "de", False)
 
 
+def test_accents_as_macos_writes_them_give_the_same_videos():
+    sheet = "title,views,channel\nCafé,5,Zoé\nThé,6,Zoé"
+    assert read(sheet.replace("é", "e\u0301", 2)).channels == read(sheet).channels
+
+
 def test_saved_api_replies_are_read_page_by_page(outside_data):
     page = (outside_data / "recorded/youtube/videos_full.json").read_text()
     [channel] = read(f"[{page},{page.replace('V4DDt30Aat4', 'another')}]", "pages.json").channels

@@ -1,4 +1,4 @@
-from sip_bench.youtube.suites.descriptions import clean_descriptions
+from sip_bench.youtube.suites.drafts import clean_descriptions
 from sip_bench.youtube.suites.performance import rank
 from tests.fakes.channels import channel, video
 

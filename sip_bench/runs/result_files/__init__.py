@@ -22,13 +22,9 @@ TABLE_SCALE = (1, 10)
 
 
 def read_results(
-    file: File,
-    domains: Mapping[str, Domain],
-    scale: Scale | None = None,
-    *,
-    table_scale: Scale = TABLE_SCALE,
+    file: File, domains: Mapping[str, Domain], table_scale: Scale = TABLE_SCALE
 ) -> Results:
-    return only_one(file.name, read_all(file, domains, scale, table_scale=table_scale))
+    return only_one(file.name, read_all(file, domains, table_scale=table_scale))
 
 
 def only_one(name: str, found: list[Results]) -> Results:

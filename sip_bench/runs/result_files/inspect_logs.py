@@ -57,7 +57,8 @@ def read_log(name: str, log: Json) -> Sheet:
             "Finish it with `inspect eval-retry`, and compare the new log."
         )
     samples, headline = log.get("samples") or [], _headline(log)
-    scores = [_scores(sample, headline.get("scorer")) for sample in samples]
+    valid = ({} if s.get("invalidation") else s.get("scores") or {} for s in samples)
+    scores = [_scores(each, headline.get("scorer")) for each in valid]
     given = [score for sample in scores for score in sample]
     goal = headline.get("name") or next(iter(given), None)
     if goal is None or goal not in given:
@@ -76,11 +77,7 @@ def _headline(log: Json) -> Json:
     """The entry of the log's results that its headline names, or else the first."""
     results = log.get("results") or {}
     named, entries = results.get("headline") or {}, results.get("scores") or [{}]
-    wanted = {
-        "scorer": named.get("scorer"),
-        "name": named.get("score"),
-        "reducer": named.get("reducer"),
-    }
+    wanted = {"name": named.get("score")} | {key: named.get(key) for key in ("scorer", "reducer")}
     fitting = (e for e in entries if all(v in (None, e.get(key)) for key, v in wanted.items()))
     entry: Json = next(fitting, entries[0])
     # A task's only reducer may be named in its settings alone.
@@ -96,9 +93,7 @@ def _reduced(
     for reduction in log.get("reductions") or []:
         if reduction["scorer"] == scorer and reduction.get("reducer") in (None, reducer):
             scores = {
-                _id(each["sample_id"]): _scores({"scores": {scorer: each}}, scorer).get(
-                    headline["name"]
-                )
+                _id(each["sample_id"]): _scores({scorer: each}, scorer).get(headline["name"])
                 for each in reduction["samples"]
             }
             last = {answer.id: answer for answer in answers}.values()
@@ -128,10 +123,9 @@ def _answer(sample: Json, scores: dict[str, float], goal: str) -> ScoredAnswer:
     )
 
 
-def _scores(sample: Json, main: str | None) -> dict[str, float]:
+def _scores(given: Json, main: str | None) -> dict[str, float]:
     """A scorer gives one value, or several by name. NaN is Inspect's mark for no score."""
     values: Json = {}
-    given = {} if sample.get("invalidation") else sample.get("scores") or {}
     # The main scorer comes last, so that another's value of the same name cannot replace its own.
     for scorer, score in sorted(given.items(), key=lambda item: item[0] == main):
         values |= score["value"] if isinstance(score["value"], dict) else {scorer: score["value"]}

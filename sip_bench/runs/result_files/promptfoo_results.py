@@ -25,20 +25,14 @@ def read_columns(name: str, content: Json) -> list[Sheet]:
     columns = defaultdict(list)
     for row in sorted(summary["results"], key=lambda row: (row["promptIdx"], row["testIdx"])):
         columns[row["promptIdx"]].append(row)
-    return [
-        Sheet(
-            _label(n, rows[0]) if len(columns) > 1 else name,
-            _answers(rows),
-            _JUDGE,
-            _model(rows[0]),
+    sheets = []
+    for number, rows in enumerate(columns.values(), 1):
+        label = _label(number, rows[0]) if len(columns) > 1 else name
+        model = (
+            provider.get("id") if isinstance(provider := rows[0].get("provider"), dict) else None
         )
-        for n, rows in enumerate(columns.values(), 1)
-    ] or [Sheet(name, [])]
-
-
-def _model(row: Json) -> str | None:
-    provider = row.get("provider")
-    return provider.get("id") if isinstance(provider, dict) else None
+        sheets.append(Sheet(label, _answers(rows), _JUDGE, model))
+    return sheets or [Sheet(name, [])]
 
 
 def _label(number: int, row: Json) -> str:
@@ -50,9 +44,8 @@ def _answers(rows: list[Json]) -> list[ScoredAnswer]:
     """Rows with equal variables are repeats only if the rest of their tests is equal too."""
     answers = [*map(_answer, rows)]
     tests = [fingerprint([row["testCase"].get(key) for key in _OF_A_TEST])[:8] for row in rows]
-    kinds = Counter(
-        case_id for case_id, _ in {(a.id, t) for a, t in zip(answers, tests, strict=True)}
-    )
+    distinct = {(answer.id, test) for answer, test in zip(answers, tests, strict=True)}
+    kinds = Counter(case_id for case_id, _ in distinct)
     return [
         answer.model_copy(update={"id": f"{answer.id}-{test}"}) if kinds[answer.id] > 1 else answer
         for answer, test in zip(answers, tests, strict=True)

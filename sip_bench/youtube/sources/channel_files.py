@@ -119,7 +119,7 @@ def _entries(table: FileTable, rows: list[Row], preview: Preview) -> list[_Entry
             row,
             Video(
                 id=_own_id(row.text(columns["id"])),
-                title=one_line(row.text(columns["title"])),
+                title=one_line(row.label(columns["title"])),
                 description=row.text(columns["description"]).strip(),
                 transcript=row.text(columns["transcript"]).strip(),
                 published_at=dates[n],
@@ -172,7 +172,7 @@ def _by_channel(entries: list[_Entry], preview: Preview) -> list[list[_Entry]]:
         header = preview.columns["channel"] or header
     groups: dict[str, list[_Entry]] = {}
     for entry in entries:
-        groups.setdefault(entry.row.text(header).strip().casefold(), []).append(entry)
+        groups.setdefault(entry.row.label(header).casefold(), []).append(entry)
     if len(groups) == 2 and "" in groups:  # one channel, named on only some of its rows
         return [entries]
     return list(groups.values())
@@ -180,7 +180,7 @@ def _by_channel(entries: list[_Entry], preview: Preview) -> list[list[_Entry]]:
 
 def _channel_title(entries: list[_Entry], preview: Preview) -> str:
     headers = preview.columns["channel"], preview.columns["channel_id"]
-    names = (one_line(entry.row.text(header)) for header in headers for entry in entries)
+    names = (one_line(entry.row.label(header)) for header in headers for entry in entries)
     return next(filter(None, names), "")
 
 

@@ -1,16 +1,19 @@
 """A test video on its way to becoming a case, and the wall between its input and its truth."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sip_bench.core.records import Case
 from sip_bench.core.text import one_line, trim
 from sip_bench.youtube.records import IdeaInput, Tiers, VideoTruth
 from sip_bench.youtube.sources.videos import Video
-from sip_bench.youtube.suites.descriptions import clean_descriptions
 from sip_bench.youtube.suites.history import IDEA_BYTES, Comments, past_videos, with_similarities
 from sip_bench.youtube.suites.performance import Performance, Upload
 from sip_bench.youtube.suites.sampling import Selection
 from sip_bench.youtube.targets.title_baseline import predict_percentile
+
+_LINK = re.compile(r"(?:https?:/|\bwww\.|\b(?:[a-z\d-]{1,63}\.){1,4}[a-z]{2,6}/)[!-~]*", re.ASCII)
 
 
 @dataclass
@@ -52,6 +55,28 @@ def draft_cases(selection: Selection) -> list[ChannelDraft]:
         )
         for test in selection.tests
     ]
+
+
+def clean_descriptions(uploads: Sequence[Upload]) -> dict[str, str]:
+    """Return each video's description, without its title, links or lines from earlier uploads.
+
+    Those date a video, and so hint at its tier. The uploads run from oldest to newest.
+    """
+    first_used: dict[str, float] = {}
+    cleaned = {}
+    for upload in uploads:
+        title = one_line(upload.video.title).casefold()
+        cleaned[upload.video.id] = "\n".join(
+            line
+            for key, line in _lines(upload.video.description).items()
+            if first_used.setdefault(key, upload.moment) == upload.moment and key != title
+        )
+    return cleaned
+
+
+def _lines(description: str) -> dict[str, str]:
+    lines = (one_line(_LINK.sub("", line)) for line in description.splitlines())
+    return {line.casefold(): line for line in lines if any(map(str.isalnum, line))}
 
 
 def finish(draft: ChannelDraft, tiers: Tiers, comments: Comments) -> Case:
