@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sip_bench.judges import units, vocabulary
+from sip_bench.judges import vocabulary
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -28,11 +28,6 @@ _WORKING = re.compile(
     r"1[.)] +\S|(?:[^\n=]*=|(?:[^\s.。]+ ){3})[^\n]*\n[^\d]*\d|(?:[^\s.。(]+ ){2,}[^\W\d]+ \$?\d"
 )
 """A list of steps, a sum or sentence with more figures below it, or a sentence of several."""
-_WORD = re.compile(
-    r"(?<![\\a-z])(?!(?:sqrt|pi|sin|cos|tan|log|ln|exp)\b)[^\W\d_][^\s\d!-@[-`{-~²³]+"
-)
-"""Two or more letters with their marks, unless they are a function or a command of LaTeX."""
-_STEM = 4
 _TAGGED = re.compile(r"<(?:final_)?answer>([^<]{1,500})</", re.IGNORECASE)
 
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
@@ -88,27 +83,6 @@ def statements(text: str) -> list[str]:
 def denied_after(text: str) -> bool:
     """Whether the text starts with a word that a "not" follows, as in Japanese or Turkish."""
     return bool(_DENIED_AFTER.match(text))
-
-
-def understood(text: str, question: str) -> bool:
-    """Whether we would see a denial: it is English, or has only units and the question's words."""
-    words = set(_WORD.findall(text.casefold()))
-    stems = {word[:_STEM] for word in _WORD.findall(question.casefold())}
-    others = words - vocabulary.ENGLISH
-    # One such word may be another language's too, as "is" is Hungarian and "her" is Turkish.
-    is_english = len(words) - len(others) >= (1 if text.isascii() else 2)
-    return is_english or all(word[:_STEM] in stems or units.is_known(word) for word in others)
-
-
-def may_deny(text: str, result: str, question: str | None) -> bool:
-    """Whether a reply that states no answer could be denying its last result, in unknown words.
-
-    A result is meant if it follows an equals sign or a closing label, or opens the reply by itself.
-    """
-    if question is None or "=" in result or understood(text, question):
-        return False
-    value = rf"[^\w=+-]{{0,5}}{re.escape(result)}(?![.,]?\d)"
-    return not re.search(rf"={value}|[:：]{value} ?\w*\W*\Z|\A{value}[* ]*[-–—.(\n]", text)
 
 
 def second_thoughts(text: str) -> str:

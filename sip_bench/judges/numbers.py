@@ -57,7 +57,7 @@ _HEDGE_BEFORE = re.compile(
     re.VERBOSE,
 )
 _OFFERED_BEFORE = re.compile(rf"(?<=\d)[$*]*,? ?{OR} ?(?:maybe |perhaps )?[$*]*$")
-_LISTED_BEFORE = re.compile(r"\d[$*]*(?:,|,? and|,? &) [$*]*$")
+_LISTED_BEFORE = re.compile(r"(?:\d[$*]*,? (?:and|&)|(?:\d, |\A)[-\d.]+,) [$*]*$")
 _COMMA_GROUPS = re.compile(r"[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
 _DOT_GROUPS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?")
 _SENTENCE_END = re.compile(r"""[.!;](?:\s|\Z)|[。\n]|, ?["']""")

@@ -66,10 +66,6 @@ def scale_of(written: str) -> int | None:
     return _SCALE_OF.get(word) or _SCALE_OF.get(word.lower()) or _SCALE_OF.get(word.lower()[:-1])
 
 
-def is_known(word: str) -> bool:
-    return bool(scale_of(word) or _UNIT.fullmatch(word))
-
-
 def names_scale(question: str, scale: int) -> bool:
     """Whether a question may be asking for its answer in thousands, millions or the like."""
     for word in _SCALES[scale].split():

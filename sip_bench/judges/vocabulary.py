@@ -55,11 +55,3 @@ OR = (
     "または",
     "또는",
 )
-
-ENGLISH = {
-    *("the", "and", "is", "it", "in", "of", "so", "for", "from", "that", "this", "with", "there"),
-    *("she", "they", "you", "his", "her", "has", "have", "was", "were", "will", "would", "each"),
-    *("about", "left", "least", "equals", "result", "therefore", "thus", "times"),
-    *("or", "wait", "step", "total", "approximately", "after", "can", "needs", "then", "get"),
-}
-"""Words by which a reply is known to be English, the one language whose hedges are read."""

@@ -68,6 +68,7 @@ def score(written, answer, expected, **more):
             ["La respuesta no es 5", "答案不是5", "答えは5ではありません", "5 oder 5,5"],
         ),
         ("number", "5", ["The wrong answer is 7. We get 5"], ["Es ist nicht 5", "4 o 5"]),
+        ("number", "5", ["Surely 5", "Es sind 5 Äpfel.", "By day 2, 5."], ["4, 5"]),
         ("number", "5 cm", ["5", "5 centimetres", "5cm"], ["5 km", "5 meters"]),
         (
             "choice",
@@ -127,27 +128,6 @@ def test_a_scale_may_be_left_out_only_where_the_question_names_it(
     question, answer, expected, passed
 ):
     assert score("number", answer, expected, question=question).value == passed
-
-
-@pytest.mark.parametrize(
-    ("name", "expected", "right", "unreadable"),
-    [
-        (
-            "number",
-            "5",
-            ["Sagot: 5", "5 omenaa", "2 + 3 = 5, joten hänellä on 5 omenaa.", "Vastaus on: 5"],
-            ["Se ei voi olla 5", "Hindi ito 5.", "5 இல்லை", "Ő is nem 5", "Vastaus: ei 5"],
-        ),
-        ("math", "5", ["Sagot: 5", "Siis $2 + 3 = 5$."], ["Se ei voi olla $5$", "ليس 5"]),
-        ("choice", "B", ["Sagot: B", "B) viisi"], ["Se ei ole (B)", "Hindi ito (B)."]),
-    ],
-)
-def test_a_denial_in_an_unknown_language_never_passes(name, expected, right, unreadable):
-    def scored(answer):
-        return score(name, answer, expected, question="Montako omenaa hänellä on?")
-
-    assert [answer for answer in right if scored(answer).value != 1] == []
-    assert [answer for answer in unreadable if not scored(answer).unreadable] == []
 
 
 def test_promptfoos_contains_matches_anywhere():

@@ -28,9 +28,8 @@ def read_columns(name: str, content: Json) -> list[Sheet]:
     sheets = []
     for number, rows in enumerate(columns.values(), 1):
         label = _label(number, rows[0]) if len(columns) > 1 else name
-        model = (
-            provider.get("id") if isinstance(provider := rows[0].get("provider"), dict) else None
-        )
+        provider = rows[0].get("provider")
+        model = provider.get("id") if isinstance(provider, dict) else None
         sheets.append(Sheet(label, _answers(rows), _JUDGE, model))
     return sheets or [Sheet(name, [])]
 
