@@ -59,12 +59,13 @@ def worst_cases(reports: Sequence[Report]) -> list[str]:
 def _row(columns: Sequence[Report], reports: Sequence[Report], case_id: str) -> CaseRow:
     having = [report for report in reports if case_id in report.results.scores]
     domain, case = having[0].domain, having[0].results.cases[case_id]
+    title, text = domain.case_title(case), masked(case.text)
     return CaseRow(
         id=case_id,
-        title=masked(domain.case_title(case)),
+        title=text if title == case.text else masked(title),
         category=case.category,
         marks=list(dict.fromkeys(mark for report in having for mark in _marks(report, case_id))),
-        texts=[Quote(masked(case.text), "Input"), Quote(masked(domain.truth_text(case)), "Truth")],
+        texts=[Quote(text, "Input"), Quote(masked(domain.truth_text(case)), "Truth")],
         cells=[_cell(report, case_id) for report in columns],
     )
 
