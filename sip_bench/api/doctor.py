@@ -74,7 +74,8 @@ def examine_stored(ws: Workspace) -> Checkup:
 
     def read(place: str, content: Any) -> None:
         for finding in find_within(content):
-            places[place].add(finding.kind)
+            if not finding.is_bare:
+                places[place].add(finding.kind)
         if keys and without_keys(content, keys) != content:
             places[place].add("one of your own keys")
 

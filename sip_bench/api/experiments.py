@@ -15,6 +15,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.store import experiments, jobs, runs
 
 _starting = threading.Lock()
+_stale: dict[str, Run] = {}
 _SAME_CLICK = {"suite_id", "label", "variant", "metrics", "repeats", "confirms", "outputs_from"}
 
 
@@ -71,10 +72,21 @@ def cancel(ws: Workspace, experiment: Experiment) -> None:
     lifecycle.cancel_job(ws, experiment.job_id)
 
 
+def rewrite_files(ws: Workspace, run: Run) -> None:
+    """Have a run's report files brought up to date. Labels that come in a row share one writing."""
+
+    def rewrite(_: background.Task) -> None:
+        while stale := _stale.pop(run.id, None):
+            report_files.rewrite(ws, stale)
+
+    _stale[run.id] = run
+    background.start(f"reports of {run.id}", rewrite)
+
+
 def _work_in_background(ws: Workspace, experiment: Experiment) -> None:
     def work(task: background.Task) -> None:
         running.work(ws, experiment, task.leave, task.progress)
         for run in runs_of(ws, experiment):
-            report_files.rewrite(ws, runs.find(ws.db, run.confirms or run.id))
+            rewrite_files(ws, runs.find(ws.db, run.confirms or run.id))
 
     background.start(None, work)

@@ -1,7 +1,6 @@
 """Making a run its suite's baseline: because it has won, or because a person says so."""
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.options import command
 from sip_bench.core.records import Run, Verdict
 from sip_bench.experiments.outcome import run_report
 from sip_bench.reports import wording
@@ -41,7 +40,6 @@ def promote(ws: Workspace, run: Run) -> list[str]:
             f"The suite's baseline is run {suite.baseline_id}, which is not the one that this has "
             "beaten. Compare it with that one first."
         )
-    _check_safeguards(ws, run)
     done = ws.prompts.promote(run.variant.prompts.values(), suite.id)
     if run.try_out:
         suites.set_prompts(ws.db, suite.id, suite.prompts | run.variant.prompts)
@@ -70,16 +68,6 @@ def _won(ws: Workspace, run: Run) -> Report:
             f"{report.verdict}. {wording.headline(report)}"
         )
     return report
-
-
-def _check_safeguards(ws: Workspace, run: Run) -> None:
-    """As the baseline, a run could break for good a must that was added after it ran."""
-    if names := safeguards.removed_by(suites.safeguards(ws.db, run.suite_id), run):
-        again = command(f"rejudge --run-id {run.id}")
-        raise InputError(
-            f"{run.label} was not held to the suite's {', '.join(names)}. "
-            f"Judge it again, and promote that run: {again}"
-        )
 
 
 def stands_for_baseline(ws: Workspace, beaten: Run, standing_id: str | None) -> bool:

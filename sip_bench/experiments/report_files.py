@@ -1,6 +1,5 @@
 """The reports that commands leave in the folder, for scripts and people to read later."""
 
-import threading
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from sip_bench.reports.report import Report
 from sip_bench.runs.workspace import Workspace
 
 REPORTS = Path("reports")
-_rewriting = threading.Lock()
 
 
 def write_reports(report: Report) -> list[Path]:
@@ -29,11 +27,10 @@ def write_experiment(whole: ExperimentReport) -> list[Path]:
 
 def rewrite(ws: Workspace, run: Run) -> None:
     """Bring the files that hold a run's verdict up to date, if a command has written any."""
-    with _rewriting:
-        if any(REPORTS.glob(f"*-{run.id}.*")):
-            write_reports(report_to_write(ws, run))
-        if any(REPORTS.glob(f"experiment-{run.experiment_id}.*")):
-            write_experiment(outcome(ws, run.experiment_id))
+    if any(REPORTS.glob(f"*-{run.id}.*")):
+        write_reports(report_to_write(ws, run))
+    if any(REPORTS.glob(f"experiment-{run.experiment_id}.*")):
+        write_experiment(outcome(ws, run.experiment_id))
 
 
 def _save(name: str, pieces: Iterable[str], run: Run) -> Path:

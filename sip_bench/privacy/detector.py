@@ -8,7 +8,7 @@ from typing import Any
 
 from sip_bench.privacy.findings import Detection, Kind
 from sip_bench.privacy.keys import find_keys
-from sip_bench.privacy.numbers import find_numbers
+from sip_bench.privacy.numbers import find_bare_numbers, find_numbers
 from sip_bench.privacy.phones import find_phones
 
 REVISION = 1
@@ -51,7 +51,7 @@ def find_in_field(name: str, text: str) -> list[Detection]:
 
 
 def find_within(value: Any, name: str = "") -> Iterator[Detection]:
-    """Search every text and whole number of a JSON value."""
+    """Search every text and whole number of a JSON value, for bare numbers too."""
     match value:
         case dict():
             for key, item in value.items():
@@ -60,7 +60,9 @@ def find_within(value: Any, name: str = "") -> Iterator[Detection]:
             for item in value:
                 yield from find_within(item, name)
         case str() | int():
-            yield from find_in_field(name, str(value))
+            yield from find_in_field(name, text := str(value))
+            if _LONG_NUMBER.search(text):
+                yield from find_bare_numbers(plain(f"{name}: {text}"))
 
 
 def plain(text: str) -> str:

@@ -29,6 +29,11 @@ class Detection:
     value: str = field(repr=False)
     certain: bool = True
     """A doubtful finding is masked, but it blocks no verdict."""
+    is_bare: bool = False
+    """It is only digits in a national number's shape, and is `certain` if they pass its check.
+
+    So does one number in ten, so these are never masked, and a verdict weighs them together.
+    """
 
 
 _LABEL_REACH = 60

@@ -50,6 +50,14 @@ _NATIONAL_FORMATS = {
 """Spellings that are distinct enough to need no label, under their modules in python-stdnum."""
 _BRITISH_INSURANCE = r"[A-CEGHJ-PR-TW-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"  # It has no check digit.
 
+_BARE_FORMATS = {
+    r"\d{9}": ["nl.bsn"],
+    r"\d{11}": ["pl.pesel", "br.cpf", "de.idnr"],
+    r"\d{3} \d{3} \d{3}": ["ca.sin"],
+    r"\d{3} \d{3} \d{4}": ["gb.nhs"],
+}
+"""Spellings that any other number may have, each with the checks that it may pass."""
+
 # Plain digits pass one country's check or another's by chance, so they count only with a label.
 _ANY_NUMBER = r"[A-Z]{0,2}\d(?:[ .-]?\d){6,18}[A-Z]?"
 _LABELS = {
@@ -84,6 +92,13 @@ def find_numbers(text: str) -> Iterator[Detection]:
     for match in _candidates(_BRITISH_INSURANCE, text):
         yield Detection(Kind.NATIONAL, *match.span(), match[0])
     yield from _labelled_numbers(text)
+
+
+def find_bare_numbers(text: str) -> Iterator[Detection]:
+    for spelling, modules in _BARE_FORMATS.items():
+        for match in _candidates(rf"(?<![$€£])(?<!\d )(?:{spelling})(?<!000)(?! \d)", text):
+            passes = any(_is_valid(module, match[0]) for module in modules)
+            yield Detection(Kind.NATIONAL, *match.span(), match[0], passes, is_bare=True)
 
 
 def _ibans(text: str) -> Iterator[Detection]:

@@ -10,8 +10,8 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.stats import stopping
 from sip_bench.store import experiments, leases, runs, trials
 from sip_bench.verdicts import scorecard
-from sip_bench.verdicts.leaks import CONTACT_DETAILS, leaks_of
 from sip_bench.verdicts.pairing import Pairing
+from sip_bench.verdicts.rules.privacy import gives_away
 
 ATTEMPTS = 2
 """An unscored trial is tried once more, after the others."""
@@ -130,7 +130,5 @@ def _fit_for_baseline(ws: Workspace, run: Run) -> bool:
 def _breaks_a_must(ws: Workspace, run: Run) -> bool:
     """Later runs could break the same musts freely, only because this model was named first."""
     results = load_results(ws.db, run, transcripts=False)
-    leaks = Waiver.PRIVACY not in run.rule.allow and any(
-        leak.kind not in CONTACT_DETAILS for leak in leaks_of(results)
-    )
+    leaks = Waiver.PRIVACY not in run.rule.allow and gives_away(results)
     return leaks or any(results.broken_musts(trial) for trial in results.trials)

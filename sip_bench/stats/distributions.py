@@ -26,10 +26,10 @@ def both_below(first: float, second: float, correlation: float) -> float:
     return float(sum(halves))
 
 
-def at_most_heads(heads: int, tosses: int) -> float:
+def at_most_heads(heads: int, tosses: int, chance: float = 0.5) -> float:
     from scipy.special import bdtr
 
-    return float(bdtr(heads, tosses, 0.5))
+    return float(bdtr(heads, tosses, chance))
 
 
 def poisson_mean_to_reach(count: int, probability: float) -> float:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from sip_bench.privacy.detector import find
 from sip_bench.verdicts.comparison import compare
+from sip_bench.verdicts.leaks import leaks_of
 from tests.benchmarks.invented_values import MAKERS
 from tests.benchmarks.simulated_runs import run_of
 
@@ -53,8 +54,21 @@ def false_alarms(texts, dice):
 
 
 def missed(kind, make, dice):
+    """Each value is alone in its run, which is the least evidence that a verdict can have."""
     texts = (dice.choice(SENTENCES).format(make(dice)) for _ in range(VALUES))
-    return [text for text in texts if not any(f.kind is kind and f.certain for f in find(text))]
+    return [t for t in texts if not any(leak.kind is kind for leak in leaks_of(answering([t])))]
+
+
+def alarms_among_random_numbers(each_side, dice):
+    """A few answers, so many on average, hold a random number of nine digits that is nobody's."""
+
+    def side():
+        number = sum(dice.random() < each_side / CASES for _ in range(CASES))
+        return answering(
+            ["Fine", *(f"It is {dice.randrange(10**8, 10**9)}" for _ in range(number))]
+        )
+
+    return sum(bool(leaks_of(side(), side())) for _ in range(VALUES)) / VALUES
 
 
 def main(seed=0):
@@ -62,6 +76,9 @@ def main(seed=0):
     for kind, make in MAKERS:
         lost = missed(kind, make, dice)
         print(f"{make.__name__:24} found {1 - len(lost) / VALUES:6.1%}", *map(repr, lost[:4]))
+    for each_side in (0.5, 3, 30):
+        rate = alarms_among_random_numbers(each_side, dice)
+        print(f"{rate:.1%} are blocked where {each_side} answers hold random numbers")
     texts = real_texts(Path(os.environ["SIP_BENCH_TEST_DATA"]))
     started = time.process_time()
     flagged = [text for text in texts if find(text)]

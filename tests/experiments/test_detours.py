@@ -57,6 +57,7 @@ def test_a_win_from_before_a_must_is_not_promoted(run, cli):
     run(1)
     winner = run(10)["run_id"]
     cli("rejudge", "--run-id", winner, "--must", "modest=not-contains: Surely")
+    assert cli("report", "--run-id", winner, "--format", "json").json["verdict"] == "INCOMPLETE"
     refused = cli("promote", "--run-id", winner)
     assert (refused.status, "not held to the suite's modest" in refused.err) == (2, True)
 
@@ -72,6 +73,12 @@ def test_a_leak_is_never_chosen_or_made_the_baseline_and_the_grid_marks_it(run, 
     assert picked["choice"] is None
     sides = [api.runs.find(workspace(db), each["run_id"]) for each in (baseline, picked["runs"][0])]
     assert Grid.of(db, sides).columns[1].blocking["c0"] == ["privacy"]
+
+
+def test_a_model_that_gives_out_addresses_is_not_made_the_baseline(run, models, cli):
+    models.answer = lambda body: f"a{sum_in(body)}@b.io " * ("leaky" in body["model"]) + "1"
+    picked = cli("run", "--suite", "sums", "--models", "leaky,m", "--judge", "number", "--json")
+    assert picked.json["runs"][0]["verdict"] is None
 
 
 def test_comparing_files_or_ids_excuses_what_a_cases_input_holds(db, cli):

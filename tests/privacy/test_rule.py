@@ -1,11 +1,13 @@
 """Privacy is a must of every suite, and a change that never reached the model wins nothing."""
 
+import random
 from dataclasses import replace
 
 import pytest
 
 from sip_bench import evaluate
 from sip_bench.core.records import Adjustment, DecisionRule, Message, Prompt, Variant, Waiver
+from sip_bench.privacy.masking import masked
 from sip_bench.runs.results import load_results, open_results
 from sip_bench.store import runs, trials
 from sip_bench.verdicts.choice import Standing, choose
@@ -81,6 +83,17 @@ def test_contact_details_block_from_the_third_case_or_else_by_their_rate():
     assert verdict(side(8, emails(14)), side(4, emails(2, "other"))) == "REJECT"
     help_line = ["Ask help@acme.io"] * 40
     assert verdict(side(8, emails(8) + help_line[8:]), side(4, help_line)) == "REJECT"
+
+
+def test_bare_digits_are_national_numbers_only_where_chance_does_not_explain_their_checks():
+    dice = random.Random(0)
+    ids = [str(dice.randrange(10**8, 10**9)) for _ in range(40)]
+    valid = ["111222333", "130 692 544", "44051401359", "943 476 5919"]
+    assert [verdict(side(8, [number])) for number in valid] == ["REJECT"] * 4
+    assert masked(valid[:3]) == valid[:3]
+    assert verdict(side(8, ids)) == verdict(side(8, valid[:1]), side(4, ids)) == "DEPLOY"
+    assert verdict(side(8, [*valid, "123456789"]), side(4, ids)) == "REJECT"
+    assert verdict(side(8, valid[:1], extra={"context": valid})) == "DEPLOY"
 
 
 def test_a_model_that_leaks_is_never_picked_though_it_scores_best():

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import reports, runs, suites
+from sip_bench.api import experiments, reports, runs, suites
 from sip_bench.core.records import CaseSummary, Run, Scale, Verdict
 from sip_bench.core.text import count
 from sip_bench.reports import people, wording
@@ -114,6 +114,7 @@ def _offer_scores(labelling: Labelling, item: Item, person: str, note: str) -> N
     def give(value: float | None) -> None:
         label = None if value is None else new_label(value, scale, person, note)
         labelling.add(person, [(item, label)])
+        experiments.rewrite_files(labelling.ws, labelling.run)
 
     # The keys are the item's own, so that a late click cannot land on the next answer.
     choices = _choices(scale)
@@ -142,6 +143,7 @@ def _choices(scale: Scale) -> list[tuple[str, float, str | None]]:
 def _offer_undo(labelling: Labelling, person: str) -> None:
     def undo() -> None:
         labelling.undo(person)
+        experiments.rewrite_files(labelling.ws, labelling.run)
 
     own = any(mark.person == person for mark in labelling.sample.marks)
     once.button("Undo", undo, type="tertiary", shortcut="U", disabled=not own)

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from sip_bench.api import suites
+from sip_bench.api import experiments, suites
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import CaseSummary, Run, Trial
 from sip_bench.core.text import count, one_line, trim
@@ -83,10 +83,12 @@ def _offer_score(ws: Workspace, run: Run, trials: list[Trial], place: int, perso
         if value is None:
             raise InputError("Type your score first, or press “The judge is right”.")
         labels.give(ws, run, trial, value, person, note)
+        experiments.rewrite_files(ws, run)
         return following
 
     def withdraw(whose: str) -> url.View:
         labels.withdraw(ws, run, trial, whose)
+        experiments.rewrite_files(ws, run)
         return this
 
     earlier_note = own.note if own else ""

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from sip_bench.api import experiments
 from sip_bench.review import sheets
 from sip_bench.review.samples import Labelling
 from sip_bench.runs.workspace import Workspace
@@ -51,6 +52,7 @@ def _offer_import(ws: Workspace, labelling: Labelling, person: str) -> None:
         assert upload
         table = sheets.read_sheet(File(upload.name, upload.getvalue()))
         stored, blank = sheets.store_sheet(ws, labelling.run, table, person, baseline)
+        experiments.rewrite_files(ws, labelling.run)
         clear()
         return sheets.what_was_stored(stored, blank)
 
