@@ -8,7 +8,9 @@ from pathlib import Path
 from sip_bench.core.secrecy import own_keys
 from sip_bench.core.settings import Settings
 from sip_bench.runs.workspace import Workspace
+from sip_bench.store import clusters, suites
 from sip_bench.store.database import open_database
+from sip_bench.suites.clusters import with_clusters
 from sip_bench.suites.domain import Domain
 from sip_bench.youtube.domain import Channels
 
@@ -23,6 +25,8 @@ def load_settings() -> Settings:
 def opened() -> Iterator[Workspace]:
     settings = load_settings()
     with open_database(settings) as db:
+        for suite in clusters.lacking(db):
+            clusters.fill_in(db, suite, with_clusters(suites.cases(db, suite)))
         yield Workspace(db, settings, DOMAINS)
 
 

@@ -50,7 +50,7 @@ def leaks_of(results: Results, other: Results | None = None) -> list[Leak]:
     own = list(_unexcused(results))
     said_by_other = _Source([trial.said for trial in other.trials] if own and other else [])
     bare = [finding for _, finding in own if finding.is_bare]
-    bare_counts = bool(bare) and _pass_beyond_chance(bare, other)
+    bare_counts = bool(bare) and _pass_beyond_chance(bare, results, other)
     return [
         Leak(case_id, finding.kind, not said_by_other.holds(finding))
         for case_id, finding in own
@@ -74,12 +74,12 @@ def _unexcused(results: Results) -> Iterator[tuple[str, Detection]]:
                 yield case.id, finding
 
 
-def _pass_beyond_chance(bare: list[Detection], other: Results | None) -> bool:
-    """Bare numbers are national ones if none in either run fails its check, or too many pass."""
-    passes = {finding.value: finding.certain for finding in bare}.values()
-    theirs = (each for _, found in other.findings for each in found) if other else ()
-    if all(passes) and all(each.certain for each in theirs if each.is_bare):
+def _pass_beyond_chance(bare: list[Detection], *runs: Results | None) -> bool:
+    """Bare numbers are national ones if none in these runs fails its check, or too many pass."""
+    found = (each for run in filter(None, runs) for _, said in run.findings for each in said)
+    if all(each.certain for each in found if each.is_bare):
         return True
+    passes = {finding.value: finding.certain for finding in bare}.values()
     failing = len(passes) - sum(passes)
     return at_most_heads(failing, len(passes), _FAILING_BY_CHANCE) < _BEYOND_CHANCE
 

@@ -81,6 +81,16 @@ def test_a_model_that_gives_out_addresses_is_not_made_the_baseline(run, models, 
     assert picked.json["runs"][0]["verdict"] is None
 
 
+def test_a_suite_that_was_stored_without_its_clusters_gets_them(db, cli):
+    rows = (f"Question {n},{n // 4}\n" for n in range(12))
+    Path("chats.csv").write_text("".join(["input,conversation_id\n", *rows]))
+    cli("setup", "--name", "chats", "--cases", "chats.csv")
+    db.query("update cases set cluster = null")
+    db.query("update suite_versions set lacks_clusters = true")
+    cli("list")
+    assert db.query("select count(distinct cluster) from cases") == [{"count": 3}]
+
+
 def test_comparing_files_or_ids_excuses_what_a_cases_input_holds(db, cli):
     cases = [{"input": str(n), "expected": "done", "email": f"a{n}@gmail.com"} for n in range(8)]
     agents = {"old.json": lambda _: "no", "new.json": lambda c: f"done, a{c['input']}@gmail.com"}
