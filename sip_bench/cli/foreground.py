@@ -127,7 +127,11 @@ def conclude_ranking(ranking: Ranking, gate: str | None, threshold: float, *, as
 
 def _say_next_steps(ws: Workspace, report: Report, *, resumable: bool) -> None:
     step = report.comparison.next_step if report.comparison else None
-    if step and step.command and not (step.action == "resume" and resumable):
+    suite = report.results.suite
+    if step and step.action == "add_cases" and (per_tier := suite.recipe.get("cases_per_tier")):
+        more = per_tier + per_tier * (step.cases or suite.case_count) // suite.case_count
+        say(f"To settle it: the same setup with --cases-per-tier {more}, and both runs again")
+    elif step and step.command and not (step.action == "resume" and resumable):
         say(f"To settle it: {step.command}")
     elif step and step.action == "run_again" and report.run.try_out:
         say("To settle it: the same command, without --sample and --category")

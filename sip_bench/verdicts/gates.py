@@ -21,6 +21,7 @@ _SAFEGUARDS = (
     safeguards.broken_guards,
     safeguards.unchecked,
     safeguards.not_held_to,
+    safeguards.added_since,
     alike.other_snapshot,
     privacy.leaked_data,
     safeguards.runaway_cost,

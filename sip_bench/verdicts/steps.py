@@ -50,8 +50,8 @@ def add_cases(pairing: Pairing, decision: Decision, text: str | None = None) -> 
         more = decision.units_needed - decision.units
         cases = math.ceil(more * decision.paired / decision.units)
         text = f"about {count(more, f'more {decision.unit}')} would settle it"
-    commands = [_adding_cases(candidate, cases)]
-    if (cases or 0) >= 2 * decision.paired:  # So many can settle it by themselves.
+    commands = _adding_cases(candidate)
+    if commands and (cases or 0) >= 2 * decision.paired:  # So many can settle it by themselves.
         commands.append(f"confirm --run-id {candidate.run.id}")
     cost = cases and _cost(cases, pairing.baseline, candidate)
     text = text or "add cases before you decide"
@@ -76,7 +76,7 @@ def confirm_on_unseen_cases(pairing: Pairing, decision: Decision) -> Step:
         Action.CONFIRM,
         f"add about {count(cases, 'case')} that no try has seen, and confirm it on them",
         candidate,
-        [_adding_cases(candidate, cases), f"confirm --run-id {candidate.run.id}"],
+        [*_adding_cases(candidate), f"confirm --run-id {candidate.run.id}"],
         cost_usd=_cost(cases, pairing.baseline, candidate),
         cases=cases,
     )
@@ -131,15 +131,11 @@ def run_again(pairing: Pairing, side: Results, text: str, flags: str = "--reuse"
     return _step(Action.RUN_AGAIN, text, side, commands, cost_usd=_cost(cases, side), cases=cases)
 
 
-def _adding_cases(results: Results, cases: int | None) -> str:
-    """A suite of channels grows by taking more videos from each."""
-    suite = results.suite
-    source = "--cases FILE_WITH_MORE_CASES"
-    if suite.kind != "cases":
-        per_tier = suite.recipe.get("cases_per_tier", 1)
-        growth = 1 + (cases or suite.case_count) / suite.case_count
-        source = f"--channels SAME_CHANNELS --cases-per-tier {math.ceil(per_tier * growth)}"
-    return f"setup --name {shlex.quote(suite.name)} {source}"
+def _adding_cases(results: Results) -> list[str]:
+    """Only a suite of case files grows by one command that is the same for all."""
+    if results.suite.kind != "cases":
+        return []
+    return [f"setup --name {shlex.quote(results.suite.name)} --cases FILE_WITH_MORE_CASES"]
 
 
 def _step(

@@ -54,10 +54,13 @@ def test_a_confirmations_doubt_outlives_judging_again_and_running_again(run, mod
 
 
 def test_a_win_from_before_a_must_is_not_promoted(run, cli):
-    run(1)
+    first = run(1)
     winner = run(10)["run_id"]
     cli("rejudge", "--run-id", winner, "--must", "modest=not-contains: Surely")
-    assert cli("report", "--run-id", winner, "--format", "json").json["verdict"] == "INCOMPLETE"
+    Path("now.json").write_text(cli("report", "--run-id", winner, "--format", "json").out)
+    for sides in ((file_of(first), "now.json"), (first["run_id"], winner)):
+        compared = cli("compare", *sides, "--gate", "cases", "--json")
+        assert (compared.status, compared.json["verdict"]) == (1, "INCOMPLETE")
     refused = cli("promote", "--run-id", winner)
     assert (refused.status, "not held to the suite's modest" in refused.err) == (2, True)
 

@@ -214,7 +214,7 @@ def test_channels_are_a_source_of_cases(db, models, cli):
     done = cli("eval", "--json")
     [candidate] = done.json["candidates"]
     assert (done.status, candidate["counts"]["scored"]) == (0, 10)
-    assert "--cases-per-tier" in candidate["comparison"]["next_step"]["command"]
+    assert "--cases-per-tier" in done.err
     assert "Up to 20 calls" in done.err  # They are all the judge's.
 
 

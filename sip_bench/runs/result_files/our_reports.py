@@ -38,6 +38,7 @@ def stored_fields(results: Results) -> Json:
         "samples": [sample.model_dump() for sample in results.samples],
         "tuned_on": sorted(results.tuned_on),
         "echoed": results.echoed,
+        "unheld": results.unheld,
         "spend": [dict(part) for part in results.spend],
         "adjustments": [
             {"model": model, "name": each.name.lower()} for model, each in results.adjustments
@@ -79,6 +80,7 @@ def read_report(name: str, content: Json, domains: Mapping[str, Domain]) -> Resu
         judge_record=JudgeRecord(**record) if (record := content.get("judge_record")) else None,
         tuned_on=frozenset(content.get("tuned_on", [])),
         echoed=dict(content.get("echoed", {})),
+        unheld=list(content.get("unheld", [])),
         held_out_uses=content["held_out_uses"],
         confirmation=ConfirmationResult(**confirmation) if confirmation else None,
         held_out=frozenset(content["held_out"]),
