@@ -13,7 +13,7 @@ from sip_bench.llm.caller import Caller, Probe
 from sip_bench.llm.client import ModelClient, Quoter
 from sip_bench.runs.cap import Cap
 from sip_bench.runs.snapshots import Snapshots
-from sip_bench.store import calls, inner_calls
+from sip_bench.store import calls
 from sip_bench.store.batches import Batcher
 from sip_bench.store.database import Database
 
@@ -87,7 +87,7 @@ class Ledger:
         )
 
     async def end_turn(self, origin: CallOrigin) -> None:
-        await asyncio.to_thread(inner_calls.drop_replies, self._db, origin)
+        await asyncio.to_thread(calls.drop_replies, self._db, origin)
 
     async def _adopt(self, call: Call, origin: CallOrigin) -> Call:
         """Another run's call is copied, so that each run's ledger is whole by itself."""

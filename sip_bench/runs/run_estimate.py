@@ -16,7 +16,6 @@ from sip_bench.runs.agent_parts import notes_on_tools
 from sip_bench.runs.estimate import Estimate, Planned, estimate_calls, too_long
 from sip_bench.runs.workspace import Workspace
 from sip_bench.store import calls
-from sip_bench.store.inner_calls import usual_turn
 from sip_bench.targets import simulated_user
 from sip_bench.targets.external import entry_of, may_report_cost
 from sip_bench.targets.gateway.rewriting import models_named
@@ -47,11 +46,12 @@ def estimate_run(
     planned, seconds, measured = [], {}, True
     warnings = [] if run.outputs_from else _notes(variant, target, cases, settings)
     for step, number in steps.items():
-        usual = calls.usual(ws.db, step.name, step.model or variant.target, run.suite_id)
+        model, recorded = step.model or variant.target, variant.record and step.model is None
+        usual = calls.usual(ws.db, step.name, model, run.suite_id, recorded=recorded)
         measured &= usual is not None or step.optional
         guessed = Planned.of_step(step, fmean(sizes), number)
-        if variant.record and step.model is None:
-            planned += _recorded(ws, run, step, guessed)
+        if recorded and usual:
+            planned += _recorded(variant, usual, guessed, settings)
         else:
             planned.append(guessed._replace(measured_usd=usual.cost_usd if usual else None))
         seconds[step] = usual.latency_ms / 1000 if usual else _CALL_SECONDS
@@ -83,22 +83,18 @@ def _reports_no_cost(ws: Workspace, run: Run) -> bool:
     return not (did or could) and False in (did, could)
 
 
-def _recorded(ws: Workspace, run: Run, step: Step, turns: Planned) -> list[Planned]:
+def _recorded(
+    variant: Variant, usual: calls.UsualCall, turns: Planned, settings: Settings
+) -> list[Planned]:
     """An agent's turns are free. The calls within them go by its earlier tokens and this model."""
-    variant = run.variant
-    if (usual := usual_turn(ws.db, step.name, variant.target, run.suite_id)) is None:
-        return [turns]
-    cost = usual.cost_usd
+    cost, made = usual.cost_usd, usual.inner_calls
     if variant.model:
-        usage = Usage(prompt_tokens=usual.prompt_tokens, completion_tokens=usual.completion_tokens)
-        upstreams = find_upstreams(entry_of(variant, ws.settings), ws.settings).values()
-        prices = (
-            price(each, usage) for each in models_named(variant.model, upstreams, ws.settings)
-        )
+        prompt, completion = usual.inner_prompt_tokens, usual.inner_completion_tokens
+        usage = Usage(prompt_tokens=prompt, completion_tokens=completion)
+        upstreams = find_upstreams(entry_of(variant, settings), settings).values()
+        prices = (price(each, usage) for each in models_named(variant.model, upstreams, settings))
         cost = next((usd for usd in prices if usd is not None), None)
-    inner = turns._replace(
-        calls=round(turns.calls * usual.calls), measured_usd=cost and cost / usual.calls
-    )
+    inner = turns._replace(calls=round(turns.calls * made), measured_usd=cost and cost / made)
     return [turns._replace(measured_usd=0), inner]
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from sip_bench.core.records import Adjustment, Call, CallOrigin, Json, Record, Run, Spend, Trial
+from sip_bench.core.records.traces import REPLAYABLE
 from sip_bench.store.database import Database, as_json
 
 _COLUMNS = ", ".join(Call.model_fields)
@@ -12,6 +13,9 @@ _COLUMNS = ", ".join(Call.model_fields)
 class UsualCall(Record):
     cost_usd: float | None
     latency_ms: float
+    inner_calls: float
+    inner_prompt_tokens: int | None
+    inner_completion_tokens: int | None
 
 
 def total(column: str) -> str:
@@ -209,23 +213,45 @@ def adjustments(db: Database, run_id: str) -> list[tuple[str, Adjustment]]:
     return [(row["model"], Adjustment[row["name"]]) for row in rows]
 
 
-def usual(db: Database, step: str, model: str, suite_id: str) -> UsualCall | None:
+def drop_replies(db: Database, origin: CallOrigin) -> None:
+    """Drop the whole replies of a trial's inner calls, which only an unfinished turn needs."""
+    db.query(
+        """update calls set key = '', extra = (
+               select json_object_agg(part.key, value) from json_each(extra) as part
+               where part.key <> %(name)s
+           )
+           where run_id = %(run_id)s and case_id = %(case_id)s and repeat = %(repeat)s
+           and key <> '' and parent is not null""",
+        name=REPLAYABLE,
+        **dict(origin),
+    )
+
+
+def usual(
+    db: Database, step: str, model: str, suite_id: str, *, recorded: bool
+) -> UsualCall | None:
     """The average of the latest such calls in this suite's runs, each with its inner calls."""
     [row] = db.query(
-        f"""select count(*) as calls, avg(latency_ms) as latency_ms,
-                   {total("cost_usd")} / count(*) as cost_usd
+        f"""select count(*) as calls, avg(latency_ms) as latency_ms, avg(made) as inner_calls,
+                   {total("usd")} / count(*) as cost_usd,
+                   round({total("prompt")} / count(*)) as inner_prompt_tokens,
+                   round({total("completion")} / count(*)) as inner_completion_tokens
             from (
-                select latency_ms, cost_usd + (
-                    select case when count(*) = 0 then 0 else {total("inner_call.cost_usd")} end
+                select latency_ms, made, prompt, completion,
+                       cost_usd + case when made = 0 then 0 else inner_usd end as usd
+                from calls, lateral (
+                    select count(*) as made, {total("cost_usd")} as inner_usd,
+                           {total("prompt_tokens")} as prompt,
+                           {total("completion_tokens")} as completion
                     from calls as inner_call where parent = calls.token
-                ) as cost_usd
-                from calls
+                ) as within
                 where step = %(step)s and model = %(model)s and not reused
                 and run_id in (select id from runs where suite_id = %(suite)s)
-                order by id desc limit 200
+                and (made > 0 or not %(recorded)s) order by id desc limit 200
             ) as latest""",
         step=step,
         model=model,
         suite=suite_id,
+        recorded=recorded,
     )
     return UsualCall(**row) if row["calls"] else None

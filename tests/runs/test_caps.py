@@ -1,5 +1,6 @@
 """The rules on money that hold for every job."""
 
+import itertools
 import sys
 import threading
 from pathlib import Path
@@ -164,13 +165,12 @@ def test_a_cap_is_refused_beforehand_where_an_agent_is_known_to_report_no_cost(d
 
 
 def test_an_agent_that_reports_its_cost_takes_cases_together_while_there_is_room(db):
-    together, asked = threading.Barrier(4, timeout=30), []
+    together, numbers = threading.Barrier(4, timeout=30), itertools.count(1)
 
     def agent(case):
-        asked.append(case)
-        if 8 < len(asked) <= 12:
+        if 8 < (number := next(numbers)) <= 12:
             together.wait()
-        return {"output": "1", "cost_usd": 0.001 if len(asked) <= 12 else 0.1}
+        return {"output": "1", "cost_usd": 0.001 if number <= 12 else 0.1}
 
     cases = [{"input": str(n), "expected": "1"} for n in range(40)]
     sip_bench.evaluate(cases, agent, judge="exact", max_cost=1.05)
