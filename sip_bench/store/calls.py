@@ -84,8 +84,8 @@ def replayable(
     """The tries at this very request: the run's own, else its baseline's, else the latest run's.
 
     With no run, those of any setup. An invalid try counts where it decides a variant's failure:
-    in the run itself, and in a baseline whose successes are replayed. Asking again for only its
-    failures would make any candidate look better. With `served`, other runs' calls count only if
+    in the run itself, and in any run whose successes are replayed. Asking again for only the
+    failures would make any variant look better. With `served`, other runs' calls count only if
     that snapshot served them.
     """
     found = db.records(
@@ -101,7 +101,9 @@ def replayable(
            and (role <> 'reflection' or job_id = %(job_id)s)
            and (run_id is not distinct from %(run_id)s or %(any_run)s and run_id is not null)
            and (%(served)s::text is null or served_model = %(served)s or run_id = %(run_id)s)
-           and (error is null or role = 'variant' and run_id in (%(run_id)s, (table baseline)))
+           and (error is null or role = 'variant' and (run_id = %(run_id)s or exists (
+               select from trials where run_id = calls.run_id and outcome = 'scored'
+           )))
            order by run_id = %(run_id)s desc, run_id in (table baseline) desc,
                     max(id) over (partition by run_id) desc, id""",
         key=key,

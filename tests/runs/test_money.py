@@ -71,6 +71,14 @@ def test_reuse_gives_the_baselines_failures_no_second_chance(sums, models, run):
     assert len(models.chats) == 20
 
 
+def test_reuse_gives_a_candidates_failures_no_second_chance(sums, models, run):
+    run("gets-0")
+    models.answer = lambda body: "" if sum_in(body) < 8 else by_skill(body)
+    first = run("gets-10").json
+    models.answer = by_skill
+    assert first["verdict"] == run("gets-10", "--reuse").json["verdict"] == "REJECT"
+
+
 def test_the_same_name_at_another_address_is_not_reused(sums, models, run, monkeypatch):
     run()
     monkeypatch.setenv("OPENAI_BASE_URL", f"{models.url}/elsewhere")
