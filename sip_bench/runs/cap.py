@@ -61,7 +61,6 @@ class Cap:
         self._tickets: list[_Ticket] = []
         self._changed = asyncio.Event()
         self._has_held = self._is_waiting = False
-        self._learned_usd = 0.0
         self._paid_kinds: set[Kind] = set()
         # With one thread, what the database is told arrives in order.
         self._thread = ThreadPoolExecutor(1)
@@ -124,7 +123,6 @@ class Cap:
         """Count a call that has just been stored."""
         kind, cost = (call.step, call.model), call.cost_usd or call.assumed_usd or 0
         self._prices.note_call(kind, cost, call)
-        self._learned_usd += cost
         balance = self._balance
         balance.max_prices[kind] = max(balance.max_prices.get(kind, 0), cost)
         balance.spent_usd += cost
@@ -185,14 +183,17 @@ class Cap:
         self._changed.clear()
         waiting = [t for t in self._tickets if not (t.hold or t.answered.done())]
         # Taken before the balance is read, so that a call which ends between them is not missed.
-        held, learned_usd = self._holds(), self._learned_usd
+        held, old = self._holds(), self._balance
+        usd, tokens = old.spent_usd, old.unpriced_tokens
         try:
             self._balance, answers = await self._aside(partial(self._settle, held, waiting))
         except Exception as error:
             for ticket in (each for each in waiting if not each.answered.done()):
                 ticket.answered.set_exception(error)
             raise Stopped(str(error)) from error
-        self._balance.spent_usd += self._learned_usd - learned_usd
+        # Calls that were stored meanwhile may be missing from what was read.
+        self._balance.spent_usd += old.spent_usd - usd
+        self._balance.unpriced_tokens += old.unpriced_tokens - tokens
         for ticket in waiting:
             if isinstance(answer := answers.get(ticket), str):
                 ticket.client.halt(answer)
