@@ -173,7 +173,7 @@ def test_an_agent_that_reports_its_cost_takes_cases_together_while_there_is_room
         return {"output": "1", "cost_usd": 0.001 if number <= 12 else 0.1}
 
     cases = [{"input": str(n), "expected": "1"} for n in range(40)]
-    sip_bench.evaluate(cases, agent, judge="exact", max_cost=1.05)
+    sip_bench.evaluate(cases, agent, judge="exact", max_cost=1.05, concurrency=8)
     assert not together.broken
     assert 0.9 < jobs.newest_first(db)[0].cost_usd <= 1.05 + 0.1
 
