@@ -31,7 +31,7 @@ def test_closures_are_compared_and_the_result_shows_itself(cli):
     assert list(result.to_pandas()["output"]) == [str(n + 1) for n in range(10)]
     assert result.report("summary").startswith("# DEPLOY")
     assert repr(result).startswith("DEPLOY: ")
-    assert "<td>score</td><td>goal</td>" in result._repr_html_()
+    assert '>score</td><td data-column="Role">goal</td>' in result._repr_html_()
     [suite] = cli("list", "--json").json["benchmarks"]
     assert (suite["name"], suite["runs"][0]["run_id"]) == ("<sums>", result.run_id)
 

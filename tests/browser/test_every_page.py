@@ -54,6 +54,7 @@ def test_an_action_happens_once_however_it_is_clicked(db, made, models, visit):
 
     page = visit("/quick_test")
     page.get_by_text("Use the idea agent").click()
+    expect(page.get_by_role("spinbutton")).to_have_count(1)
     fill(page, "Cases per tier", "4", "spinbutton")
     hammer(page, re.compile("Try the invented sample channel"))
     expect(page.get_by_text("Trials scored")).to_be_visible()
@@ -117,6 +118,7 @@ def test_the_url_is_the_whole_view_and_back_works(made, visit):
 
     page = visit("/quick_test")
     page.get_by_text("Use the idea agent").click()
+    expect(page.get_by_role("spinbutton")).to_have_count(1)
     fill(page, "Cases per tier", "4", "spinbutton")
     press(page, "Try the invented sample channel")
     step(lambda: pick(page, "Rate new ideas"), "Worst misses", "Working titles")

@@ -48,7 +48,7 @@ def test_two_people_save_one_suite_one_prompt_and_one_setting(db, both):
     type_answer(ann, 0, "Ann's")
     expect(text(ann, "Someone has saved version 2 while you edit version 1")).to_be_visible()
     press(ann, "Save as a new version")
-    expect(text(ann, "merged with someone else's version 2")).to_be_visible()
+    expect(ann.get_by_text("merged with someone else's version 2")).to_be_visible()
     cases = suites.cases(db, suites.find(db, suite.id))
     assert [case.truth["expected"] for case in cases] == [["Ann's"], ["Bob's"], ["3"]]
 

@@ -104,8 +104,8 @@ def test_text_stays_text_in_markdown_and_csv(ask, models):
     written = ask(message=HOSTILE, models="a/<b>|`c`,my-fine-tune").out
     html = MarkdownIt().enable("table").render(written)
     assert not any(markup in html for markup in ("<b>", "<img", "\x1b"))
-    assert "<td>a/&lt;b&gt;|`c`</td>" in html
-    assert html.index("<td>unknown</td>") < html.index("<h2>")
+    assert ">a/&lt;b&gt;|`c`</td>" in html
+    assert html.index(">unknown</td>") < html.index("<h2>")
     assert "Cost: $0.001, and 1 call of unknown cost." in html
 
     sheet = ask("--format", "csv", message=HOSTILE, models="a/b,my-fine-tune").out
