@@ -24,8 +24,6 @@ class PriceQuote(NamedTuple):
     reply_limit: int | None = None
     can_be_priced: bool = True
     """It is False if no price is listed, and the provider will state none either."""
-    is_self_reported: bool = False
-    """The call is of a team's own agent, which says afterwards what it spent."""
 
     def most_going_by(self, call: Call) -> float | None:
         """Bound the cost where no price is listed, from one that the provider has stated.
@@ -43,7 +41,6 @@ class PriceQuote(NamedTuple):
 
 FREE = PriceQuote(most=0)
 UNKNOWN = PriceQuote()
-SELF_REPORTED = PriceQuote(is_self_reported=True)
 
 
 def quote(model: Model, body: Json) -> PriceQuote:

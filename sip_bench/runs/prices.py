@@ -6,10 +6,6 @@ from sip_bench.core.records import Call
 from sip_bench.llm.quotes import PriceQuote
 from sip_bench.store.balances import Kind
 
-AGENT_HEADROOM = 100
-LEAST_AGENT_BOUND_USD = 0.25
-"""No limit on tokens bounds an agent's own figure, so it is given this much room to grow."""
-
 
 class Prices:
     def __init__(self, in_this_run: dict[Kind, float]) -> None:
@@ -35,8 +31,6 @@ class Prices:
 
     def most(self, seen: Mapping[Kind, float], kind: Kind, quote: PriceQuote) -> float | None:
         most, costliest = quote.most, self._costliest.get(kind)
-        if quote.is_self_reported and costliest and costliest.cost_usd is not None:
-            most = max(AGENT_HEADROOM * seen.get(kind, 0), LEAST_AGENT_BOUND_USD)
-        elif most is None and costliest:
+        if most is None and costliest:
             most = quote.most_going_by(costliest)
         return None if most is None else max(most, self.likely(seen, kind, quote))

@@ -16,7 +16,7 @@ from sip_bench.core.settings import Settings
 from sip_bench.core.text import fingerprint
 from sip_bench.llm.caller import Caller, valid
 from sip_bench.llm.provider_errors import Dropped, ProviderError, Untrusted
-from sip_bench.llm.quotes import SELF_REPORTED
+from sip_bench.llm.quotes import UNKNOWN
 from sip_bench.llm.replies import Reply
 from sip_bench.llm.retries import with_retries
 from sip_bench.llm.throttle import Throttle
@@ -162,7 +162,7 @@ class _Agent:
         async def attempt() -> Call:
             async with self.throttle.slot():
                 if self.recorder is None:
-                    return await caller.external(step, name, key, perform, str, SELF_REPORTED)
+                    return await caller.external(step, name, key, perform, str, UNKNOWN)
                 asker = replace(caller, fresh=False) if errors else caller  # A try may have paid.
                 return valid(await self.recorder.ask(step, key, asker, rewriter, perform))
 

@@ -164,18 +164,15 @@ def test_a_cap_is_refused_beforehand_where_an_agent_is_known_to_report_no_cost(d
     assert len(jobs.newest_first(db)) == 1
 
 
-def test_an_agent_that_reports_its_cost_takes_cases_together_while_there_is_room(db):
-    together, numbers = threading.Barrier(4, timeout=30), itertools.count(1)
+def test_an_agent_whose_cost_leaps_passes_the_cap_by_one_answer_at_most(db):
+    numbers = itertools.count(1)
 
     def agent(case):
-        if 8 < (number := next(numbers)) <= 12:
-            together.wait()
-        return {"output": "1", "cost_usd": 0.001 if number <= 12 else 0.1}
+        return {"output": "1", "cost_usd": 0.001 if next(numbers) <= 12 else 2}
 
     cases = [{"input": str(n), "expected": "1"} for n in range(40)]
-    sip_bench.evaluate(cases, agent, judge="exact", max_cost=1.05, concurrency=8)
-    assert not together.broken
-    assert 0.9 < jobs.newest_first(db)[0].cost_usd <= 1.05 + 0.1
+    sip_bench.evaluate(cases, agent, judge="exact", max_cost=3, concurrency=8)
+    assert 2 < jobs.newest_first(db)[0].cost_usd <= 3 + 2
 
 
 def test_an_estimate_that_nobody_saw_lifts_the_default_cap_only_so_far(db):
