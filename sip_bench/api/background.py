@@ -21,7 +21,7 @@ class Task:
         self.id = new_id()
         self.key = key
         self.stages: dict[str, tuple[int, int]] = {}
-        self.leave = threading.Event()
+        self.stop_event = threading.Event()
         """Set when a person stops the task, or the process is closing."""
         self.result: Any = None
         self.error: str | None = None
@@ -64,6 +64,6 @@ def close() -> None:
     closing.set()
     tasks = list(_tasks.values())
     for task in tasks:
-        task.leave.set()
+        task.stop_event.set()
     for task in tasks:
         task._thread.join()

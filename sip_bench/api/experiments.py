@@ -85,7 +85,7 @@ def rewrite_files(ws: Workspace, run: Run) -> None:
 
 def _work_in_background(ws: Workspace, experiment: Experiment) -> None:
     def work(task: background.Task) -> None:
-        running.work(ws, experiment, task.leave, task.progress)
+        running.work(ws, experiment, task.stop_event, task.progress)
         for run in runs_of(ws, experiment):
             rewrite_files(ws, runs.find(ws.db, run.confirms or run.id))
 

@@ -80,8 +80,8 @@ def with_verdicts(ws: Workspace, suite: Suite) -> list[HistoryEntry]:
     return [replace(entry, verdict=found[entry.run.id]) for entry in entries]
 
 
-def help_others(ws: Workspace, leave: threading.Event, tell: Callable[[str], None]) -> None:
-    helper.serve(lambda: refreshed(ws), leave, tell)
+def help_others(ws: Workspace, stop_event: threading.Event, tell: Callable[[str], None]) -> None:
+    helper.serve(lambda: refreshed(ws), stop_event, tell)
 
 
 def cap_to_offer(ws: Workspace, run: Run) -> float | None:

@@ -47,5 +47,5 @@ def send_in_background(ws: Workspace, draft: SideBySide, phone: Phone) -> None:
     job = fan_out.job_for(ws.settings, draft)
     stored.add(ws.db, draft)
     background.start(
-        draft.id, lambda task: fan_out.send(ws, job, draft, phone, task.progress, task.leave)
+        draft.id, lambda task: fan_out.send(ws, job, draft, phone, task.progress, task.stop_event)
     )

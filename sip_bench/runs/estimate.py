@@ -14,7 +14,7 @@ from sip_bench.core.text import count
 from sip_bench.llm.pricing import billed_bytes, context_tokens, price
 from sip_bench.llm.providers import Model
 from sip_bench.llm.quotes import USUAL_REPLY_TOKENS
-from sip_bench.targets.protocol import Step
+from sip_bench.targets.protocol import TrialStep
 
 _BYTES_PER_TOKEN = 3.5
 _EXCHANGE_TOKENS = 250
@@ -42,7 +42,7 @@ class Planned(NamedTuple):
         return cls(model, round(size / _BYTES_PER_TOKEN), reply_tokens, calls)
 
     @classmethod
-    def of_step(cls, step: Step, input_bytes: float, calls: int = 1) -> Self:
+    def of_step(cls, step: TrialStep, input_bytes: float, calls: int = 1) -> Self:
         template = len(step.prompt.text.encode()) if step.prompt else 0
         tokens = round((template + input_bytes) / _BYTES_PER_TOKEN)
         tokens += step.earlier_replies * _EXCHANGE_TOKENS

@@ -25,7 +25,7 @@ from sip_bench.store.database import Database
 from sip_bench.tables.files import File
 from sip_bench.verdicts.comparison import compare
 from sip_bench.verdicts.leaks import echoed
-from sip_bench.verdicts.results import NOT_REACHED, Results, veiled
+from sip_bench.verdicts.results import NOT_REACHED, Results, masked_id
 
 
 def load_results(db: Database, run: Run, *, transcripts: bool = True) -> Results:
@@ -57,12 +57,12 @@ def _ended(run: Run, found: list[Trial]) -> list[Trial]:
 
 
 def _cases(db: Database, run: Run, suite: Suite) -> tuple[dict[str, CaseSummary], frozenset[str]]:
-    """Give the cases that a run may show, and the veiled ids of those that are kept from it."""
+    """Give the cases that a run may show, and the masked ids of those that are kept from it."""
     cases = suites.case_summaries(db, suite)
     if run.unseen:
         tried = load_table(db, run).scores
         return {case.id: case for case in cases if case.id in tried}, frozenset()
-    held_out = frozenset(veiled(case.id) for case in cases if case.held_out)
+    held_out = frozenset(masked_id(case.id) for case in cases if case.held_out)
     return {case.id: case for case in cases if not case.held_out}, held_out
 
 

@@ -20,7 +20,7 @@ from sip_bench.targets import simulated_user
 from sip_bench.targets.external import entry_of, may_report_cost
 from sip_bench.targets.gateway.rewriting import models_named
 from sip_bench.targets.gateway.upstreams import find_upstreams
-from sip_bench.targets.protocol import Step, Target
+from sip_bench.targets.protocol import Target, TrialStep
 
 _CALL_SECONDS = 8
 """The guess for a kind of call that the suite has not seen yet."""
@@ -100,30 +100,35 @@ def _recorded(
 
 def _steps(
     target: Target, run: Run, cases: Sequence[Case], to_rescore: Sequence[Trial]
-) -> Counter[Step]:
+) -> Counter[TrialStep]:
     """Count the calls of each step."""
-    steps, again = Counter[Step](), Counter(t.case_id for t in to_rescore if t.output is not None)
+    steps, again = (
+        Counter[TrialStep](),
+        Counter(t.case_id for t in to_rescore if t.output is not None),
+    )
     for case in cases:
         if not run.outputs_from:
             for step in target.steps(run.variant, case.input) + _user_steps(run.variant, case):
                 steps[step] += run.repeats
         asking = (m for m in run.metrics if not m.part and asks_model(m.judge, m.sees(case)))
         for judge in (metric.judge for metric in asking):
-            step = Step(retrieval.kind_of(judge) or "judge", judge.model, judge.prompt)
+            step = TrialStep(retrieval.kind_of(judge) or "judge", judge.model, judge.prompt)
             steps[step] += run.repeats + again[case.id]
         for metric in (m for m in run.metrics if not m.part and may_extract(m.judge, m.sees(case))):
-            step = Step(extraction.STEP, metric.judge.extractor, extraction.PROMPT, optional=True)
+            step = TrialStep(
+                extraction.STEP, metric.judge.extractor, extraction.PROMPT, optional=True
+            )
             steps[step] += run.repeats + again[case.id]
     return steps
 
 
-def _user_steps(variant: Variant, case: Case) -> list[Step]:
+def _user_steps(variant: Variant, case: Case) -> list[TrialStep]:
     """It is asked after the first reply in any case, if only to say that it is done."""
     if (user := variant.user) is None:
         return []
     prompt = Prompt(name=simulated_user.PROMPT.name, text=user.prompt)
     return [
-        Step(simulated_user.step_name(turn), user.model, prompt, None, turn > 2, turn - 1)
+        TrialStep(simulated_user.step_name(turn), user.model, prompt, None, turn > 2, turn - 1)
         for turn in range(1 if simulated_user.opens(case.input) else 2, user.max_turns + 1)
     ]
 
@@ -146,7 +151,9 @@ def _size(case: Case) -> int:
     return max(billed_bytes(told), billed_bytes(case.input.get("messages")))
 
 
-def _seconds(run: Run, steps: Counter[Step], each: dict[Step, float], settings: Settings) -> float:
+def _seconds(
+    run: Run, steps: Counter[TrialStep], each: dict[TrialStep, float], settings: Settings
+) -> float:
     """One trial's path, or all calls through the slots, whichever is longer."""
     limits = [Model.named(s.model, settings).provider.max_in_flight for s in steps if s.model]
     slots = min([run.concurrency, *filter(None, limits)])

@@ -13,7 +13,7 @@ Respond = Callable[[Json, Variant, Caller], Awaitable[Answer]]
 """It answers a case's input, and raises `BadReply` for its own faults, `Outage` for others."""
 
 
-class Step(NamedTuple):
+class TrialStep(NamedTuple):
     """One call that a trial will make, for the estimate."""
 
     name: str
@@ -46,14 +46,14 @@ def step_name(turn: str, step: int) -> str:
     return turn if step == 1 else f"{turn}, step {step}"
 
 
-def _steps_of_turns(variant: Variant, case_input: Json) -> list[Step]:
-    prompt, steps = next(iter(variant.prompts.values()), None), list[Step]()
+def _steps_of_turns(variant: Variant, case_input: Json) -> list[TrialStep]:
+    prompt, steps = next(iter(variant.prompts.values()), None), list[TrialStep]()
     model = None if variant.agent else variant.model
     for turn, name in enumerate(turn_names(variant, case_input)):
         for step in range(variant.max_steps or 1):
             optional = step > 0 or (turn > 0 and variant.user is not None)
             steps.append(
-                Step(step_name(name, step + 1), model, prompt, None, optional, turn + step)
+                TrialStep(step_name(name, step + 1), model, prompt, None, optional, turn + step)
             )
     return steps
 
@@ -79,7 +79,7 @@ class Target:
     """The yes-or-no options that it alone takes."""
     settle: Callable[[Variant, Json, Settings, Variant | None], Json] = lambda *_: {}
     """It gives the target's own options, from what was asked, the settings and the baseline."""
-    steps: Callable[[Variant, Json], list[Step]] = _steps_of_turns
+    steps: Callable[[Variant, Json], list[TrialStep]] = _steps_of_turns
     check: Callable[[Variant, Sequence[Case]], None] = lambda *_: None
     """It refuses a variant that could not answer these cases."""
     notes: Callable[[Variant, Sequence[Case]], list[str]] = lambda *_: []

@@ -54,7 +54,7 @@ def from_channels(ws: Workspace) -> None:
     def work(task: Task) -> Suite:
         if not (sources and all(files)):
             raise InputError("Paste a channel or drop a file first." if all(files) else UNREAD)
-        suite = build_suite(ws, to, sources, recipe, task.progress, task.leave, cap)
+        suite = build_suite(ws, to, sources, recipe, task.progress, task.stop_event, cap)
         clear()
         return suite
 

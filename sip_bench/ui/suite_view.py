@@ -63,7 +63,7 @@ def show_suite(ws: Workspace, latest: Suite) -> None:
             url.button(f"Open version {latest.version} to run or edit it", back, type="primary")
         if expiry:
             again = tasks.starter(
-                f"rebuild {suite.id}", lambda t: rebuild(ws, suite, t.progress, t.leave)
+                f"rebuild {suite.id}", lambda t: rebuild(ws, suite, t.progress, t.stop_event)
             )
             price = estimate_setup(ws.settings, suite.recipe.get("model"), suite.case_count)
             question = f"This makes a new suite from today's figures. {price}"

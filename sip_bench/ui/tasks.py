@@ -64,4 +64,4 @@ def _watch(task: Task) -> None:
         for stage, (done, total) in (task.stages or {"Starting": (0, 0)}).items():
             progress_bar(stage, done, total)
         st.caption("This goes on if you close the tab.")
-        st.button("Stop", icon=":material/stop:", on_click=task.leave.set)
+        st.button("Stop", icon=":material/stop:", on_click=task.stop_event.set)

@@ -41,7 +41,7 @@ LENGTH = "length"
 """In the `extra` of a trial from another tool's file."""
 
 
-def veiled(case_id: str) -> str:
+def masked_id(case_id: str) -> str:
     """Stands for a held-out case in a report, which must not tell what the case is."""
     return fingerprint("held out", case_id)[:16]
 
@@ -60,7 +60,7 @@ class Results:
     scores_only: bool = False
     """From another tool's file, which tells nothing of its variant or its judge."""
     held_out: frozenset[str] = frozenset()
-    """The veiled ids of the cases that its suite keeps from it."""
+    """The masked ids of the cases that its suite keeps from it."""
     confirmation: ConfirmationResult | None = None
     samples: Sequence[Sample] = ()
     """The samples of answers that people were given to label, on any of its suite's cases."""
@@ -208,7 +208,7 @@ class Results:
         return sorted({snapshot for part in own for snapshot in part.served})
 
     def holds_out(self, case_id: str) -> bool:
-        return bool(self.held_out) and veiled(case_id) in self.held_out
+        return bool(self.held_out) and masked_id(case_id) in self.held_out
 
     def spent(self, name: str) -> dict[str, float | None]:
         """Each case's cost in dollars, or its latency in milliseconds."""

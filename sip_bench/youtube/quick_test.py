@@ -16,7 +16,7 @@ from sip_bench.stats.power import FEWEST_UNITS, detectable_change
 from sip_bench.stats.ranking import detectable_lead
 from sip_bench.store import jobs, runs, suites
 from sip_bench.suites.versions import Destination
-from sip_bench.targets.protocol import Step
+from sip_bench.targets.protocol import TrialStep
 from sip_bench.youtube.judges import RULES
 from sip_bench.youtube.kept import keep_channels
 from sip_bench.youtube.prompts import PROMPTS
@@ -43,7 +43,7 @@ def expected_cost(settings: Settings, model: str | None, cases: int) -> Estimate
     usual = default_model(settings) or model
     others = {"personas": "MAML_MODEL", "judge": "JUDGE_MODEL"}
     models = {step: settings.get(name) or usual for step, name in others.items()}
-    steps = [Step(each.name, models.get(each.name, model), each.load()) for each in PROMPTS]
+    steps = [TrialStep(each.name, models.get(each.name, model), each.load()) for each in PROMPTS]
     return estimate_steps(settings, steps, cases)
 
 

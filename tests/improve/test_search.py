@@ -65,11 +65,11 @@ def test_a_missing_rule_is_found_confirmed_once_and_saved_but_not_promoted(db, s
 
 
 def test_a_search_that_was_stopped_goes_on_and_pays_for_nothing_twice(db, suite, models, cli):
-    ws, leave, shop = workspace(db), threading.Event(), Shop()
+    ws, stop_event, shop = workspace(db), threading.Event(), Shop()
 
     def answer(body):
         if RULE in text_of(body):
-            leave.set()
+            stop_event.set()
         return shop(body)
 
     models.answer = answer
@@ -77,7 +77,7 @@ def test_a_search_that_was_stopped_goes_on_and_pays_for_nothing_twice(db, suite,
     chosen["prompt"] = "start.txt"
     plan = plan_search(ws, suite, chosen, Limits(max_cost=0.05))
     with pytest.raises(Stopped):
-        api.improve.search(ws, plan.search, leave, lambda *_: None)
+        api.improve.search(ws, plan.search, stop_event, lambda *_: None)
     found = sip_bench.improve_prompt(
         "shop", prompt="start.txt", model="openai/shop", judge="exact", max_cost=0.06
     )

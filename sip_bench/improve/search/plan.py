@@ -129,7 +129,7 @@ def searches(ws: Workspace, suite_id: str) -> list[Search]:
 
 
 @dataclass(frozen=True)
-class Prices:
+class SearchPrices:
     """What a search's steps are expected to cost."""
 
     case: Amount
@@ -147,7 +147,7 @@ class Prices:
         return self.rewrite + self.case * (2 * CASES_PER_ROUND + len(split.scoring))
 
 
-def prices_of(ws: Workspace, search: Search) -> Prices:
+def prices_of(ws: Workspace, search: Search) -> SearchPrices:
     """Refuse a cap on cost that could not be kept."""
     start, suite = search.start, suites.of_run(ws.db, search.start)
     scored = suites.cases(ws.db, suite, search.split.scoring)
@@ -163,7 +163,7 @@ def prices_of(ws: Workspace, search: Search) -> Prices:
     for part in parts:
         part.check_cap(search.limits.max_cost)
     case, rewrite, *rivals = map(Amount.of, parts)
-    return Prices(case * (1 / len(scored)), rewrite, rivals, parts[0].measured)
+    return SearchPrices(case * (1 / len(scored)), rewrite, rivals, parts[0].measured)
 
 
 def _rivals(ws: Workspace, start: Run, baseline: Run | None) -> list[Run]:
@@ -218,7 +218,9 @@ def _priced(ws: Workspace, suite: Suite, search: Search, *, is_new: bool) -> Sea
     return SearchPlan(search, lines, warnings)
 
 
-def _fitted(ws: Workspace, suite: Suite, search: Search, prices: Prices) -> tuple[Search, Prices]:
+def _fitted(
+    ws: Workspace, suite: Suite, search: Search, prices: SearchPrices
+) -> tuple[Search, SearchPrices]:
     """Use as many cases as the limits allow. The confirmation may take half of the limits."""
     resplit = partial(split, ws.domain(suite), suites.cases(ws.db, suite))
     limit, whole = search.limits.amount, len(search.split.unseen)

@@ -15,7 +15,7 @@ from sip_bench.experiments.running import submit
 from sip_bench.improve.search import rewriting
 from sip_bench.improve.search.limits import GO_ON, Amount, Budget, OutOfRoom
 from sip_bench.improve.search.optimizer import CASES_PER_ROUND, Texts, best_of, optimize
-from sip_bench.improve.search.plan import Prices, Search, prices_of
+from sip_bench.improve.search.plan import Search, SearchPrices, prices_of
 from sip_bench.improve.search.rewriting import PROMPT
 from sip_bench.runs import lifecycle
 from sip_bench.runs.cap import is_limit_reached
@@ -171,7 +171,7 @@ class _Searcher:
         joined = {"try_out": True, "search_id": self.search.id, "job_id": self.search.id}
         return start.model_copy(update=own | joined)
 
-    def _prices(self) -> Prices:
+    def _prices(self) -> SearchPrices:
         """Return the expected prices or, once the search has paid some, the highest so far."""
         spent, prices = improvements.search_spend(self._ws.db, self.search.id), self._expected
         trying = [

@@ -60,7 +60,7 @@ def show_form(ws: Workspace) -> None:
         def work(task: Task) -> Run:
             chosen = sources()
             recipe = youtube.quick_recipe(chosen, model, tiers, per_tier)
-            run = quick_test(ws, chosen, recipe, task.progress, task.leave, cap)
+            run = quick_test(ws, chosen, recipe, task.progress, task.stop_event, cap)
             clear()
             return run
 

@@ -58,7 +58,7 @@ def _offer(
 
     def work(task: Task) -> Rating:
         return rater.rate(
-            ws, plan(ideas), task.progress, task.leave, max_cost=cap, suite_id=suite.id
+            ws, plan(ideas), task.progress, task.stop_event, max_cost=cap, suite_id=suite.id
         )
 
     if model:

@@ -30,4 +30,4 @@ def test_channel(ws: Workspace, task: Task) -> Run:
     """Test the free title baseline against chance, on the invented channel."""
     channels = [sample_channel()]
     recipe = youtube.quick_recipe(channels, None, "relative", None)
-    return quick_test(ws, channels, recipe, task.progress, task.leave)
+    return quick_test(ws, channels, recipe, task.progress, task.stop_event)

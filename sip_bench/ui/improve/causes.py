@@ -69,7 +69,7 @@ def _offer_model(ws: Workspace, failures: Failures) -> None:
         show_price(explain.estimate(ws, failures, model), cap)
         group = tasks.starter(
             f"explain {failures.key}",
-            lambda task: explain.by_model(ws, failures, model, cap, task.progress, task.leave),
+            lambda task: explain.by_model(ws, failures, model, cap, task.progress, task.stop_event),
             group=None,
         )
         once.button("Group them", group, type="primary", icon=":material/troubleshoot:")

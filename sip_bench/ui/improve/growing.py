@@ -57,7 +57,7 @@ def _offer_writing(ws: Workspace, suite: Suite) -> None:
     show_price(growth.estimate, cap)
 
     def write(task: Task) -> Suite:
-        grow.write(ws, growth, cap, task.progress, task.leave)
+        grow.write(ws, growth, cap, task.progress, task.stop_event)
         return suite
 
     start = tasks.starter(f"grow {suite.id}", write)

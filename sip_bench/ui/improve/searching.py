@@ -56,7 +56,7 @@ def _offer_start(ws: Workspace, suite: Suite, baseline: Run, draft: Prompt) -> N
         if not plan.search.finished:
             start = tasks.starter(
                 f"search {plan.search.key}",
-                lambda task: improve.search(ws, plan.search, task.leave, task.progress),
+                lambda task: improve.search(ws, plan.search, task.stop_event, task.progress),
                 suite=suite.id,
             )
             once.button("Start the search", start, icon=":material/auto_fix_high:")

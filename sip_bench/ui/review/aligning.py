@@ -31,7 +31,7 @@ def show_aligning(ws: Workspace, run: Run) -> None:
         plan = plan_alignment(ws, suite, limits, run, writer)
         st.text("\n".join(plan.lines))
         start = tasks.starter(
-            f"align {suite.id}", lambda task: align(ws, plan, task.progress, task.leave)
+            f"align {suite.id}", lambda task: align(ws, plan, task.progress, task.stop_event)
         )
         once.button(
             "Start the search",

@@ -58,7 +58,7 @@ def _offer_judge(ws: Workspace, contest: Contest) -> None:
     ask = tasks.starter(
         f"{contest.id} {len(contests)} {judge}",
         lambda task: pairwise.judge_pairs(
-            ws, contests, judge, prompt, task.progress, task.leave, cap
+            ws, contests, judge, prompt, task.progress, task.stop_event, cap
         ),
         judge=judge,
     )

@@ -11,7 +11,7 @@ from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.options import RunOptions
 from sip_bench.runs.variants import freeze_variant
 from sip_bench.runs.workspace import Workspace
-from sip_bench.targets.protocol import Step
+from sip_bench.targets.protocol import TrialStep
 from sip_bench.youtube.domain import Channels
 from sip_bench.youtube.records import Tiers
 from sip_bench.youtube.sources.videos import Channel
@@ -79,6 +79,6 @@ def checked_ideas(given: Sequence[str]) -> list[str]:
     return ideas
 
 
-def estimate_steps(settings: Settings, steps: Sequence[Step], predictions: int) -> Estimate:
+def estimate_steps(settings: Settings, steps: Sequence[TrialStep], predictions: int) -> Estimate:
     planned = [Planned.of_step(step, Channels.prompt_bytes, predictions) for step in steps]
     return replace(estimate_calls(settings, planned), at_most=True)

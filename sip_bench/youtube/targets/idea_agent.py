@@ -8,7 +8,7 @@ from sip_bench.core.records import Answer, Json, Variant
 from sip_bench.llm.caller import Caller, together
 from sip_bench.llm.structured import Percent
 from sip_bench.prompts.templates import as_data, fill
-from sip_bench.targets.protocol import Step, Target, request_of
+from sip_bench.targets.protocol import Target, TrialStep, request_of
 from sip_bench.youtube.records import IdeaInput, IdeaVerdict
 from sip_bench.youtube.targets import personas
 from sip_bench.youtube.targets.briefing import briefing
@@ -73,9 +73,9 @@ async def forecast(case: IdeaInput, variant: Variant, caller: Caller) -> Answer:
     return Answer(output=report | findings)
 
 
-def _steps(variant: Variant, case_input: Json) -> list[Step]:
-    def step(name: str, stage: str | None = None) -> Step:
-        return Step(name, variant.model, variant.prompts.get(name), stage)
+def _steps(variant: Variant, case_input: Json) -> list[TrialStep]:
+    def step(name: str, stage: str | None = None) -> TrialStep:
+        return TrialStep(name, variant.model, variant.prompts.get(name), stage)
 
     drawing = step(personas.STEP)._replace(model=variant.options[personas.MODEL])
     return [drawing, *(step(name, "analysis") for name in _ANALYSES), step("final-report")]
