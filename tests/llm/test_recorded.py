@@ -1,6 +1,7 @@
 """Real providers' reply bodies, served byte for byte."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -10,7 +11,7 @@ from sip_bench.llm.caller import read_text
 from sip_bench.llm.client import RATE_LIMIT_RETRIES
 from sip_bench.llm.pricing import price
 from sip_bench.llm.providers import Model
-from sip_bench.llm.structured import read_json
+from sip_bench.llm.structured import read_shape
 from tests.fakes.server import Response
 
 GEMINI = "gemini:gemini-3.8-flash"
@@ -103,7 +104,7 @@ def test_a_reply_with_no_content_is_no_answer_but_has_its_tokens(name, recorded,
     reply = complete(EMPTY[name])
     assert reply.usage.completion_tokens > 0
     assert reply.cost_usd != 0
-    for read in (read_text, read_json):
+    for read in (read_text, partial(read_shape, shape=Usage)):
         with pytest.raises(BadReply, match="empty"):
             read(reply.text)
 

@@ -264,7 +264,8 @@ def test_a_second_sheet_that_fits_as_well_is_named():
             "10,000,000 values",
         ),
     ],
-    ids=lambda value: str(value)[:20],
+    # Packed bytes hold the time, and each worker must give a test the same name.
+    ids=lambda value: "bytes" if isinstance(value, bytes) else str(value)[:20],
 )
 def test_a_bad_file_is_refused_with_its_cause(name, content, message):
     with pytest.raises(InputError, match=message):
