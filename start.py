@@ -29,8 +29,8 @@ def find_uv() -> str:
 def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         os.chdir(CHECKOUT)
-        # Many tests wait on other processes, so four workers pay even on two cores.
-        program = ["pytest", "--numprocesses", "4", "--dist", "worksteal", *arguments[1:]]
+        # Many tests wait on other processes, so a third worker pays even on two cores.
+        program = ["pytest", "--numprocesses", "3", "--dist", "worksteal", *arguments[1:]]
     elif arguments == ["browser"]:
         program = ["playwright", "install", "chromium"]
     else:

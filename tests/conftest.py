@@ -82,6 +82,9 @@ def postgres(tmp_path_factory):
             # No test cuts the power, and a database is made and dropped for each.
             admin.execute("alter system set fsync = off")
             admin.execute("select pg_reload_conf()")
+            # Hashing the password 4,096 times is half the work of a connection.
+            admin.execute("set scram_iterations = 1")
+            admin.execute(f"alter user current_user password '{admin.info.password}'")
         yield conninfo()
 
 
@@ -104,7 +107,7 @@ def new_database(postgres):
 
     def create(template="template1"):
         names.append(f"test_{secrets.token_hex(6)}")
-        admin.execute(f"create database {names[-1]} template {template}")
+        admin.execute(f"create database {names[-1]} template {template} strategy file_copy")
         return make_conninfo(postgres, dbname=names[-1])
 
     with psycopg.connect(postgres, autocommit=True) as admin:

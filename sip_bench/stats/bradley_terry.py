@@ -5,20 +5,22 @@ errors alone would find no winner in 10 wins to 0. Games in one cluster are not 
 ratio is divided by the design effect (Rao and Scott, 1984) and read against Student's t.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import comb, sqrt
-
-import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import brentq
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, log_expit
+from typing import TYPE_CHECKING
 
 from sip_bench.stats.distributions import t_quantile
 from sip_bench.stats.power import ALPHA
 
-Floats = NDArray[np.float64]
+if TYPE_CHECKING:  # numpy and scipy are slow to load, so each function asks for them late
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Floats = NDArray[np.float64]
+
 FEWEST_CLUSTERS = 6
 _MOST_STEPS = 200
 _REACHES = (1, 2, 4, 8)
@@ -51,6 +53,8 @@ class PlayerStanding:
 
 def rank(games: Sequence[Game]) -> list[list[PlayerStanding]]:
     """One ranking, best first, for each group that the games connect. The largest comes first."""
+    from scipy.sparse.csgraph import connected_components
+
     players = sorted({player for game in games for player in (game.first, game.second)})
     if not players:
         return []
@@ -93,6 +97,9 @@ class _Fit:
     """The likeliest strengths of one connected group, and which others the games rule out."""
 
     def __init__(self, games: Sequence[Game], players: list[str], clusters: list[int]) -> None:
+        import numpy as np
+        from scipy.sparse.csgraph import connected_components
+
         wins = _wins(games, players)
         if connected_components(wins, connection="strong")[0] > 1:
             # Some players never lost to the rest, so no finite strength is likeliest (Ford, 1957).
@@ -106,6 +113,8 @@ class _Fit:
         self._robust = self._covariance @ spread @ self._covariance
 
     def interval(self, i: int) -> tuple[float, float] | None:
+        from scipy.optimize import brentq
+
         if self._clusters[i] < FEWEST_CLUSTERS:
             return None
         estimate = float(self.strengths[i])
@@ -139,11 +148,15 @@ class _Fit:
 
 def _likelihood(wins: Floats, strengths: Floats) -> float:
     """Its logarithm."""
+    from scipy.special import log_expit
+
     return float((wins * log_expit(strengths[:, None] - strengths)).sum())
 
 
 def _wins(games: Sequence[Game], players: list[str]) -> Floats:
     """How often the row's player beat the column's."""
+    import numpy as np
+
     wins = np.zeros((len(players), len(players)))
     for game in games:
         first, second = players.index(game.first), players.index(game.second)
@@ -154,6 +167,9 @@ def _wins(games: Sequence[Game], players: list[str]) -> Floats:
 
 def _climb(wins: Floats, strengths: Floats, keeping: Floats | None = None) -> tuple[Floats, Floats]:
     """Newton's method: the likeliest strengths that keep a given weighted sum, with covariance."""
+    import numpy as np
+    from scipy.special import expit
+
     met = wins + wins.T
     centre = np.full(wins.shape, 1 / len(wins))  # shifting all strengths alike changes nothing
     for _ in range(_MOST_STEPS):
@@ -177,6 +193,9 @@ def _climb(wins: Floats, strengths: Floats, keeping: Floats | None = None) -> tu
 
 def _cluster_spread(games: Sequence[Game], players: list[str], strengths: Floats) -> Floats:
     """The middle of the sandwich estimator, with the G/(G-1) correction."""
+    import numpy as np
+    from scipy.special import expit
+
     surprises = {game.cluster: np.zeros(len(players)) for game in games}
     for game in games:
         first, second = players.index(game.first), players.index(game.second)
