@@ -131,6 +131,7 @@ def fill_database(db):
 
     def variant(label, text, model="acme/large", **options):
         options |= {"label": label, "model": model, "prompts": {"prompt": prompts[text]}}
+        options["concurrency"] = 8  # The scripted server shares this process, and must keep up.
         guarded = {"judge": "acme/judge", "musts": ["no email=not-regex: \\S+@\\S+"]}
         return RunOptions(**options, **guarded)
 

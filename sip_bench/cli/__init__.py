@@ -65,7 +65,7 @@ def dashboard(
     if context.invoked_subcommand is None:
         serve(host, port)
     elif context.invoked_subcommand in _WORK_ON_RUNS and "--help" not in sys.argv:
-        context.with_resource(api.startup.warmed_up())
+        context.with_resource(api.startup.database_kept_up())
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from sip_bench.api import experiments, suites
+from sip_bench.api import jobs, suites
 from sip_bench.core.document import Block, Charts
 from sip_bench.core.records import Run
 from sip_bench.experiments.promotion import choose_baseline
@@ -27,11 +27,11 @@ def show_run(ws: Workspace, run: Run) -> None:
     if url.read("case"):
         show_grid(ws, [run])
         return
-    job = None if run.search_id else experiments.job_of(ws, experiments.of_run(ws, run))
+    job = jobs.find(ws, run.job_id)
     report = loading.report(ws, run)
     verdict.show_verdict(ws, report)
     show_details(ws, report, Charts(partial(run_charts, report)))
-    if job:
+    if not run.search_id:
         follow_late_calls(ws, job)
 
 
