@@ -94,4 +94,4 @@ def _decided_by(asked: RunOptions, side: Results) -> Results:
     changes = asked.rule(own).model_dump(include={"goal", "margin", "allow"})
     if (changes["goal"], changes["margin"]) != (own.goal, own.margin):
         changes["step"] = 1
-    return replace(side, run=side.run.model_copy(update={"rule": own.model_copy(update=changes)}))
+    return replace(side, run=side.run.with_rule(**changes))

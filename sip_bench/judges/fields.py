@@ -35,7 +35,7 @@ def guards(judge: Judge, cases: Sequence[Case]) -> list[Metric]:
     for case in (case for case in cases if not case.expectation.checks):
         first, *others = map(expected_fields, filter(None, case.expectation.expected))
         for path in (path for path in first if all(path in other for other in others)):
-            units[FIELD_PREFIX + ".".join(path)].add(case.cluster or case.id)
+            units[FIELD_PREFIX + ".".join(path)].add(case.unit)
     names = (name for name, each in units.items() if len(each) >= FEWEST_UNITS)
     return [Metric(name=name, role=Role.GUARD, judge=judge, part=name) for name in names]
 

@@ -4,6 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from sip_bench.core.records import Usage, now
+from sip_bench.core.records.messages import is_image
 from sip_bench.llm.providers import OLLAMA, Model
 
 if TYPE_CHECKING:
@@ -73,8 +74,7 @@ def billed_bytes(value: Any) -> int:
     """Measure JSON as a model reads it, so that an image does not count as its base64."""
     match value:
         case str():
-            is_image = value.startswith("data:image/")
-            return _IMAGE_BYTES if is_image else len(value.encode(errors="replace"))
+            return _IMAGE_BYTES if is_image(value) else len(value.encode(errors="replace"))
         case dict():
             return sum(len(key) + billed_bytes(item) for key, item in value.items())
         case list():

@@ -102,7 +102,7 @@ def _holding_out(
     if all(held):
         raise InputError("Every case would be held out. Hold out a smaller share, or add cases.")
     note = f"Held out, for confirming a win: {count(sum(held), 'case')}."
-    if len({c.cluster or c.id for c in compress(cases, held)}) < FEWEST_UNITS:
+    if len({c.unit for c in compress(cases, held)}) < FEWEST_UNITS:
         note += f" That is too few: a verdict takes {FEWEST_UNITS} independent cases or clusters."
     if seen:
         note += " A case that a run has seen is never held out."

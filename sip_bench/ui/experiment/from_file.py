@@ -7,6 +7,7 @@ import streamlit as st
 from sip_bench.api import evals, experiment_file
 from sip_bench.core.project import FILE
 from sip_bench.core.records import Safeguards
+from sip_bench.core.stopping import unwatched
 from sip_bench.experiments.planning import ExperimentPlan
 from sip_bench.llm.providers import default_model
 from sip_bench.runs.workspace import Workspace
@@ -39,7 +40,7 @@ def show_written(ws: Workspace, name: str) -> None:
                 return
         with (
             st.spinner("Reading its cases and prompts…"),
-            evals.planned(ws, name, lambda *_: None, threading.Event()) as (_, found),
+            evals.planned(ws, name, unwatched, threading.Event()) as (_, found),
         ):
             st.session_state[key] = found
     planned: ExperimentPlan = st.session_state[key]
