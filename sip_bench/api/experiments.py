@@ -15,6 +15,7 @@ from sip_bench.runs.workspace import Workspace
 from sip_bench.store import experiments, jobs, runs
 
 _starting = threading.Lock()
+_rewriting = threading.Lock()
 _stale: dict[str, Run] = {}
 _SAME_CLICK = {"suite_id", "label", "variant", "metrics", "repeats", "confirms", "outputs_from"}
 
@@ -76,11 +77,12 @@ def rewrite_files(ws: Workspace, run: Run) -> None:
     """Have a run's report files brought up to date. Labels that come in a row share one writing."""
 
     def rewrite(_: background.Task) -> None:
-        while stale := _stale.pop(run.id, None):
-            report_files.rewrite(ws, stale)
+        with _rewriting:
+            if stale := _stale.pop(run.id, None):
+                report_files.rewrite(ws, stale)
 
     _stale[run.id] = run
-    background.start(f"reports of {run.id}", rewrite)
+    background.start(None, rewrite)
 
 
 def _work_in_background(ws: Workspace, experiment: Experiment) -> None:
