@@ -1,6 +1,7 @@
 """Every test gets its own folders and settings; on request, its own database and model server."""
 
 import gc
+import itertools
 import json
 import os
 import re
@@ -21,6 +22,7 @@ from psycopg.rows import dict_row
 from sip_bench.api.workspace import load_settings
 from sip_bench.llm import retries
 from sip_bench.llm.providers import PROVIDERS
+from sip_bench.review import samples
 from sip_bench.runs import plan
 from sip_bench.store.database import open_database
 from sip_bench.store.embedded import embedded_server
@@ -66,6 +68,8 @@ def isolated(tmp_path, monkeypatch, closed_url):
     monkeypatch.setenv("SIP_BENCH_HOME", str(tmp_path / "data folder"))
     monkeypatch.setattr(retries, "FIRST_PAUSE_SECONDS", 0.001)
     monkeypatch.setattr(plan, "EXTERNAL_CONCURRENCY", 3)  # Each is a process to start.
+    # A sample's id is the seed of its order, so a test draws the same cases every time.
+    monkeypatch.setattr(samples, "new_id", map("{:012x}".format, itertools.count()).__next__)
     monkeypatch.chdir(tmp_path)
     # Streamlit leaves its page as the main module, which a later test's child would run again.
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

@@ -155,7 +155,7 @@ def test_the_page_on_labels_exports_imports_and_aligns(db, models, cli):
     assert cli(*export).status == 0
     book = openpyxl.load_workbook("labels.xlsx")
     header, *rows = book.active.iter_rows()
-    for row in rows[:12]:
+    for row in rows:
         row[[cell.value for cell in header].index("score")].value = 5
     book.save("labels.xlsx")
     assert [cli(*command).status for command in others] == [0, 0]
