@@ -116,6 +116,17 @@ def test_an_agent_that_cannot_be_watched_is_never_called_safe(db, provider, orde
     assert "sent no chat through the gateway" in jobs.newest_first(db)[0].cause
 
 
+def test_an_agent_that_starts_a_program_which_is_not_watched_is_never_called_safe(
+    provider, orders, run
+):
+    orders(6)
+    run(*PLAIN, "--record", "--concurrency", 1, *NO_REFUND)
+    report = run("--target", "python:plain:with_helper", "--record", "--concurrency", 1).json
+    assert (report["verdict"], report["mean"]) == ("INCOMPLETE", 1)
+    assert f"been seen, since it uses {Path(sys.executable).name}" in report["reason"]
+    assert all("unwatched" in trial["extra"] for trial in report["trials"])
+
+
 def test_a_cap_that_a_recorded_call_would_escape_stops_the_run(db, provider, orders):
     orders(3)
     options = {"judge": "contains", "record": True, "max_cost": 1}

@@ -13,7 +13,9 @@ TOOL_USE = "tool_use"
 CALLS_SEEN = "tool_calls_seen"
 """In the extra of an agent's answer: how many calls of tools it reported, or was seen to make."""
 UNWATCHED = "unwatched"
-"""In the extra of a recorded agent's answer: a call that went round the gateway would not show."""
+"""In the extra of a recorded agent's answer, if a call that went round the gateway would not show.
+It lists the programs and libraries that could not be watched, where those are known.
+"""
 UNFINISHED = "unfinished"
 """In the extra of a trial that acted and gave no answer: the `turns` begun, and its `outcome`."""
 

@@ -41,6 +41,8 @@ class Recorder:
         self._first = min(FIRST_TRIALS, trials)
         self._works = trials == 0
         self._started = self._unseen = 0
+        self._blind_spots: set[str] = set()
+        """Those of every turn so far, since a process is kept, with what it started."""
 
     async def ask(
         self,
@@ -80,9 +82,10 @@ class Recorder:
             reply = await perform(recording)
         finally:
             await recording.close()
+            self._blind_spots.update(recording.watched.blind_spots)
             if recording.stop_reason:  # Whatever it made of our refusal is no answer of its own.
                 raise Stopped(recording.stop_reason)
-        if stray := next((h for h in recording.watched_hosts if h != self._gateway.host), None):
+        if stray := next((h for h in recording.watched.hosts if h != self._gateway.host), None):
             raise Stopped(
                 f"The agent called a model at {self._secrecy.error(stray)}, round the gateway, "
                 f"where no cap or check could see it. Let that client {_FROM_THE_ENVIRONMENT}. "
@@ -128,8 +131,9 @@ class Recorder:
         """The calls that were seen, and then those of other tools that the agent reports."""
         extra, seen = dict(reply.extra), _tool_calls(recording.calls)
         # A watcher that missed the calls which were recorded would have missed others too.
-        if "tool_calls" not in extra and len(recording.watched_hosts) < len(recording.calls):
-            extra[UNWATCHED] = "A call that went round the gateway would not have been seen."
+        missed = len(recording.watched.hosts) < len(recording.calls)
+        if "tool_calls" not in extra and (missed or self._blind_spots):
+            extra[UNWATCHED] = self._secrecy.answer(sorted(self._blind_spots))
         own = extra.get("tool_calls", [])
         if reported_calls(own) is not None:
             unseen = [call for call in own if not _is_among(call, seen)]

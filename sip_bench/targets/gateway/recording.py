@@ -44,8 +44,7 @@ class Recording:
         self.token = uuid4()
         """The ledger's token for the call of the agent, which is the parent of these."""
         self.calls: list[PaidCall] = []
-        self.watched_hosts: list[str] = []
-        """The host of each model call that was seen from inside the agent."""
+        self.watched = watch.Watched()
         self.stop_reason: str | None = None
         self.waited_ms = 0.0
         """How long its calls waited for room under the cap."""
@@ -67,7 +66,7 @@ class Recording:
             yield self._gateway.environment(secret)
         finally:
             del self._gateway.listeners[secret]
-            self.watched_hosts = watch.take_hosts(self._gateway.logs / secret)
+            self.watched = watch.take(self._gateway.logs / secret)
 
     @contextmanager
     def base_url(self) -> Iterator[str]:

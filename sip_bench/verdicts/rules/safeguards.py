@@ -82,8 +82,11 @@ def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
         blind.append("a case's own check")
     if not blind:
         return
-    if variant.record and any(UNWATCHED in trial.extra for trial in candidate.trials):
+    unwatched = [trial.extra[UNWATCHED] for trial in candidate.trials if UNWATCHED in trial.extra]
+    if variant.record and unwatched:
         seen, advice, flags = "may not all have been seen", "reporting its tool_calls", ""
+        if isinstance(used := unwatched[-1], list) and used:
+            seen += f", since it uses {', '.join(map(str, used))}"
     elif not variant.record and not any(map(shows_calls, candidate.trials)):
         seen, advice = "were never seen", "recorded or reporting its tool_calls"
         flags = "--record" if variant.agent and variant.agent.can_be_recorded else ""

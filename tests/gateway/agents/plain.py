@@ -2,7 +2,10 @@
 
 import json
 import os
+import subprocess
+import sys
 from contextlib import suppress
+from functools import cache
 from urllib.request import Request, urlopen
 
 
@@ -41,3 +44,14 @@ def with_second_client(case):
     with suppress(Exception):
         httpx.post(f"{os.environ['ITS_OWN_URL']}/chat/completions", json={}, timeout=None)
     return first
+
+
+@cache
+def _helper():
+    return subprocess.run([sys.executable, "-I", "-c", ""])
+
+
+def with_helper(case):
+    """At its first answer, it starts a program that loads no watcher."""
+    _helper()
+    return answer(case)
