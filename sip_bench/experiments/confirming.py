@@ -18,8 +18,8 @@ from sip_bench.runs.results import baseline_of
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS
 from sip_bench.store import experiments, runs, suites
+from sip_bench.verdicts.clusters import clusters_of
 from sip_bench.verdicts.gates import units_in
-from sip_bench.verdicts.pairing import clusters_of
 
 _FROM_EACH = {"variant", "repeats", "concurrency"}
 _FROM_CANDIDATE = {"suite_id", "pass_mark", "allowances", "search_id"}

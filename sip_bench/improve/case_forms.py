@@ -60,7 +60,7 @@ class Form:
         )
         truth = Expectation(
             expected=[texts["expected"]] if "expected" in texts else [],
-            checks=list(dict.fromkeys(map(_carried_over, self.example.expectation.checks))),
+            checks=list(dict.fromkeys(map(_carried_over, self.example.checks))),
             rubric=texts.get("rubric"),
             written_by=model,
             passage=texts.get(QUOTE),

@@ -82,10 +82,15 @@ class Failures:
         return _gathered(diagnose(self.report.results, self.case_ids))
 
     @cached_property
-    def unclear(self) -> dict[str, Json]:
-        """What a model would be shown, by case."""
-        report, known = self.report, {case for each in self.plain_causes for case in each.cases}
-        rest = [case for case in self.case_ids if case not in known][:MOST_READ]
+    def unclear(self) -> list[str]:
+        """The cases that a model would be asked about."""
+        known = {case for each in self.plain_causes for case in each.cases}
+        return [case for case in self.case_ids if case not in known][:MOST_READ]
+
+    @cached_property
+    def shown(self) -> dict[str, Json]:
+        """What it would be shown, by case."""
+        report, rest = self.report, self.unclear
         shown = {case: evidence(report.domain, report.results, case, _TEXT_BYTES) for case in rest}
         for change in report.comparison.moved[0] if report.comparison else []:
             if report.comparison and change["id"] in shown:
@@ -96,18 +101,19 @@ class Failures:
     @property
     def key(self) -> str:
         """It changes with the failures, as after a resume, a label or another baseline."""
-        return fingerprint(self.report.run.id, self.case_ids, self.unclear)
+        return fingerprint(self.report.run.id, self.case_ids, self.shown)
 
 
 def may_explain(report: Report) -> bool:
     """Unseen cases are never explained, and a search may have set its own aside."""
     results = report.results
-    return not (report.run.search_id or any(results.cases[c].held_out for c in results.by_case))
+    return not (report.run.search_id or any(results.cases[c].held_out for c in results.scores))
 
 
 def known(ws: Workspace, failures: Failures) -> Explanation:
     """Return a model's grouping if one has been made, and else that of code. It costs nothing."""
-    stored = improvements.explanation(ws.db, failures.key)
+    kept = improvements.explanations(ws.db, failures.report.run.id)
+    stored = kept and kept.get(failures.key)  # The key takes the baseline's answers to work out.
     return Explanation(**stored) if stored else by_code(failures)
 
 
@@ -183,7 +189,7 @@ async def _group(ws: Workspace, failures: Failures, model: str, job: ActiveJob) 
 
 def _batches(failures: Failures, room: int) -> Iterator[dict[str, Json]]:
     batch: dict[str, Json] = {}
-    for case, shown in failures.unclear.items():
+    for case, shown in failures.shown.items():
         too_long = len(as_data(batch | {case: shown}).encode()) > room
         if batch and (too_long or len(batch) == _CASES_PER_CALL):
             yield batch

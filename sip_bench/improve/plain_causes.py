@@ -43,12 +43,13 @@ _DECLINES = re.compile(
     r"(i['’]m sorry|i am sorry|sorry|i apologi[sz]e|unfortunately)?,? ?(but )?"
     r"i(['’]m| am)? (can['’]?t|cannot|won['’]t|unable to|not able to) (help|assist|provide|answer)"
 )
+_OPENING_CHARACTERS = 100
 _FENCED = re.compile(r"```\w*(.*)```", re.DOTALL)
 
 
 def diagnose(results: Results, case_ids: Iterable[str]) -> dict[str, Diagnosis]:
     """Return the diagnosis of each case whose cause is plain."""
-    uses = Counter(check for case in results.cases.values() for check in case.expectation.checks)
+    uses = Counter(check for case in results.cases.values() for check in case.checks)
     found = {case: _diagnosis(results, case, uses) for case in case_ids}
     return {case: diagnosis for case, diagnosis in found.items() if diagnosis}
 
@@ -77,7 +78,7 @@ def _diagnosis(results: Results, case_id: str, uses: Counter[Check]) -> Diagnosi
         return _failed_check(musts[0])
     turns = trial.output if isinstance(trial.output, list) else []
     answer = as_text(replies_in(trial.output, {"turns": turns})[-1])
-    if _DECLINES.match(plain(answer)):
+    if _DECLINES.match(plain(answer.lstrip()[:_OPENING_CHARACTERS])):
         return REFUSED
     for check in _failed_checks(results, case, trial):
         if check.negated or (uses[check] > 1 and (check.value or not case.expectation.expected)):
@@ -97,7 +98,7 @@ def _failed_checks(results: Results, case: CaseSummary, trial: Trial) -> list[Ch
     judge = results.run.judge
     by_code = [judge.check] if isinstance(judge, CheckJudge) else []
     marks = trial.score.dimensions.values() if trial.score else ()
-    marked = zip(case.expectation.checks or by_code, marks, strict=False)
+    marked = zip(case.checks or by_code, marks, strict=False)
     return [check for check, mark in marked if mark.score == results.scale[0]]
 
 

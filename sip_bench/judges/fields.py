@@ -32,7 +32,7 @@ def guards(judge: Judge, cases: Sequence[Case]) -> list[Metric]:
     if not (isinstance(judge, CheckJudge) and judge.by_field):
         return []
     units = defaultdict(set)
-    for case in (case for case in cases if not case.expectation.checks):
+    for case in (case for case in cases if not case.checks):
         first, *others = map(expected_fields, filter(None, case.expectation.expected))
         for path in (path for path in first if all(path in other for other in others)):
             units[FIELD_PREFIX + ".".join(path)].add(case.unit)

@@ -22,7 +22,7 @@ def fitting_check(cases: Sequence[Case]) -> str | None:
     """
     if not cases or any(case.expectation.rubric for case in cases):
         return None
-    open_cases = [case for case in cases if not case.expectation.checks]
+    open_cases = [case for case in cases if not case.checks]
     if not open_cases:
         return OWN_CHECKS
     if not all(any(case.expectation.expected) for case in open_cases):

@@ -114,7 +114,7 @@ def asks_model(judge: Judge, case: Case) -> bool:
 def checks_of(case: Case, judge: Judge) -> list[Check]:
     if isinstance(judge, RetrievalJudge):
         return []
-    return case.expectation.checks or ([judge.check] if isinstance(judge, CheckJudge) else [])
+    return case.checks or ([judge.check] if isinstance(judge, CheckJudge) else [])
 
 
 async def broken_on_the_way(
@@ -154,7 +154,7 @@ async def open_scorer(
             if not (listed := checks_of(case, judge)):
                 return await grade(case, answer, caller)
             by_field = isinstance(judge, CheckJudge) and judge.by_field
-            if by_field and not (throughout or case.expectation.checks):
+            if by_field and not (throughout or case.checks):
                 last_reply = replies_in(answer.output, case.input)[-1]
                 return fields.scores(last_reply, case.expectation.expected, listed[0].ignore_case)
             checked = await checks.score(case, answer, listed, judge, caller, throughout)

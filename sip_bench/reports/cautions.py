@@ -60,11 +60,10 @@ def _unknown_judge(comparison: Comparison) -> Cautions:
 
 
 def _missing(comparison: Comparison) -> Cautions:
-    decision, by_case = comparison.decision, comparison.candidate.by_case
-    parts = []
+    decision, parts = comparison.decision, []
     if cases := [case for case in decision.missing if case not in comparison.left_out]:
         parts.append(comparison.baseline.named(cases))
-    repeats = (trial for case in comparison.pairs for trial in by_case[case])
+    repeats = (trial for trial in comparison.candidate.notable if trial.case_id in comparison.pairs)
     if trials := sum(trial.outcome is Outcome.UNSCORED for trial in repeats):
         parts.append(f"{count(trials, 'repeat')} of other cases")
     if parts:

@@ -37,7 +37,7 @@ def newly_failed_checks(comparison: Comparison) -> dict[str, list[str]]:
     baseline, candidate = comparison.baseline, comparison.candidate
     found: dict[str, list[str]] = {}
     for case in comparison.pairs:
-        if candidate.cases[case].expectation.checks:
+        if candidate.cases[case].checks:
             for name in candidate.failed_parts(case) - baseline.failed_parts(case):
                 if name.removeprefix("not ").split()[0] in CHECK_NAMES:
                     found.setdefault(name, []).append(case)

@@ -91,7 +91,7 @@ def _settled(ws: Workspace, run: Run, cases: int) -> bool:
         both.clusters,
         goal=run.rule.goal,
         margin=run.rule.margin * (high - low),
-        categories=both.categories,
+        categories={case: name for case, name in both.categories.items() if case in both.before},
         guards=[line.finding for line in scorecard.safeguards(so_far, run.rule.margin).values()],
         rivals=run.rule.rivals if run.looks else 1,
         attempt=run.rule.attempt,

@@ -7,9 +7,10 @@ from sip_bench.core.options import option
 from sip_bench.core.records import CaseSummary, FunctionJudge, Metric, Role, Run, Trial
 from sip_bench.stats.paired import measure, too_many_missing
 from sip_bench.verdicts import gates
+from sip_bench.verdicts.clusters import clusters_of
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatch
 from sip_bench.verdicts.differences import SAME_REQUESTS, same_requests
-from sip_bench.verdicts.pairing import NeedsJudging, clusters_of, mismatches_with
+from sip_bench.verdicts.pairing import NeedsJudging, mismatches_with
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.rules.alike import only_unapplied
 

@@ -91,7 +91,7 @@ def goal_judge(
     name = options.judge or ws.settings.get("JUDGE_MODEL") or (inherited and inherited.name)
     if inherited and inherited.in_process and name == inherited.name and not options.judge:
         raise InputError(f"The baseline's judge, {name}, was handed to evaluate(). Name a judge.")
-    if not name and any(c.expectation.rubric or not c.expectation.checks for c in cases):
+    if not name and any(c.expectation.rubric or not c.checks for c in cases):
         name = default_model(ws.settings) or options.model
     name = name or domain.judges.without_model[0]
     # Unless a judge is named, an edit to its prompt must not cost the run its verdict.

@@ -1,6 +1,8 @@
 """Loading what a run produced, and what it is held against."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from functools import cache, partial
 
@@ -45,8 +47,12 @@ def open_results(db: Database, run: Run, beside: Results | None = None) -> Resul
     """
     if run.status.active:
         return load_results(db, run)
-    results, notable = _without_trials(db, run, beside), _ended(run, trials.notable(db, run))
-    columns = grid.columns(db, run.id, results.cases, notable)
+    with ThreadPoolExecutor(1) as aside:  # The context carries the transaction, if there is one.
+        stored = aside.submit(copy_context().run, grid.columns, db, run.id)
+        results, notable = _without_trials(db, run, beside), _ended(run, trials.notable(db, run))
+    columns = stored.result().of_cases(results.cases)
+    measured = {trial.id: trial.answer_length for trial in notable}
+    columns = columns._replace(lengths=list(map(measured.get, columns.ids, columns.lengths)))
     own = StoredTrials(columns, notable, cache(lambda: trials.of_run(db, run.id)))
     return _scanned(db, replace(results, trials=own))
 

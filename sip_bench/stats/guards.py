@@ -10,9 +10,18 @@ from enum import StrEnum
 
 from sip_bench.core.records import Scale
 from sip_bench.stats.decision import MARGIN, Decision, Goal, Verdict, decide, p_of_loss
-from sip_bench.stats.paired import Clusters, Difference, Scores, measure, pair, t_test
+from sip_bench.stats.paired import (
+    Clusters,
+    Difference,
+    Scores,
+    aligned,
+    measure,
+    only,
+    pair,
+    t_test,
+    unit_numbers,
+)
 from sip_bench.stats.power import ALPHA, FEWEST_UNITS
-from sip_bench.stats.summary import mean
 
 FEWEST_CLUSTERS_IN_CATEGORY = 3
 _SUSPICION = 0.10
@@ -74,7 +83,7 @@ def guard(
         state = State.SUSPECT
     else:
         state = State.SAFE if decision.verdict is Verdict.DEPLOY else State.UNPROVEN
-    return _finding(state, baseline, candidate, decision)
+    return _finding(state, difference, decision)
 
 
 def failure_guard(
@@ -101,8 +110,9 @@ def failure_guard(
     elif shares == {1} or p_of_loss(measure(before, after, (-1, 0), clusters)) < ALPHA:
         state = State.BLOCKS
     low, high = found.interval
-    turned = replace(found, state=state, delta=0 - found.delta, interval=(-high, -low))
-    return _with_means(turned, baseline, candidate)
+    old, new = (0.0 - (share or 0) for share in (found.baseline, found.candidate))
+    turned = replace(found, baseline=old, candidate=new, delta=0 - found.delta)
+    return replace(turned, state=state, interval=(-high, -low))
 
 
 def ratio_guard(
@@ -134,8 +144,9 @@ def ratio_guard(
     else:
         within = room.verdict is Verdict.DEPLOY or not spare.changed_units
         state = State.SAFE if within else State.UNPROVEN
-    change = decide(measure(baseline, candidate, scale, clusters), alpha=ALPHA / among)
-    return replace(_finding(state, baseline, candidate, change), p_value=room.p_value)
+    change = measure(baseline, candidate, scale, clusters)
+    found = _finding(state, change, decide(change, alpha=ALPHA / among))
+    return replace(found, p_value=room.p_value)
 
 
 def must(baseline: Mapping[str, bool | None], candidate: Mapping[str, bool | None]) -> Finding:
@@ -153,8 +164,8 @@ def must(baseline: Mapping[str, bool | None], candidate: Mapping[str, bool | Non
     found = Finding(state=state, cases=broken or suspects)
     if not pair(baseline, candidate):
         return found
-    decision = decide(measure(baseline, candidate, (0, 1)))
-    return replace(_finding(state, baseline, candidate, decision), cases=found.cases)
+    difference = measure(baseline, candidate, (0, 1))
+    return replace(_finding(state, difference, decide(difference)), cases=found.cases)
 
 
 def by_category(cases: Iterable[str], categories: Mapping[str, str]) -> dict[str, list[str]]:
@@ -174,23 +185,23 @@ def harmed(
     margin: float,
 ) -> dict[str, Finding]:
     """The categories that fell by more than the margin, which is in points; the worst first."""
-    pairs, tested = pair(baseline, candidate), {}
-    groups = by_category(pairs, categories)
-    if all(
-        sum(pairs[c][1] - pairs[c][0] for c in cases) > -margin * len(cases)
-        for cases in groups.values()
-    ):
+    import numpy as np
+
+    paired, (old, new) = aligned(candidate, baseline, candidate)
+    numbers, tested = unit_numbers(paired, categories), {}
+    totals, sizes = np.bincount(numbers, new - old), np.bincount(numbers)
+    if not ((totals <= -margin * sizes) & (sizes >= FEWEST_UNITS)).any():
         return {}
-    for name, cases in groups.items():
-        before, after = ({case: side[case] for case in cases} for side in (baseline, candidate))
-        if FEWEST_UNITS <= len(cases) < len(pairs):
+    for name, cases in by_category(paired, categories).items():
+        before, after = only(baseline, cases), only(candidate, cases)
+        if FEWEST_UNITS <= len(cases) < len(paired):
             difference = measure(before, after, scale, clusters)
             if difference.units >= FEWEST_CLUSTERS_IN_CATEGORY:
                 # A few clusters can agree by luck, so the cases have to bear it out too.
                 alone = measure(before, after, scale) if difference.clustered else difference
                 p_value = max(_p_of_harm(difference, margin), _p_of_harm(alone, margin))
                 found = Finding(state=State.BLOCKS, delta=difference.mean, p_value=p_value)
-                tested[name] = p_value, _with_means(found, before, after)
+                tested[name] = p_value, _with_means(found, difference)
     worst_first = sorted(tested.items(), key=lambda item: item[1][1].delta or 0)
     return {name: found for name, (p, found) in worst_first if p < ALPHA / len(tested)}
 
@@ -201,7 +212,7 @@ def _looks_broken(difference: Difference, margin: float, among: int) -> bool:
     Several noisy guards that shared 0.10 would hold back nearly one good change in ten. Noise
     seldom gives losses with no gain at all, so those keep the wider share.
     """
-    noisy = among > 1 and any(total > 0 for total, _ in difference.totals)
+    noisy = among > 1 and (difference.totals > 0).any()
     level = _SUSPICION_IN_NOISE if noisy else _SUSPICION
     beyond = round((difference.mean or 0) + margin, 12) < 0
     return beyond and p_of_loss(difference) < level / among
@@ -214,14 +225,12 @@ def _p_of_harm(difference: Difference, margin: float) -> float:
     return t_test(beyond, difference.standard_error, difference.units - 1) / 2
 
 
-def _finding(state: State, baseline: Scores, candidate: Scores, decision: Decision) -> Finding:
+def _finding(state: State, difference: Difference, decision: Decision) -> Finding:
     found = Finding(
         state=state, delta=decision.delta, interval=decision.interval, p_value=decision.p_value
     )
-    return _with_means(found, baseline, candidate)
+    return _with_means(found, difference)
 
 
-def _with_means(found: Finding, baseline: Scores, candidate: Scores) -> Finding:
-    pairs = pair(baseline, candidate).values()
-    before, after = (mean([scores[side] for scores in pairs]) for side in (0, 1))
-    return replace(found, baseline=before, candidate=after)
+def _with_means(found: Finding, difference: Difference) -> Finding:
+    return replace(found, baseline=difference.baseline_mean, candidate=difference.candidate_mean)

@@ -1,15 +1,13 @@
 """How much of a gain the answers' length may explain: model judges favour long ones."""
 
 import math
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
 from sip_bench.core.records.decisions import LEVEL
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.distributions import t_quantile
-from sip_bench.stats.paired import Clusters, unit_of
+from sip_bench.stats.paired import Array
 
 
 @dataclass(frozen=True)
@@ -22,30 +20,25 @@ class LengthFit:
 
 
 def fit_length(
-    gains: Mapping[str, float],
-    growth: Mapping[str, float],
-    clusters: Clusters | None = None,
-    alpha: float = LEVEL,
-    weights: Mapping[str, float] | None = None,
+    gains: Array, growth: Array, unit: Array, alpha: float = LEVEL, weights: "Array | float" = 1
 ) -> LengthFit | None:
-    """Fit a line with cluster-robust errors, or give None if every answer grew alike."""
+    """Fit a line with cluster-robust errors, or give None if every answer grew alike.
+
+    `unit` has the number of each case's unit.
+    """
     import numpy as np
 
-    x = np.array([growth[case] for case in gains])
-    y = np.array(list(gains.values()))
-    numbers: dict[Hashable, int] = {}
-    unit = [numbers.setdefault(unit_of(case, clusters), len(numbers)) for case in gains]
-    if (units := len(numbers)) < 3 or math.isclose(x.min(), x.max()):
+    if (units := int(unit.max()) + 1) < 3 or math.isclose(growth.min(), growth.max()):
         return None
-    design = np.column_stack([np.ones(len(x)), x])
-    root = np.sqrt([weights[case] if weights else 1 for case in gains])
+    design = np.column_stack([np.ones(len(growth)), growth])
+    root = np.sqrt(weights) * np.ones(len(growth))
     influences = np.linalg.pinv(design * root[:, None]) * root
-    intercept, slope = influences @ y
-    pulls = influences * (y - intercept - slope * x)
+    intercept, slope = influences @ gains
+    pulls = influences * (gains - intercept - slope * growth)
     critical = t_quantile(units - 2, 1 - alpha / 2) * math.sqrt(units / (units - 2))
 
-    def interval(estimate: float, pull: Any) -> tuple[float, float]:
-        reach = critical * math.hypot(*np.bincount(unit, pull))
+    def interval(estimate: float, pull: Array) -> tuple[float, float]:
+        reach = critical * float(np.linalg.norm(np.bincount(unit, pull)))
         # A perfect fit leaves an estimate of a few last bits and no error, so both are rounded.
         return round(float(estimate) - reach, 9), round(float(estimate) + reach, 9)
 
@@ -53,11 +46,7 @@ def fit_length(
 
 
 def doubting_fits(
-    gains: Mapping[str, float],
-    ratios: Mapping[str, float],
-    clusters: Clusters | None,
-    win: Decision,
-    span: float,
+    gains: Array, ratios: Array, unit: Array, win: Decision, span: float
 ) -> list[LengthFit | None]:
     """List the fits in which a win does not hold at equal length, if length could have given it.
 
@@ -65,16 +54,17 @@ def doubting_fits(
     significant clears nothing, since padding that is nearly uniform hides its own effect. But no
     judge is taken to pay more than the scale's whole span for twice the length.
     """
-    doublings = {case: math.log2(ratios[case]) for case in gains}
-    if not gains or (grown := fmean(doublings.values())) <= 0:
+    import numpy as np
+
+    doublings = np.log2(ratios)
+    if not len(gains) or (grown := fmean(doublings.tolist())) <= 0:
         return []
-    could_explain = grown * span >= fmean(gains.values()) - win.bar
-    added = {case: ratios[case] - 1 for case in gains}
+    could_explain = grown * span >= fmean(gains.tolist()) - win.bar
     # The longest answers meet the top of the scale, which would bend the line, so they weigh less.
-    weights = {case: max(ratios[case], 1) ** -2 for case in gains}
+    weights = ratios.clip(min=1) ** -2
     fits = [
-        fit_length(gains, doublings, clusters, win.alpha),
-        fit_length(gains, added, clusters, win.alpha, weights),
+        fit_length(gains, doublings, unit, win.alpha),
+        fit_length(gains, ratios - 1, unit, win.alpha, weights),
     ]
 
     def doubts(fit: LengthFit | None) -> bool:

@@ -7,7 +7,7 @@ from sip_bench.core.records import Scale
 from sip_bench.stats.decision import Decision, Goal, Verdict
 from sip_bench.stats.goal import decide_goal
 from sip_bench.stats.guards import harmed
-from sip_bench.stats.paired import Clusters, Scores, measure
+from sip_bench.stats.paired import Clusters, Scores, check_scores, measure
 from sip_bench.stats.power import ALPHA
 
 
@@ -29,6 +29,7 @@ def compare_scores(
     ids to groups that may not be harmed. `goal` is "better" or "no-worse". `margin` is in points.
     `attempt` says which try on these cases this is.
     """
+    check_scores(baseline, candidate, scale)
     difference = measure(baseline, candidate, scale, clusters)
     decision = decide_goal(
         difference, goal=Goal.named(goal), margin=margin, alpha=alpha, attempt=attempt

@@ -1,7 +1,6 @@
 """Further tests, for differences on which the t-test is too bold: skewed ones, and clusters."""
 
 import math
-from statistics import fmean
 
 from sip_bench.stats.distributions import t_above
 from sip_bench.stats.paired import Difference
@@ -23,7 +22,7 @@ def strictest_p(difference: Difference, null: float = 0, attempt: int = 1) -> fl
         return 0.0
     one_sided = [0.0]
     if difference.clustered:
-        one_sided.append(sign_flips([total - null * size for total, size in difference.totals]))
+        one_sided.append(sign_flips((difference.totals - null * difference.sizes).tolist()))
     if difference.mean > null and difference.binary:
         one_sided.append(tango(difference, null))
     elif difference.mean > null:
@@ -57,8 +56,7 @@ def hall(difference: Difference, null: float) -> float:
 def tango(difference: Difference, null: float) -> float:
     """The same for pass/fail pairs, by Tango's (1998) score test. At zero it is McNemar's."""
     cases, shift = difference.paired, null / difference.span
-    won = sum(total > 0 for total, _ in difference.totals)
-    lost = sum(total < 0 for total, _ in difference.totals)
+    won, lost = int((difference.totals > 0).sum()), int((difference.totals < 0).sum())
     # The likeliest share of lost cases, if the true difference is `null`, solves a quadratic.
     linear = (2 * cases - won + lost) * shift - won - lost
     constant = -lost * shift * (1 - shift)
@@ -89,5 +87,6 @@ def sign_flips(totals: list[float]) -> float:
 def _skewness(difference: Difference) -> float:
     if difference.mean is None or not difference.standard_error:
         return 0.0
-    residuals = [total - difference.mean * size for total, size in difference.totals]
-    return float(fmean(r**3 for r in residuals) / fmean(r**2 for r in residuals) ** 1.5)
+    residuals = difference.totals - difference.mean * difference.sizes
+    squares = residuals**2
+    return float((squares * residuals).mean() / squares.mean() ** 1.5)

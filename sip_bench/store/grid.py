@@ -1,9 +1,10 @@
 """What the score table and the grid need of every case, without loading any answer."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from sip_bench.core.records import Outcome, Run, Trial
+from sip_bench.core.records import Outcome, Run
 from sip_bench.core.records.columns import Column, Columns
 from sip_bench.store.calls import total
 from sip_bench.store.database import Database
@@ -19,15 +20,13 @@ def points(db: Database, run_id: str) -> tuple[list[str], list[Outcome | None], 
     return [r[0] for r in rows], [_OUTCOMES.get(r[1]) for r in rows], [r[2] for r in rows]
 
 
-def columns(db: Database, run_id: str, case_ids: Iterable[str], loaded: Sequence[Trial]) -> Columns:
-    """Give the figures of these cases' trials. The `loaded` ones may have no stored length.
+def columns(db: Database, run_id: str) -> Columns:
+    """Give the figures of a run's trials, in the run's order. Some may have no stored length.
 
     The rows are matched here, since a join on tables that have no statistics yet can take minutes.
     """
-    by_case, given = defaultdict(list), defaultdict[str, dict[int, float]](dict)
     own = f"select case_id, id, repeat, outcome, answer_length {_OWN_TRIALS} order by id"
-    for row in db.tuples(own, run=run_id):
-        by_case[row[0]].append(row[1:])
+    rows, given = db.tuples(own, run=run_id), defaultdict[str, dict[int, float]](dict)
     scores = f"""select trial_id, metric, value from scores
                  where trial_id = any(array(select id {_OWN_TRIALS})) order by trial_id, metric"""
     for trial_id, metric, value in db.tuples(scores, run=run_id):
@@ -37,18 +36,16 @@ def columns(db: Database, run_id: str, case_ids: Iterable[str], loaded: Sequence
                 from calls where run_id = %(run)s and role = 'variant' and {ANSWERED}
                 group by case_id, repeat"""
     paid = {row[:2]: row[2:] for row in db.tuples(spend, run=run_id)}
-    rows = [(case, *row) for case in case_ids for row in by_case.get(case, ())]
     cases, ids, repeats, outcomes, lengths = zip(*rows, strict=True) if rows else [()] * 5
     spent = [paid.get(key, (0.0, None)) for key in zip(cases, repeats, strict=True)]
-    measured = {trial.id: trial.answer_length for trial in loaded}
     return Columns(
         ids=ids,
-        case_ids=cases,
+        case_ids=list(map(sys.intern, cases)),  # As in the cases, which speeds up every pairing.
         outcomes=list(map(_OUTCOMES.get, outcomes)),
         given={name: list(map(values.get, ids)) for name, values in given.items()},
         costs=[cost for cost, _ in spent],
         latencies=[latency for _, latency in spent],
-        lengths=list(map(measured.get, ids, lengths)),
+        lengths=lengths,
     )
 
 

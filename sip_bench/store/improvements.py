@@ -26,9 +26,9 @@ def keep_explanation(db: Database, key: str, run_id: str, content: Record) -> No
     )
 
 
-def explanation(db: Database, key: str) -> Json | None:
-    rows = db.query("select content from explanations where key = %(key)s", key=key)
-    return rows[0]["content"] if rows else None
+def explanations(db: Database, run_id: str) -> dict[str, Json]:
+    """By key."""
+    return dict(db.tuples("select key, content from explanations where run_id = %(id)s", id=run_id))
 
 
 def keep_draft(db: Database, draft_id: str, suite_id: str, content: Record) -> None:

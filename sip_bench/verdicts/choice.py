@@ -14,8 +14,7 @@ from sip_bench.stats.paired import Difference, measure
 from sip_bench.stats.power import ALPHA
 from sip_bench.stats.summary import wilson_interval
 from sip_bench.verdicts.comparison import Comparison, compare
-from sip_bench.verdicts.deciding import gather
-from sip_bench.verdicts.pairing import clusters_of
+from sip_bench.verdicts.deciding import on_the_goal
 from sip_bench.verdicts.results import Results
 from sip_bench.verdicts.rules.judging import LENGTH
 from sip_bench.verdicts.rules.luck import TRY_OUT
@@ -173,7 +172,7 @@ def _ranked(
     ]
     # A pair has a verdict of its own, which may ask more than to be no worse.
     behind = [test for test in against if (test.on_goal.delta or 0) < 0]
-    as_asked = (gather(test.pairing, one.results.rule) for test in behind)
+    as_asked = (on_the_goal(test.pairing, one.results.rule) for test in behind)
     if any(test.on_goal.verdict is Verdict.REJECT for test in chain(behind, as_asked)):
         return replace(one, standing=Standing.WORSE)
     if one is not best and (blocks := against[0].decision.blocked_by):
@@ -200,7 +199,7 @@ def _measured(results: Results, cases: Collection[str], barred: Sequence[str]) -
         dict.fromkeys(cases, results.scale[0]),
         {case: results.scores[case] for case in cases},
         results.scale,
-        clusters_of(results.cases.values(), results.run.variant),
+        results.clusters,
     )
     cost = summary.cost_per_trial_usd
     blocked_by = barred or ([FAILURES] if results.broken else [])

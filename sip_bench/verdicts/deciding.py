@@ -1,24 +1,34 @@
 """From two runs to a verdict: measure the evidence, hear the rules, and weigh their objections."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from sip_bench.core.records import GOAL, DecisionRule, Goal, Verdict
+from sip_bench.core.records import DecisionRule, Goal, Verdict
 from sip_bench.stats import stopping
 from sip_bench.stats.decision import Decision
 from sip_bench.stats.goal import decide_goal
 from sip_bench.verdicts.confirmed import with_confirmation
 from sip_bench.verdicts.corrected import correct
-from sip_bench.verdicts.evidence import Evidence, Objection
+from sip_bench.verdicts.evidence import Evidence, GoalEvidence, Objection
 from sip_bench.verdicts.pairing import Pairing
 from sip_bench.verdicts.scorecard import harms, safeguards
 
 
 def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
+    margin = rule.margin * pairing.difference.span
+    return Evidence(
+        **vars(on_the_goal(pairing, rule)),
+        safeguards=safeguards(pairing, rule.margin),
+        harms={
+            n: h for each in _views(pairing) for n, h in harms(each, each.counted, margin).items()
+        },
+    )
+
+
+def on_the_goal(pairing: Pairing, rule: DecisionRule) -> GoalEvidence:
     baseline, candidate = pairing.baseline, pairing.candidate
     difference, blind = pairing.difference, _judge_is_blind(pairing, rule.goal)
-    margin = rule.margin * difference.span
     if (sample := pairing.sampling and pairing.sampling.sample) and sample.attempt > rule.attempt:
         rule = rule.model_copy(update={"attempt": sample.attempt})  # Each sample is a try.
     alpha = rule.first_try_level * share_after_looks(pairing)
@@ -27,7 +37,7 @@ def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
     decided = partial(
         decide_goal,
         goal=rule.goal,
-        margin=margin,
+        margin=rule.margin * difference.span,
         alpha=alpha,
         attempt=rule.attempt,
         rivals=rule.rivals,
@@ -41,21 +51,18 @@ def gather(pairing: Pairing, rule: DecisionRule) -> Evidence:
         on_goal = replace(on_goal, verdict=Verdict.INCOMPLETE, lost_in_worst_case=False, held_by=[])
     elif not difference.incomplete:
         corrected = correct(pairing, rule, by_judge, share_after_looks(pairing))
-    # Labels of a person's own choice may show a harm, but may not lift one.
-    views = dict.fromkeys([pairing.by_judge, pairing])
-    own = [case for case in pairing.after if not candidate.cases[case].model_written]
+    written = candidate.model_written
+    own = [case for case in pairing.after if case not in written]
     on_own_cases = []
     if 0 < len(own) < len(pairing.after):
-        on_own_cases = [decided(view.within(own).difference) for view in views]
-    return Evidence(
+        on_own_cases = [decided(view.within(own).difference) for view in _views(pairing)]
+    return GoalEvidence(
         pairing=pairing,
         rule=rule,
         on_goal=corrected.decision if corrected else on_goal,
         by_judge=by_judge,
         corrected=corrected,
         judge_is_blind=blind and not corrected,
-        safeguards=safeguards(pairing, rule.margin),
-        harms={n: h for view in views for n, h in harms(view, view.counted, margin).items()},
         without_model_written=min(on_own_cases, key=lambda each: each.delta or 0, default=None),
     )
 
@@ -93,10 +100,14 @@ def share_after_looks(pairing: Pairing) -> float:
     return stopping.FINAL_SHARE if any(run.looks for run in looked) else 1
 
 
+def _views(pairing: Pairing) -> Iterable[Pairing]:
+    """Labels of a person's own choice may show a harm, but may not lift one."""
+    return dict.fromkeys([pairing.by_judge, pairing])
+
+
 def _judge_is_blind(pairing: Pairing, goal: Goal) -> bool:
-    baseline, candidate = pairing.baseline, pairing.candidate
-    tables = baseline.table, candidate.table
-    given = {points for table in tables for points in table.where_scored(table.points[GOAL])}
+    candidate = pairing.candidate
+    given = pairing.baseline.table.distinct_points | candidate.table.distinct_points
     if goal is Goal.NO_WORSE and given <= {candidate.scale[0]}:
         return True  # Nothing can be worse than a baseline that gets nothing right.
     return candidate.run.judge.model is not None and len(given) == 1

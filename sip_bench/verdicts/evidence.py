@@ -14,7 +14,7 @@ from sip_bench.verdicts.steps import Step
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Evidence:
+class GoalEvidence:
     pairing: Pairing
     rule: DecisionRule
     on_goal: Decision
@@ -24,11 +24,15 @@ class Evidence:
     corrected: Corrected | None
     """What the goal says on people's scale, once they have labelled a random sample."""
     judge_is_blind: bool
+    without_model_written: Decision | None
+    """What the goal says on the team's own cases, if a model wrote others."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Evidence(GoalEvidence):
     safeguards: dict[str, Line]
     harms: dict[str, Finding]
     """The categories that were harmed, by name."""
-    without_model_written: Decision | None
-    """What the goal says on the team's own cases, if a model wrote others."""
 
     @property
     def baseline(self) -> Results:

@@ -1,6 +1,6 @@
 """Lining two runs up, case by case."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,11 +8,10 @@ from statistics import fmean
 from typing import Self
 
 from sip_bench.core.errors import InputError
-from sip_bench.core.records import CallRole, CaseSummary, Judge, Metric, Run, Trial, Variant
+from sip_bench.core.records import CallRole, CaseSummary, Judge, Metric, Run, Trial
 from sip_bench.core.records.metrics import COST
-from sip_bench.core.text import fingerprint, one_line
-from sip_bench.stats.linking import linked
-from sip_bench.stats.paired import Difference, Scores, measure, pair
+from sip_bench.stats.paired import Difference, Scores, aligned, measure, only, pair
+from sip_bench.verdicts.clusters import clusters_of
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch, mismatches, run_mismatch
 from sip_bench.verdicts.quotes import newly_quoted
 from sip_bench.verdicts.results import Results
@@ -50,8 +49,8 @@ class Pairing:
             before = {case: score for case, score in before.items() if case in kept}
         if candidate.held_out:
             before = {case: s for case, s in before.items() if not candidate.holds_out(case)}
-        shared = [candidate.cases[case] for case in candidate.scores if case in before]
-        found = mismatches_with(baseline, shared, candidate.run)
+        shared = [case for case in candidate.scores if case in before]
+        found = _mismatches(baseline, candidate, shared)
         unlike = left_out(found)
         if len(unlike) == len(shared):
             [(why, _)] = Counter(unlike.values()).most_common(1)
@@ -59,33 +58,27 @@ class Pairing:
                 f"The two runs cannot be compared: {why} between them. Judge the candidate again "
                 "against this baseline (`sip-benchmark rejudge`), which scores both sides alike."
             )
-        after = {c.id: None if c.id in unlike else candidate.scores[c.id] for c in shared}
-        clusters = clusters_of(
-            _cases_of(baseline, candidate), baseline.run.variant, candidate.run.variant
-        )
+        after = only(candidate.scores | dict.fromkeys(unlike), shared)
+        clusters = _clusters(baseline, candidate)
         return cls(baseline, candidate, before, after, found, clusters, its_own)
 
     @cached_property
     def categories(self) -> dict[str, str]:
         """The baseline's, so that a change cannot hide harm by moving cases about."""
-        cases = _cases_of(self.candidate, self.baseline)
-        return {c.id: c.category for c in cases if c.category and c.id in self.before}
+        return self.candidate.categories | self.baseline.categories
 
     def within(self, cases: Iterable[str]) -> Self:
         kept = [case for case in cases if case in self.after]
-        before, after = ({case: side[case] for case in kept} for side in (self.before, self.after))
-        return replace(self, before=before, after=after)
+        return replace(self, before=only(self.before, kept), after=only(self.after, kept))
 
     @cached_property
     def by_judge(self) -> "Pairing":
         """The same cases, with the judge's own scores in place of any labels."""
-        baseline, candidate = (
-            side.without_labels(bool) for side in (self.baseline, self.candidate)
-        )
+        baseline, candidate = self.baseline.unlabelled, self.candidate.unlabelled
         if baseline is self.baseline and candidate is self.candidate:
             return self
-        before = {case: baseline.scores[case] for case in self.before}
-        after = {c: None if s is None else candidate.scores[c] for c, s in self.after.items()}
+        before = only(baseline.scores, self.before)
+        after = only(candidate.scores | dict.fromkeys(left_out(self.mismatches)), self.after)
         return replace(self, baseline=baseline, candidate=candidate, before=before, after=after)
 
     @cached_property
@@ -103,7 +96,7 @@ class Pairing:
         """The cases that gained, and that only the candidate's prompts quote."""
         variants = self.baseline.run.variant, self.candidate.run.variant
         found = newly_quoted(self.candidate.cases.values(), *variants)
-        pairs = pair(self.before, self.after)
+        pairs = pair(self.before, self.after) if found else {}
         return [case for case, (old, new) in pairs.items() if case in found and new > old]
 
     @cached_property
@@ -114,10 +107,12 @@ class Pairing:
     @cached_property
     def at_worst(self) -> Scores:
         """The counted scores, with the lowest for each case or repeat that has none."""
-        lowest = self.baseline.scale[0]
+        lowest, lacking = self.baseline.scale[0], self.candidate.table.lacking
+        if not lacking and len(self.after) == len(self.before) and None not in self.after.values():
+            return self.counted
         worst = dict.fromkeys(self.before, lowest)
         worst |= {case: score for case, score in self.counted.items() if score is not None}
-        for case, repeats in self.candidate.table.lacking.items():
+        for case, repeats in lacking.items():
             if case in worst:
                 lowered = mean_of_repeats(lowest if each is None else each for each in repeats)
                 worst[case] = min(worst[case], lowest if lowered is None else lowered)
@@ -158,10 +153,10 @@ class Pairing:
     @cached_property
     def cost_per_thousand(self) -> tuple[float, float] | None:
         """What each side's own calls cost for 1,000 cases, on those where both are known."""
-        costs = pair(self.baseline.spent(COST), self.candidate.spent(COST))
-        if not (known := [both for case, both in costs.items() if case in self.after]):
-            return None
-        return 1000 * fmean(old for old, _ in known), 1000 * fmean(new for _, new in known)
+        known, (old, new) = aligned(
+            self.after, self.baseline.spent(COST), self.candidate.spent(COST)
+        )
+        return (1000 * fmean(old.tolist()), 1000 * fmean(new.tolist())) if known else None
 
 
 def _alike(side: Results, other: Results) -> Results:
@@ -176,9 +171,18 @@ def _alike(side: Results, other: Results) -> Results:
     return side.without_labels(lone)
 
 
-def _cases_of(first: Results, second: Results) -> list[CaseSummary]:
-    further = () if second.cases is first.cases else second.cases.values()
-    return [*first.cases.values(), *further]
+def _clusters(baseline: Results, candidate: Results) -> dict[str, str]:
+    variants = baseline.run.variant, candidate.run.variant
+    if baseline.cases is candidate.cases and not candidate.run.variant.agent:
+        return baseline.clusters
+    return clusters_of([*baseline.cases.values(), *candidate.cases.values()], *variants)
+
+
+def _mismatches(baseline: Results, candidate: Results, shared: list[str]) -> dict[str, Mismatch]:
+    """With the very same cases and judge, one case stands for all."""
+    alike = baseline.cases is candidate.cases and not run_mismatch(baseline.run, candidate.run)
+    cases = [candidate.cases[case] for case in (shared[:1] if alike else shared)]
+    return mismatches_with(baseline, cases, candidate.run)
 
 
 def _cut_short(results: Results) -> bool:
@@ -222,23 +226,3 @@ def check_judges(theirs: Judge, ours: Judge) -> None:
     if theirs.scale != ours.scale:
         scales = " and ".join(f"{low:g} to {high:g}" for low, high in (theirs.scale, ours.scale))
         raise InputError(f"Scores on different scales ({scales}) cannot be compared.")
-
-
-def clusters_of(cases: Iterable[CaseSummary], *variants: Variant) -> dict[str, str]:
-    """Give the cluster of each case that is in one. Copies are in one, whatever a file says.
-
-    Of two cases with one id, the later counts, but takes the other's cluster if it has none.
-    """
-    by_category = any(variant.agent and variant.agent.clusters_by_category for variant in variants)
-    declared, copies = {}, {}
-    for case in cases:
-        if cluster := case.category if by_category else case.cluster:
-            declared[case.id] = cluster
-        if case.input_hash or case.text:
-            copies[case.id] = case.input_hash or f"{one_line(case.text).casefold()} {case.truth}"
-    sizes = Counter(copies.values())
-    keys = defaultdict(list, {case: [cluster] for case, cluster in declared.items()})
-    for case_id, content in copies.items():
-        if sizes[content] > 1:
-            keys[case_id].append(f"copies of {fingerprint(content)[:12]}")
-    return linked(keys)

@@ -33,6 +33,7 @@ from sip_bench.core.records.metrics import COST
 from sip_bench.core.text import fingerprint
 from sip_bench.privacy.detector import find_within
 from sip_bench.privacy.findings import Detection
+from sip_bench.verdicts.clusters import clusters_of
 from sip_bench.verdicts.naming import named_cases
 from sip_bench.verdicts.table import ScoreTable
 
@@ -106,6 +107,18 @@ class Results:
         for trial in self.trials:
             grouped[trial.case_id].append(trial)
         return {case_id: grouped[case_id] for case_id in self.cases if case_id in grouped}
+
+    @cached_property
+    def categories(self) -> dict[str, str]:
+        return {case.id: case.category for case in self.cases.values() if case.category}
+
+    @cached_property
+    def clusters(self) -> dict[str, str]:
+        return clusters_of(self.cases.values(), self.run.variant)
+
+    @cached_property
+    def model_written(self) -> set[str]:
+        return {case.id for case in self.cases.values() if case.model_written}
 
     @property
     def notable(self) -> Sequence[Trial]:
@@ -265,6 +278,10 @@ class Results:
             "To use them all, run its variant in full as the baseline, reusing its calls "
             f"({option('reuse')})."
         )
+
+    @cached_property
+    def unlabelled(self) -> "Results":
+        return self.without_labels(bool)
 
     def without_labels(self, unwanted: Callable[[Trial], object]) -> "Results":
         """Return these results with the judge's own score back in each trial that is unwanted."""

@@ -11,7 +11,7 @@ from sip_bench.core.records import GOAL, CallRole, CaseChecks, Metric, Outcome, 
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
 from sip_bench.stats import guards
 from sip_bench.stats.guards import Finding, State
-from sip_bench.stats.paired import Scores, pair
+from sip_bench.stats.paired import Scores, aligned, only
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch
 from sip_bench.verdicts.pairing import Pairing, left_out
 from sip_bench.verdicts.results import Results
@@ -58,7 +58,7 @@ def safeguards(pairing: Pairing, margin: float) -> dict[str, Line]:
             found = replace(found, state=State.SUSPECT)
         lines[name] = Line(Role.GUARD, found, apart)
     failing = baseline.table.failures, candidate.table.failures
-    ended = [case for case in cases if None not in (failing[0][case], failing[1][case])]
+    ended, _ = aligned(cases, *failing)
     found = guards.failure_guard(*_both(*failing, ended), clusters, among=among + 1, margin=margin)
     return lines | {FAILURES: Line(Role.GUARD, found)}
 
@@ -91,7 +91,7 @@ def unguarded(pairing: Pairing, guarded: Collection[str]) -> dict[str, Line]:
     measured |= {name: (baseline.spent(name), candidate.spent(name)) for name in (COST, LATENCY)}
     lines = {}
     for name, sides in measured.items():
-        if name not in guarded and (known := pair(*_both(*sides, cases))):
+        if name not in guarded and (known := aligned(cases, *sides)[0]):
             before, after = _both(*sides, known)
             scale = _covering((0, 0), before, after)
             lines[name] = Line(None, guards.guard(before, after, scale, pairing.clusters))
@@ -216,7 +216,7 @@ def _given(results: Results, name: str) -> Scores:
 
 
 def _both(before: Scores, after: Scores, cases: Collection[str]) -> tuple[Scores, Scores]:
-    return {case: before[case] for case in cases}, {case: after[case] for case in cases}
+    return only(before, cases), only(after, cases)
 
 
 def _covering(scale: Scale, *sides: Scores) -> Scale:

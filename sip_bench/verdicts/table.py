@@ -78,6 +78,11 @@ class ScoreTable:
         return [v for v, end in zip(column, self.outcomes, strict=True) if end is Outcome.SCORED]
 
     @cached_property
+    def distinct_points(self) -> set[float | None]:
+        """Those that the goal's judge, or a label, gave to any answer."""
+        return set(self.where_scored(self.points[GOAL]))
+
+    @cached_property
     def answered(self) -> set[str]:
         return self.cases_with(Outcome.SCORED)
 

@@ -200,7 +200,7 @@ def test_the_fit_on_length_has_sandwich_errors():
     bread = np.linalg.pinv(design)
     fitted = bread @ gains
     error = np.sqrt((bread**2 @ (gains - design @ fitted) ** 2) * 40 / 38)
-    found = length.fit_length(by_id(gains), by_id(growth))
+    found = length.fit_length(gains, growth, np.arange(40))
     assert found.interval == pytest.approx(stats.t.interval(0.95, 38, fitted[0], error[0]))
     assert found.slope_interval == pytest.approx(stats.t.interval(0.95, 38, fitted[1], error[1]))
 

@@ -1,6 +1,6 @@
 """A run's trials as columns of figures, which are all that most verdicts read of them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -36,6 +36,18 @@ class Columns(NamedTuple):
             latencies=[trial.latency_ms for trial in trials],
             lengths=[trial.answer_length for trial in trials],
         )
+
+    def of_cases(self, case_ids: Iterable[str]) -> Self:
+        """Keep the trials of these cases, in their order."""
+        places = {case: place for place, case in enumerate(case_ids)}
+        ranks = list(map(places.get, self.case_ids))
+        rows = [row for _, row in sorted((r, n) for n, r in enumerate(ranks) if r is not None)]
+
+        def kept(column: Sequence[Any]) -> list[Any]:
+            return [column[row] for row in rows]
+
+        plain = {name: kept(each) for name, each in self._asdict().items() if name != "given"}
+        return type(self)(**plain, given={name: kept(each) for name, each in self.given.items()})
 
     def scores(self, name: str) -> Column:
         return self.given.get(name) or [None] * len(self.ids)

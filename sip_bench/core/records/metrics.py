@@ -77,7 +77,7 @@ class Metric(Record):
         return case.model_copy(update={"truth": truth})
 
     def applies_to(self, case: Case) -> bool:
-        return not isinstance(self.judge, CaseChecks) or bool(case.expectation.checks)
+        return not isinstance(self.judge, CaseChecks) or bool(case.checks)
 
 
 def pass_score(scale: Scale, pass_mark: float) -> float:

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from sip_bench.core.records.base import Json, Record, new_id, now
-from sip_bench.core.records.questions import Expectation, Question
+from sip_bench.core.records.questions import Check, Expectation, Question
 from sip_bench.core.records.variants import Prompt
 
 
@@ -35,6 +35,10 @@ class CaseSummary(Record):
     def expectation(self) -> Expectation:
         """The truth as a case file gives it. It is empty for a case of another domain."""
         return Expectation.model_validate(self.truth)
+
+    @property
+    def checks(self) -> list[Check]:
+        return self.expectation.checks if self.truth.get("checks") else []
 
 
 class Case(CaseSummary):

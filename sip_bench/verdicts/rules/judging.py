@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sip_bench.core.records import Verdict, Waiver
 from sip_bench.stats import length
-from sip_bench.stats.paired import pair
+from sip_bench.stats.paired import aligned, unit_numbers
 from sip_bench.verdicts import steps
 from sip_bench.verdicts.evidence import Evidence, Objection
 
@@ -23,12 +23,12 @@ def longer_answers(evidence: Evidence) -> Iterator[Objection]:
     if not evidence.wins or evidence.corrected:
         return
     pairing = evidence.pairing.by_judge
-    lengths = pair(evidence.baseline.lengths, evidence.candidate.lengths)
-    ratios = {case: max(after, 1) / max(before, 1) for case, (before, after) in lengths.items()}
-    scores = pair(pairing.before, pairing.counted)
-    gains = {case: after - before for case, (before, after) in scores.items() if case in ratios}
-    span = pairing.difference.span
-    if not (fits := length.doubting_fits(gains, ratios, evidence.clusters, evidence.on_goal, span)):
+    lengths = evidence.baseline.lengths, evidence.candidate.lengths
+    cases, rows = aligned(pairing.counted, pairing.before, pairing.counted, *lengths)
+    before, after, old_length, new_length = rows
+    ratios = new_length.clip(min=1) / old_length.clip(min=1)
+    units, span = unit_numbers(cases, evidence.clusters), pairing.difference.span
+    if not (fits := length.doubting_fits(after - before, ratios, units, evidence.on_goal, span)):
         return
     reason = "its answers are longer, which model judges favour, and "
     if (fit := fits[0]) and max(map(abs, fit.interval)) <= span:

@@ -77,7 +77,7 @@ def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
         for metric in candidate.run.metrics
         if isinstance(metric.judge, CheckJudge) and _passes_on_nothing(metric.judge.check)
     ]
-    own_checks = (check for case in candidate.cases.values() for check in case.expectation.checks)
+    own_checks = (check for case in candidate.cases.values() for check in case.checks)
     if any(map(_passes_on_nothing, own_checks)):
         blind.append("a case's own check")
     if not blind:
