@@ -2,8 +2,6 @@
 
 import csv
 import re
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -45,13 +43,6 @@ def priced(body, answer=by_skill):
     return completion(answer(body), usage=USAGE | {"cost": PRICES[size]})
 
 
-def launch(*arguments):
-    """`sip-benchmark` as a process of its own, in a group of its own as a shell would start it."""
-    command = [sys.executable, "-m", "sip_bench", *map(str, arguments)]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, text=True, start_new_session=True, **pipes)
-
-
 def wait_until(condition, *alive):
     """The deadline only keeps a broken test from hanging."""
     deadline = time.monotonic() + 90
@@ -59,5 +50,5 @@ def wait_until(condition, *alive):
         assert time.monotonic() < deadline
         for process in alive:
             assert process.poll() is None, process.communicate()
-        time.sleep(0.01)
+        time.sleep(0.02)
     return found

@@ -13,6 +13,7 @@ import importlib
 import inspect
 import json
 import os
+import re
 import sys
 import sysconfig
 import traceback
@@ -22,6 +23,8 @@ from enum import Enum
 from pathlib import Path, PurePath
 from typing import Any
 from uuid import UUID
+
+_INSTALLED = re.compile(r"(^|[\\/])(site|dist)-packages($|[\\/])")
 
 
 def main(module: str, name: str, keywords: str = "") -> None:
@@ -79,9 +82,7 @@ def _own_files(module: str, read_files: list[str]) -> dict[str, list[str]]:
     libraries = (sysconfig.get_path("stdlib"), __file__)
 
     def own(path: str) -> bool:
-        return not (
-            path.startswith(libraries) or {"site-packages", "dist-packages"} & {*Path(path).parts}
-        )
+        return not (path.startswith(libraries) or _INSTALLED.search(path))
 
     package = module.partition(".")[0]
     loaded = {

@@ -187,6 +187,8 @@ def open_database(settings: Settings) -> Iterator[Database]:
         database = Database(conninfo, embedded=url is None)
         database.keys = own_keys(settings)
         stack.callback(database.close)
+        with lost_connection_stops():  # A query that came sooner would open a second connection.
+            database.pool.wait(CONNECT_SECONDS)
         yield database
 
 

@@ -24,7 +24,8 @@ from sip_bench.runs.options import RunOptions
 from sip_bench.store import experiments, jobs
 from sip_bench.store.database import open_database
 from tests.fakes.models import ModelServer, completion, shape_of
-from tests.sums import add_sums, launch, wait_until
+from tests.forks import launch
+from tests.sums import add_sums, wait_until
 from tests.workspaces import workspace
 
 CASES = 200

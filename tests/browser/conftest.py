@@ -7,9 +7,11 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.dashboard import QUIET, find_chromium, loaded, open_view, serving_quickly
+from tests.browser.dashboard import QUIET, find_chromium, loaded, open_view, serving
 
 PATIENCE_MS = int(os.environ.get("SIP_BENCH_TEST_PATIENCE_MS", "90000"))
+FRUGAL = "--js-flags=--single-threaded --no-turbofan --no-flush-bytecode --min-semi-space-size=32"
+"""A page lives for seconds, so optimising its scripts and sweeping up after them do not pay."""
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -46,7 +48,7 @@ def page(port, profile, closed_url):
         with playwright.chromium.launch_persistent_context(
             profile,
             executable_path=chromium,
-            args=[*QUIET, *only_ours],
+            args=[*QUIET, FRUGAL, *only_ours],
             viewport={"width": 1280, "height": 1600},
             reduced_motion="reduce",
         ) as browser:
@@ -68,7 +70,7 @@ def visit(db, page, port, tmp_path):
         def go(path="/", *, fresh=False):
             """A fresh visit loads the page again, as a reload does."""
             if not log.exists():
-                page.dashboard, _ = stack.enter_context(serving_quickly(log, port))
+                page.dashboard, _ = stack.enter_context(serving(log, port=port))
             url = page.served_at + path
             if page.url.startswith(page.served_at) and page.url != url and not fresh:
                 open_view(page, url)

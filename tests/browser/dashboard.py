@@ -1,17 +1,16 @@
 """A real dashboard process, and a real Chromium to drive it."""
 
-import multiprocessing
 import os
 import shutil
 import socket
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from unittest import mock
 
 import httpx
+
+from tests.forks import launch
 
 # Chromium otherwise calls its makers in the background.
 QUIET = [
@@ -37,68 +36,28 @@ def free_port():
 
 
 @contextmanager
-def serving(log, command=(sys.executable, "-m", "sip_bench"), port_flag="--port", port=None):
+def serving(log, command=None, port_flag="--port", port=None):
     """Gives the process and its address. It inherits the test's settings and folder."""
-    port = port or free_port()
-    with log.open("w") as output:
-        process = subprocess.Popen(
-            [*command, port_flag, str(port)], env=_environment(), stdout=output, stderr=output
-        )
+    port, headless = port or free_port(), {"STREAMLIT_SERVER_HEADLESS": "true"}
+    with log.open("a") as output:
+        if command:
+            streams = {"stdout": output, "stderr": output, "env": os.environ | headless}
+            process = subprocess.Popen([*command, port_flag, str(port)], **streams)
+        else:
+            process = launch(port_flag, port, log=output, environment=headless)
+    url = f"http://127.0.0.1:{port}"
     try:
-        yield process, _when_up(port, log, lambda: process.poll() is None)
+        with httpx.Client() as client:
+            while not _answers(client, url):
+                assert process.poll() is None, log.read_text()
+                time.sleep(0.05)
+        yield process, url
     finally:
         process.terminate()
         try:
             process.wait(30)
         finally:
             process.kill()
-
-
-@contextmanager
-def serving_quickly(log, port):
-    """The same, as a fork of a process that has imported the libraries once for all tests."""
-    if "forkserver" not in multiprocessing.get_all_start_methods():
-        with serving(log, port=port) as served:
-            yield served
-        return
-    forks = multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload(["tests.browser.preloaded"])
-    log.touch()
-    process = forks.Process(target=_serve, args=[_environment(), log, port])
-    # A library installs a package named `tests`, which the forks would find ahead of ours.
-    with mock.patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parents[2])):
-        process.start()
-    try:
-        yield process, _when_up(port, log, process.is_alive)
-    finally:
-        process.terminate()
-        process.join(30)
-        process.kill()
-
-
-def _serve(environment, log, port):
-    from sip_bench.cli import main
-
-    os.environ.clear()
-    os.environ.update(environment)
-    with log.open("w") as output:
-        for stream in (1, 2):
-            os.dup2(output.fileno(), stream)
-    sys.argv = ["sip-benchmark", "--port", str(port)]
-    main()
-
-
-def _environment():
-    return os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-
-
-def _when_up(port, log, is_alive):
-    url = f"http://127.0.0.1:{port}"
-    with httpx.Client() as client:
-        while not _answers(client, url):
-            assert is_alive(), log.read_text()
-            time.sleep(0.05)
-    return url
 
 
 def _answers(client, url):

@@ -154,8 +154,7 @@ def test_an_experiment_is_capped_resumed_and_stopped_as_one_and_outlives_the_das
     os.kill(page.dashboard.pid, signal.SIGINT)
     wait_until(lambda: {run.status for run in runs.newest_first(db)} == {"stopped"})
     released.set()
-    page.dashboard.join()
-    assert page.dashboard.exitcode == 0
+    assert page.dashboard.wait() == 0
     assert f"sip-benchmark resume --run-id {both[0].id}" in log.read_text()
     assert stored() == len(models.received)
 

@@ -10,7 +10,8 @@ import pytest
 from sip_bench.store import calls, suites
 from sip_bench.suites import export
 from tests.fakes.youtube import YouTubeServer
-from tests.sums import launch, wait_until, write_sums
+from tests.forks import launch
+from tests.sums import wait_until, write_sums
 
 
 @pytest.fixture

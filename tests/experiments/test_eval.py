@@ -11,7 +11,8 @@ from sip_bench.core.text import fingerprint
 from sip_bench.store import jobs, runs
 from tests.fakes.channels import decided, write
 from tests.fakes.models import text_of
-from tests.sums import by_skill, launch, priced, sum_in, wait_until, write_sums
+from tests.forks import launch
+from tests.sums import by_skill, priced, sum_in, wait_until, write_sums
 
 AGENT = """
 import re

@@ -62,6 +62,13 @@ class _Http(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"  # It keeps a connection for the next request, as a provider does.
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
     def _serve(self):
         url = urlsplit(self.path)
         request = Received(
@@ -72,17 +79,21 @@ class _Handler(BaseHTTPRequestHandler):
             body=self.rfile.read(int(self.headers.get("content-length", 0))),
         )
         self.server.fake.received.append(request)
+        self.close_connection = True
         if response := self.server.fake.respond(request):
-            with suppress(ConnectionError):
-                self._send(response)
+            self._send(response)
 
     def _send(self, response):
         body = response.body
         body = json.dumps(body) if isinstance(body, dict | list) else body
         whole = isinstance(body, str | bytes)
         kind = "application/json" if whole else "text/event-stream"
+        headers = {"Content-Type": kind, "Connection": "close"}
+        if whole and not response.headers and self.headers["connection"] != "close":
+            body = body.encode() if isinstance(body, str) else body
+            headers |= {"Content-Length": len(body), "Connection": "keep-alive"}
         self.send_response(response.status)
-        for name, value in {"Content-Type": kind, **response.headers}.items():
+        for name, value in (headers | response.headers).items():
             self.send_header(name, value)
         self.end_headers()
         for piece in [body] if whole else body:

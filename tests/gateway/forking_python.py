@@ -3,6 +3,7 @@
 Importing them takes ten seconds, and a run at eight trials at once starts nine processes.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -23,6 +24,7 @@ with socket.socket(socket.AF_UNIX) as link:
 
 
 def serve(address, *modules):
+    gc.disable()  # No fork lives long enough to need it.
     for module in modules:
         importlib.import_module(module)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -20,6 +20,7 @@ FRAMEWORKS = {
     "node": "/v1/chat/completions",
 }
 LIBRARIES = ["pydantic_ai.models.openai", "agents", "langchain_openai", "anthropic"]
+LIBRARIES += ["openai.resources.responses", "openai.resources.chat", "genai_prices.data"]
 AT_ONCE, CASES = 8, 12
 
 
@@ -32,7 +33,7 @@ def python():
         address, launcher = f"{folder}/socket", Path(folder, "python")
         launcher.write_text(forking_python.LAUNCHER.format(python=sys.executable, address=address))
         launcher.chmod(0o700)
-        command = [sys.executable, forking_python.__file__, address, *LIBRARIES, "openai.resources"]
+        command = [sys.executable, forking_python.__file__, address, *LIBRARIES]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
             assert server.stdout.readline() == b"ready\n"
             yield str(launcher)

@@ -13,8 +13,9 @@ from sip_bench.store import jobs, suites
 from sip_bench.suites.case_files import read_cases
 from sip_bench.tables.files import File
 from tests.fakes.models import completion, shape_of, text_of
+from tests.forks import launch
 from tests.improve.shop import shop_cases, tagged
-from tests.sums import launch, wait_until
+from tests.sums import wait_until
 from tests.workspaces import create_suite, workspace
 
 GROW = ("grow", "--suite", "shop", "--model", "openai/writer", "--json")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from sip_bench.store import suites
 from tests.fakes.models import shape_of, text_of
-from tests.sums import launch, sum_in, wait_until
+from tests.forks import launch
+from tests.sums import sum_in, wait_until
 
 SETUP_IN_FLIGHT = 16
 MATRIX_CASES = 50

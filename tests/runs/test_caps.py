@@ -18,7 +18,8 @@ from tests.fakes import channels
 from tests.fakes.agents import AgentServer
 from tests.fakes.models import completion, error
 from tests.fakes.server import Response
-from tests.sums import add_sums, by_skill, launch, wait_until
+from tests.forks import launch
+from tests.sums import add_sums, by_skill, wait_until
 from tests.workspaces import workspace
 
 PROJECT = """[providers.paid]

@@ -11,7 +11,7 @@ from tests.fakes.agents import write
 from tests.fakes.models import shape_of
 from tests.sums import by_skill
 
-JUDGE = ["--judge", "python:scorers:judge"]
+JUDGE = ["--judge", "python:scorers:judge", "--concurrency", 2]
 
 
 @pytest.fixture(autouse=True)

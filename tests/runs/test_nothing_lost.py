@@ -17,6 +17,7 @@ from sip_bench.runs.lifecycle import cancel
 from sip_bench.runs.options import RunOptions
 from sip_bench.store import leases, runs, suites, workers
 from sip_bench.store.database import open_database
+from tests.forks import launch
 from tests.runs.crashes import (
     check_whole,
     kill_and_resume,
@@ -24,7 +25,7 @@ from tests.runs.crashes import (
     paid_twice,
     run_arguments,
 )
-from tests.sums import add_sums, by_skill, launch, wait_until, write_sums
+from tests.sums import add_sums, by_skill, wait_until, write_sums
 from tests.workspaces import start_in_background, workspace
 
 CASES = 40

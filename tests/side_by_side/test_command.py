@@ -12,7 +12,8 @@ from sip_bench.store import side_by_side
 from tests.fakes.coach import HOSTILE, NUMBER, SHENG, users_database
 from tests.fakes.models import event
 from tests.fakes.server import Response
-from tests.sums import launch, wait_until
+from tests.forks import launch
+from tests.sums import wait_until
 from tests.tools import accounts_looked_up, as_told, write_bank
 
 

@@ -14,7 +14,8 @@ from sip_bench.runs.options import RunOptions
 from sip_bench.runs.plan import plan_run
 from sip_bench.store import runs, suites
 from sip_bench.targets.tool_definitions import read_tools
-from tests.sums import launch, wait_until
+from tests.forks import launch
+from tests.sums import wait_until
 from tests.tools import BANK, TOOLS, accounts_looked_up, as_told, calling, write_bank
 from tests.workspaces import workspace
 
