@@ -67,11 +67,11 @@ def _watch_http_2(h2: Any) -> None:
 def _watch_grpc(grpc: Any) -> None:
     """A request's serializer is the last Python code that runs before it is sent."""
 
-    def open_channel(opener: Any, target: str, *more: Any, **options: Any) -> Any:
-        channel = opener(target, *more, **options)
+    def connect(opener: Any, target: str, *more: Any, **options: Any) -> Any:
+        opened = opener(target, *more, **options)
         for kind in ("unary_unary", "unary_stream", "stream_unary", "stream_stream"):
-            setattr(channel, kind, partial(make_stub, getattr(channel, kind), target))
-        return channel
+            setattr(opened, kind, partial(make_stub, getattr(opened, kind), target))
+        return opened
 
     def make_stub(
         maker: Any, host: str, method: str, request_serializer: Any = None, *more: Any, **rest: Any
@@ -83,7 +83,7 @@ def _watch_grpc(grpc: Any) -> None:
         return maker(method, serialize, *more, **rest)
 
     for name in ("secure_channel", "insecure_channel"):
-        setattr(grpc, name, partial(open_channel, getattr(grpc, name)))
+        setattr(grpc, name, partial(connect, getattr(grpc, name)))
 
 
 class _Imports:
