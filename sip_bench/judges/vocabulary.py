@@ -35,9 +35,11 @@ WRONG = (
 NOT_BEFORE = (
     *("not", "cannot", "never", "nicht", "kein", "keine", "no es", "no son", "no puede ser", "pas"),
     *("não", "non", "niet", "inte", "ikke", "nie", "bukan", "không phải", "не"),
+    *("nem", "ei ole", "není", "nie jest", "nu este", "nu e", "tidak", "jibu si", "sio", "siyo"),
+    *("δεν είναι", "ليس", "ليست", "לא", "אינה"),
 )
 NOT_BEFORE_UNSPACED = ("n't", "n’t", "不是", "不等于", "不为", "ไม่ใช่")
-NOT_AFTER = ("ではあり", "ではない", "じゃな", "아니", "아닙", "değil", "नहीं")
+NOT_AFTER = ("ではあり", "ではない", "じゃな", "아니", "아닙", "değil", "नहीं", "নয়", "نیست")
 """These deny what stands before them."""
 
 OR = (

@@ -68,6 +68,8 @@ def score(written, answer, expected, **more):
             ["La respuesta no es 5", "答案不是5", "答えは5ではありません", "5 oder 5,5"],
         ),
         ("number", "5", ["The wrong answer is 7. We get 5"], ["Es ist nicht 5", "4 o 5"]),
+        ("number", "5", ["A válasz 5", "Jibu ni 5"], ["A válasz nem 5", "Jibu si 5", "Nu este 5"]),
+        ("number", "5", ["Vastaus on 5", "پاسخ 5 است"], ["Se ei ole 5", "پاسخ 5 نیست", "ليس 5"]),
         ("number", "5", ["Surely 5", "Es sind 5 Äpfel.", "By day 2, 5."], ["4, 5"]),
         ("number", "5 cm", ["5", "5 centimetres", "5cm"], ["5 km", "5 meters"]),
         (
