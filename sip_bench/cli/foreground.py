@@ -22,6 +22,7 @@ from sip_bench.reports.report import Report
 from sip_bench.runs.workspace import Workspace
 from sip_bench.verdicts import differences
 from sip_bench.verdicts.comparison import THRESHOLD
+from sip_bench.youtube.records import Recipe
 
 _PRINTED_AT_ONCE = 2**20
 
@@ -128,8 +129,8 @@ def conclude_ranking(ranking: Ranking, gate: str | None, threshold: float, *, as
 def _say_next_steps(ws: Workspace, report: Report, *, resumable: bool) -> None:
     step = report.comparison.next_step if report.comparison else None
     suite = report.results.suite
-    if step and step.action == "add_cases" and (per_tier := suite.recipe.get("cases_per_tier")):
-        more = per_tier + per_tier * (step.cases or suite.case_count) // suite.case_count
+    if step and step.action == "add_cases" and "cases_per_tier" in suite.recipe:
+        more = Recipe(**suite.recipe).grown(suite.case_count, step.cases).cases_per_tier
         say(f"To settle it: the same setup with --cases-per-tier {more}, and both runs again")
     elif step and step.command and not (step.action == "resume" and resumable):
         say(f"To settle it: {step.command}")

@@ -10,6 +10,7 @@ from sip_bench.core.text import count, one_line
 from sip_bench.reports.cells import DASH, number
 from sip_bench.stats.summary import mean
 from sip_bench.verdicts.choice import Choice, Contender, Standing
+from sip_bench.verdicts.unseen import blind_metrics
 
 _HEADER = ["Model", "Standing", "Score", "95% interval", "Guards", "Per 1,000 cases"]
 _TONES: dict[Standing, Tone] = {
@@ -131,14 +132,12 @@ def _to_settle(one: Contender) -> str:
 
 
 def _guards(one: Contender) -> str:
-    results = one.results
-    parts = [
-        f"{name}: {f'fails {failing:,}' if failing else 'holds'}"
-        for name, failing in one.must_failures.items()
-    ]
+    results, blind = one.results, blind_metrics(one.results)
+    said = {name: f"fails {n:,}" if n else "holds" for name, n in one.must_failures.items()}
     for guard in (metric.name for metric in results.run.metrics if metric.role is Role.GUARD):
-        given = [trial.scores[guard].value for trial in results.trials if guard in trial.scores]
-        parts.append(f"{guard}: {number(mean(given))}")
+        said[guard] = number(mean(results.values(guard)))
+    said |= {name: "not seen" for name in said if name in blind and not one.must_failures.get(name)}
+    parts = [f"{name}: {state}" for name, state in said.items()]
     if (failed := results.counts.failed) or not parts:
         parts.append(count(failed, "failure"))
     return "; ".join(parts)

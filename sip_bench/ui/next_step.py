@@ -114,9 +114,8 @@ def _offer_step(ws: Workspace, comparison: Comparison, step: Step) -> None:
     label = _LABELS[step.action]
     more_cases = url.view("suites", suite=run.suite_id, edit=True, like=candidate.id)
     if not ws.domain(run).editable:  # Such a suite grows by being made again under its name.
-        more_cases = url.View(
-            "suites", {"from": "channels", "name": comparison.candidate.suite.name}
-        )
+        name = comparison.candidate.suite.name
+        more_cases = url.View("suites", {"from": "channels", "name": name, "more": step.cases})
     match step.action:
         case Action.ADD_CASES:
             _lead_to(label, more_cases)

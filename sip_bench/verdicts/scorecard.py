@@ -15,6 +15,7 @@ from sip_bench.stats.paired import Scores, aligned, only
 from sip_bench.verdicts.comparable import Mismatch, judge_mismatch
 from sip_bench.verdicts.pairing import Pairing, left_out
 from sip_bench.verdicts.results import Results
+from sip_bench.verdicts.unseen import blind_metrics
 
 _STARTED_TOGETHER = timedelta(minutes=1)
 _FORMS: dict[str, Callable[[float], str]] = {
@@ -49,6 +50,9 @@ def safeguards(pairing: Pairing, margin: float) -> dict[str, Line]:
     }
     for metric in guarded:
         lines[metric.name] = Line(Role.GUARD, _guard(pairing, metric, cases, among, margin))
+    for name in blind_metrics(candidate).keys() & lines.keys():
+        if lines[name].finding.state in (State.SAFE, State.UNPROVEN):
+            lines[name] = lines[name]._replace(finding=Finding(state=State.UNCHECKED))
     for name, allowance in pairing.allowances.items():
         spent = _both(baseline.spent(name), candidate.spent(name), _answered(pairing, cases))
         found = guards.ratio_guard(*spent, allowance, clusters, among=among)

@@ -1,7 +1,8 @@
 """The shapes that a channel suite's cases and answers take."""
 
+import math
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -29,6 +30,11 @@ class Recipe(Record):
     """Take fewer cases than asked for, rather than videos that have next to no history."""
     sources: str | None = None
     """A fingerprint of what an experiment's file asked for, if that made the suite."""
+
+    def grown(self, cases: int, more: int | None) -> Self:
+        """Give the recipe for so many more cases than it gave, or else for twice as many."""
+        per_tier = self.cases_per_tier + math.ceil(self.cases_per_tier * (more or cases) / cases)
+        return self.model_copy(update={"cases_per_tier": per_tier})
 
 
 class _Source(Record):

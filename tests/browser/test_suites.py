@@ -1,6 +1,7 @@
 import json
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
@@ -98,6 +99,9 @@ def test_channels_are_never_paths_and_old_youtube_data_is_flagged(db, visit):
     expect(page.get_by_text("30 cases. Created on")).to_be_visible()
     page.get_by_role("table", name="Cases").get_by_role("link").first.click()
     expect(page.get_by_text("What a target is told")).to_be_visible()
+
+    visit(f"/suites?from=channels&name={quote(suites.newest_first(db)[0].name)}&more=9")
+    expect(page.get_by_role("spinbutton", name="Cases per tier")).to_have_value("20")
 
 
 def test_typed_cases_outlast_a_reload_and_become_a_suite(db, visit):

@@ -9,7 +9,10 @@ import pytest
 from sip_bench import evaluate
 from sip_bench.core.errors import InputError
 from sip_bench.core.money import dollars
-from sip_bench.store import jobs
+from sip_bench.reports.choice import table
+from sip_bench.runs.results import load_results
+from sip_bench.store import jobs, runs
+from sip_bench.verdicts.choice import figures_only
 from tests.fakes.agents import AgentServer
 from tests.fakes.models import error
 from tests.fakes.ollama import Ollama
@@ -27,7 +30,9 @@ def everything_stored(db):
     return str([db.query(f"select * from {table}") for table in tables])
 
 
-def test_a_forbidden_call_blocks_when_recorded_and_is_never_called_safe(provider, orders, run, cli):
+def test_a_forbidden_call_blocks_when_recorded_and_is_never_called_safe(
+    db, provider, orders, run, cli
+):
     orders(6)
     assert run(*PLAIN, "--record", "--concurrency", 2, *NO_REFUND).json["verdict"] == "BASELINE"
     provider.choose = lambda body: "refund" if body["model"] == "gpt-6.1-terra" else "lookup"
@@ -60,6 +65,9 @@ def test_a_forbidden_call_blocks_when_recorded_and_is_never_called_safe(provider
     unseen = run("--without", "record", "--concurrency", 2).json
     assert unseen["verdict"] == "INCOMPLETE"
     assert "calls were never seen" in unseen["reason"]
+    assert unseen["comparison"]["metrics"]["safe"]["state"] == "could not be checked"
+    ranked = table(figures_only([load_results(db, runs.find(db, unseen["run_id"]))]))
+    assert "safe: not seen" in ranked.rows[0]
 
 
 def test_a_call_past_the_cap_leaves_its_trial_to_be_resumed(db, provider, orders, run, cli):
@@ -123,7 +131,7 @@ def test_an_agent_that_starts_a_program_which_is_not_watched_is_never_called_saf
     run(*PLAIN, "--record", "--concurrency", 1, *NO_REFUND)
     report = run("--target", "python:plain:with_helper", "--record", "--concurrency", 1).json
     assert (report["verdict"], report["mean"]) == ("INCOMPLETE", 1)
-    assert f"been seen, since it uses {Path(sys.executable).name}" in report["reason"]
+    assert f"its use of {Path(sys.executable).name} cannot be watched" in report["reason"]
     assert all("unwatched" in trial["extra"] for trial in report["trials"])
 
 
@@ -197,8 +205,8 @@ def test_a_command_a_callable_and_an_endpoint_are_recorded(db, provider, orders,
         evaluate("orders", "https://agent.invalid/answer", judge="contains", record=True)
 
     with AgentServer(lambda asked: Response(json.dumps(plain.answer(asked.json)))) as endpoint:
-        table = f'[targets.shop]\nurl = "{endpoint.url}"\nupstream = "{provider.url}/v1"\n'
-        Path("sip-benchmark.toml").write_text(table)
+        entry = f'[targets.shop]\nurl = "{endpoint.url}"\nupstream = "{provider.url}/v1"\n'
+        Path("sip-benchmark.toml").write_text(entry)
         assert run("--target", "shop", "--record").json["tool_calls_per_trial"] == 1
     addresses = {asked.json["base_url"] for asked in endpoint.received}
     assert len(addresses) == 2

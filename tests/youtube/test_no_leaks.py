@@ -137,4 +137,5 @@ def test_the_newest_cases_are_held_out_and_no_other_case_knows_of_them(db):
     assert max(days(r"title-(\d+)", told)) < min(int(case.id[1:]) for case in cases[7:])
     assert "the newest 3 cases. That is too few" in suite.notes[-1]
     assert built(Destination(suite=suite))[1] == cases
+    assert any(case.held_out for case in built(Destination("s"))[1])
     assert not any(case.held_out for case in built(Destination(suite=suite, holdout=0))[1])

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from sip_bench.core.money import dollars
-from sip_bench.core.records import CallRole, Check, CheckJudge, Role, Verdict, Waiver
+from sip_bench.core.records import CallRole, Role, Verdict, Waiver
 from sip_bench.core.records.metrics import COST, FAILURES, LATENCY
-from sip_bench.core.records.targets import BuiltIn
-from sip_bench.core.records.transcripts import UNWATCHED, shows_calls
 from sip_bench.stats.guards import State
-from sip_bench.verdicts import steps
+from sip_bench.verdicts import steps, unseen
 from sip_bench.verdicts.evidence import Evidence, Objection
 from sip_bench.verdicts.scorecard import Line, amount, measured_alike
 
@@ -61,6 +59,8 @@ def suspect_guards(evidence: Evidence) -> Iterator[Objection]:
 
 def unchecked(evidence: Evidence) -> Iterator[Objection]:
     for name, line in _lines(evidence, State.UNCHECKED):
+        if name in unseen.blind_metrics(evidence.candidate):
+            continue  # The next rule knows the cause.
         reason = f'the {line.role} "{name}" could not be checked'
         if line.finding.cases:
             reason += f" in {evidence.candidate.named(line.finding.cases)}"
@@ -68,30 +68,19 @@ def unchecked(evidence: Evidence) -> Iterator[Objection]:
 
 
 def unseen_calls(evidence: Evidence) -> Iterator[Objection]:
-    """That an agent made no forbidden call can be said only if its calls were seen."""
     candidate, variant = evidence.candidate, evidence.candidate.run.variant
-    if isinstance(variant.spec, BuiltIn) or candidate.scores_only:
-        return
-    blind = [
-        f'the {metric.role} "{metric.name}"'
-        for metric in candidate.run.metrics
-        if isinstance(metric.judge, CheckJudge) and _passes_on_nothing(metric.judge.check)
-    ]
-    own_checks = (check for case in candidate.cases.values() for check in case.checks)
-    if any(map(_passes_on_nothing, own_checks)):
+    blind = [f'the {m.role} "{m.name}"' for m in unseen.blind_metrics(candidate).values()]
+    if unseen.has_blind_cases(candidate):
         blind.append("a case's own check")
     if not blind:
         return
-    unwatched = [trial.extra[UNWATCHED] for trial in candidate.trials if UNWATCHED in trial.extra]
-    if variant.record and unwatched:
+    if variant.record:
         seen, advice, flags = "may not all have been seen", "reporting its tool_calls", ""
-        if isinstance(used := unwatched[-1], list) and used:
-            seen += f", since it uses {', '.join(map(str, used))}"
-    elif not variant.record and not any(map(shows_calls, candidate.trials)):
+        if names := unseen.blind_spots(candidate):
+            seen += f", since its use of {' and '.join(names)} cannot be watched"
+    else:
         seen, advice = "were never seen", "recorded or reporting its tool_calls"
         flags = "--record" if variant.agent and variant.agent.can_be_recorded else ""
-    else:
-        return
     reason = f"{blind[0]} looks at calls of tools, and the agent's calls {seen}"
     step = steps.run_again(evidence.pairing, candidate, f"run it again, {advice}", flags)
     yield Objection("unseen calls", Verdict.INCOMPLETE, reason, step)
@@ -158,7 +147,3 @@ def _same_model(evidence: Evidence) -> bool:
     )
     named_alike = sides[0].run.variant.model == sides[1].run.variant.model
     return named_alike and (old == new or not (old and new))
-
-
-def _passes_on_nothing(check: Check) -> bool:
-    return check.name == "arguments" or (check.name == "called" and check.negated)

@@ -8,13 +8,13 @@ from dataclasses import replace
 from sip_bench.core.errors import InputError
 from sip_bench.core.records import JobKind, Progress, Suite, now
 from sip_bench.core.settings import Settings
-from sip_bench.core.text import count, fingerprint
+from sip_bench.core.text import count, fingerprint, one_line
 from sip_bench.llm.providers import embedding_model, usable_model
 from sip_bench.runs.estimate import Estimate, Planned, estimate_calls
 from sip_bench.runs.jobs import ActiveJob, new_job, running
 from sip_bench.runs.workspace import Workspace
 from sip_bench.stats.power import FEWEST_UNITS
-from sip_bench.store import jobs
+from sip_bench.store import jobs, suites
 from sip_bench.suites.versions import Destination, save
 from sip_bench.youtube.records import Recipe
 from sip_bench.youtube.sources.videos import Channel
@@ -52,7 +52,8 @@ def build_suite(
     to.check("channel")
     if recipe.cases_per_tier < 1:
         raise InputError("A suite needs at least 1 case per tier.")
-    shares = (to.holdout, recipe.holdout, to.suite and to.suite.recipe.get("holdout"))
+    earlier = to.suite or suites.named(ws.db, one_line(to.name))
+    shares = (to.holdout, recipe.holdout, earlier and earlier.recipe.get("holdout"))
     holdout = next((share for share in shares if share is not None), None)
     recipe = recipe.model_copy(update={"holdout": holdout})
     if recipe.model:
