@@ -27,6 +27,7 @@ from sip_bench.runs import plan
 from sip_bench.store.database import open_database
 from sip_bench.store.embedded import embedded_server
 from sip_bench.store.migrate import migrate
+from tests.databases import Databases
 from tests.fakes.models import ModelServer
 
 hypothesis_settings.register_profile(
@@ -120,12 +121,19 @@ def new_database(postgres):
             admin.execute(f"drop database {name} with (force)")
 
 
+@pytest.fixture(scope="session")
+def databases(postgres, migrated):
+    yield (databases := Databases(postgres, migrated))
+    databases.drop()
+
+
 @pytest.fixture
-def db(new_database, migrated, monkeypatch):
+def db(databases, monkeypatch):
     """A migrated database, which commands and dashboards started by the test use too."""
-    monkeypatch.setenv("POSTGRES_URL", new_database(migrated))
-    with open_database(load_settings()) as database:
-        yield database
+    with databases.lend(monkeypatch) as url:
+        monkeypatch.setenv("POSTGRES_URL", url)
+        with open_database(load_settings()) as database:
+            yield database
 
 
 @pytest.fixture
