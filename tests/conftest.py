@@ -84,8 +84,8 @@ def postgres(tmp_path_factory):
         return
     with embedded_server(tmp_path_factory.mktemp("postgres")) as conninfo:
         with psycopg.connect(conninfo(), autocommit=True) as admin:
-            # No test cuts the power, and a database is made and dropped for each.
-            admin.execute("alter system set fsync = off")
+            admin.execute("alter system set fsync = off")  # No test cuts the power.
+            admin.execute("alter system set autovacuum = off")  # Plans stay as for new tables.
             admin.execute("select pg_reload_conf()")
             # Hashing the password 4,096 times is half the work of a connection.
             admin.execute("set scram_iterations = 1")
@@ -107,12 +107,12 @@ def migrated(postgres):
 
 @pytest.fixture
 def new_database(postgres):
-    """Makes a database, by default an empty one, and gives its connection string."""
+    """Makes an empty database, and gives its connection string."""
     names = []
 
-    def create(template="template1"):
+    def create():
         names.append(f"test_{secrets.token_hex(6)}")
-        admin.execute(f"create database {names[-1]} template {template} strategy file_copy")
+        admin.execute(f"create database {names[-1]} strategy file_copy")
         return make_conninfo(postgres, dbname=names[-1])
 
     with psycopg.connect(postgres, autocommit=True) as admin:

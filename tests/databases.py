@@ -1,11 +1,10 @@
 """An empty, migrated database for each test, at a small part of the price of a new one.
 
-Much of a short run's time goes into new server processes, which each have to read the catalogue.
+A short run starts seven server processes, which each have to read the catalogue afresh.
 So, as behind a pooler in session mode, a closed connection's process is reset and used again.
 """
 
 import secrets
-from collections import deque
 from contextlib import contextmanager, suppress
 
 import psycopg
@@ -15,7 +14,7 @@ from psycopg.rows import tuple_row
 
 _MOST_USES = 40
 """Deleted rows stay in the files, and would slow later tests."""
-_MOST_SPARE = 8
+_MOST_SPARE = 30
 _SCHEMA = """select (select count(*) from pg_depend), (select count(*) from sip_bench.migrations)"""
 _EMPTY = """
     set session_replication_role = replica;
@@ -32,7 +31,7 @@ _EMPTY = """
 class Databases:
     def __init__(self, server, template):
         self._server, self._template = server, template
-        self._name, self._spare = None, deque()
+        self._name, self._spare = None, []
 
     @contextmanager
     def lend(self, monkeypatch):
@@ -76,7 +75,7 @@ class Databases:
 
         def take(kind, url, row_factory=tuple_row, **_):
             with suppress(IndexError):
-                return kind(self._spare.popleft(), row_factory) if url == self._url else None
+                return kind(self._spare.pop(), row_factory) if url == self._url else None
 
         def keep(connection):
             session = connection.pgconn

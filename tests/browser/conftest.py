@@ -35,12 +35,13 @@ def profile(tmp_path_factory):
 # Playwright keeps an event loop running in this thread, which other tests' `asyncio.run` would
 # trip over. So it lives for one test at a time.
 @pytest.fixture
-def page(port, profile, closed_url):
+def page(port, profile, closed_url, monkeypatch):
     """Any request for something other than the dashboard is blocked, and fails the test."""
     only_ours = [
         f"--proxy-server={closed_url}",
         f"--proxy-bypass-list=<-loopback>;127.0.0.1:{port}",
     ]
+    monkeypatch.setenv("NODE_COMPILE_CACHE", f"{profile}-driver")
     with sync_playwright() as playwright:
         if not (chromium := find_chromium(playwright)):
             give_up = pytest.fail if os.environ.get("SIP_BENCH_TEST_BROWSER") else pytest.skip
