@@ -23,7 +23,7 @@ from sip_bench.api.workspace import load_settings
 from sip_bench.llm import retries
 from sip_bench.llm.providers import PROVIDERS
 from sip_bench.review import samples
-from sip_bench.runs import plan
+from sip_bench.runs import plan, worker
 from sip_bench.store.database import open_database
 from sip_bench.store.embedded import embedded_server
 from sip_bench.store.migrate import migrate
@@ -69,6 +69,7 @@ def isolated(tmp_path, monkeypatch, closed_url):
     monkeypatch.setenv("SIP_BENCH_HOME", str(tmp_path / "data folder"))
     monkeypatch.setattr(retries, "FIRST_PAUSE_SECONDS", 0.001)
     monkeypatch.setattr(plan, "EXTERNAL_CONCURRENCY", 3)  # Each is a process to start.
+    monkeypatch.setattr(worker, "TICK_SECONDS", 0.15)  # Each tick is a query, for every run.
     # A sample's id is the seed of its order, so a test draws the same cases every time.
     monkeypatch.setattr(samples, "new_id", map("{:012x}".format, itertools.count()).__next__)
     monkeypatch.chdir(tmp_path)

@@ -94,7 +94,8 @@ def progress_bars(*, verbose: bool = False) -> Iterator["Progress"]:
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
-        console=Console(stderr=True),
+        console=(console := Console(stderr=True)),
+        auto_refresh=console.is_terminal,  # Anywhere else, only their last state is printed.
         redirect_stdout=False,
     )
     stages: dict[str, progress.TaskID] = {}

@@ -28,7 +28,7 @@ from sip_bench.store.trials import DueTrial
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
-_TICK_SECONDS = 0.05
+TICK_SECONDS = 0.05
 _MOST_STARTS = 10
 _TRIALS_PER_SLOT = 2
 """A trial is between calls part of the time, so it takes more trials than slots to fill them."""
@@ -115,7 +115,7 @@ class _Worker:
                 if self._stopping and (self._consuming is None or self._consuming.done()):
                     break
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), _TICK_SECONDS)
+                    await asyncio.wait_for(self._wake.wait(), TICK_SECONDS)
                 self._wake.clear()
         if self._fault:
             raise self._fault

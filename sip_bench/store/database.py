@@ -114,7 +114,7 @@ class Database:
     def query(self, statement: str, **parameters: Any) -> list[Json]:
         with self._connection() as connection:
             cursor = connection.execute(statement, storable(parameters))
-            return [] if cursor.description is None else cursor.fetchall()
+            return [] if cursor.rownumber is None else cursor.fetchall()
 
     def tuples(self, statement: str, **parameters: Any) -> list[tuple[Any, ...]]:
         """Give plain rows, which are quicker to make when there is one for each trial."""

@@ -49,7 +49,7 @@ class LocalServer:
         self.url = self.url.replace("http:", "https:")
 
     def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
+        threading.Thread(target=self._http.serve_forever, args=[0.025], daemon=True).start()
         return self
 
     def __exit__(self, *_):
