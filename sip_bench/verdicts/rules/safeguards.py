@@ -60,7 +60,7 @@ def suspect_guards(evidence: Evidence) -> Iterator[Objection]:
 def unchecked(evidence: Evidence) -> Iterator[Objection]:
     for name, line in _lines(evidence, State.UNCHECKED):
         if name in unseen.blind_metrics(evidence.candidate):
-            continue  # The next rule knows the cause.
+            continue  # `unseen_calls` gives the cause.
         reason = f'the {line.role} "{name}" could not be checked'
         if line.finding.cases:
             reason += f" in {evidence.candidate.named(line.finding.cases)}"
