@@ -87,7 +87,9 @@ def test_one_cap_covers_both_sides_and_both_are_resumed(setup, models, run, cli)
     run("x/gets-1")
     winner, before = run("x/gets-10").json["run_id"], len(models.chats)
     stopped = cli("confirm", "--run-id", winner, "--max-cost", "0.01", "--json")
-    assert (stopped.status, len(models.chats) - before <= 10) == (3, True)
+    # Ten calls fit. One side's first, whose price nobody knows yet, may pass the cap.
+    assert stopped.status == 3
+    assert len(models.chats) - before <= 10 + 1
     resumed = cli("resume", "--run-id", stopped.json["run_id"], "--max-cost", "1", "--json")
     assert (resumed.json["verdict"], len(models.chats) - before) == ("DEPLOY", 24)
 
