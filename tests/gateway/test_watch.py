@@ -89,6 +89,13 @@ def test_a_model_call_over_http_2_is_not_sent_and_a_tools_call_is(client, servic
         ("run([sys.executable, '-c', ''], env={})", [Path(sys.executable).name]),
         ("run([sys.executable, '-c', ''])", []),
         ("platform.platform(), platform.architecture(), run('git --version', shell=True)", []),
+        ("os.system('git-agent')", ["git-agent"]),
+        ("os.system(f'sleep 0; {sys.executable} -c 0')", ["sleep"]),
+        (
+            "import multiprocessing as m; run(['sleep', '0'])\n"
+            "(worker := m.get_context('spawn').Process()).start(); worker.join()",
+            ["sleep"],
+        ),
         ("open('pycurl.py', 'w'), __import__('pycurl')", ["pycurl"]),
     ],
 )
@@ -102,6 +109,8 @@ def test_what_python_starts_or_loads_is_watched_or_named(started, blind_spots):
     ("started", "blind_spots"),
     [
         ("spawnSync('sleep', ['0'])", ["sleep"]),
+        ("spawnSync('git-agent')", ["git-agent"]),
+        ("spawnSync('sh', ['-c', 'sleep 0; node -e 0'])", ["sh"]),
         ("await promisify(execFile)('sleep', ['0'])", ["sleep"]),
         ("spawnSync(process.execPath, ['-e', '0'], { env: process.env }); spawnSync('uname')", []),
     ],

@@ -27,9 +27,11 @@ _MODEL_CALLS = (
 """Each is sought in a request's host and path, a space, and the names of its headers."""
 _HARMLESS = (
     r'^(\S*sh -c |\S*cmd\.exe /c "?)?(\S*[/\\])?'
-    r"(uname|file|ldconfig|ver|sw_vers|sysctl|git|esbuild)\b[^;|&`$\n]*$"
+    r"(uname|file|ldconfig|ver|sw_vers|sysctl|git|esbuild)(\.exe)?(\"| [^;|&`$\n]*)?$"
 )
 """The commands by which SDKs learn about the machine and the checkout, or compile TypeScript."""
+_SEVERAL = r"[;|&`\n]|\$\("
+"""A command with one of these may start several programs, of which only some are watched."""
 _NATIVE_CLIENTS = r"pycurl|curl_cffi|libcurl|baml"
 """These libraries send requests from compiled code, where no watcher reaches."""
 
@@ -50,6 +52,7 @@ def variables(gateway_host: str, log: Path, environment: Mapping[str, str]) -> d
         "log": str(log),
         "calls": "|".join(_MODEL_CALLS),
         "harmless": _HARMLESS,
+        "several": _SEVERAL,
         "native": _NATIVE_CLIENTS,
     }
     python_path = filter(None, [str(_WATCHERS), environment.get("PYTHONPATH")])
@@ -70,4 +73,4 @@ def take(log: Path) -> Watched:
     log.unlink(missing_ok=True)
     # A started program is watched only if it turns out to load a watcher of its own.
     programs = events["started"] if len(events["started"]) > len(events["joined"]) else []
-    return Watched(events["called"], programs + events["loaded"])
+    return Watched(events["called"], programs + events["unwatched"])

@@ -22,7 +22,9 @@ function started(words) {
   for (const [, host, path] of command.matchAll(/https?:\/\/([^/\s"']+)(\/[^\s"']*)/g)) {
     inspect(host.split("@").at(-1), path, command);
   }
-  if (!new RegExp(watch.harmless).test(command)) log("started", basename(command.split(/[\s=]/)[0]));
+  if (new RegExp(watch.harmless).test(command)) return;
+  const state = new RegExp(watch.several).test(command) ? "unwatched" : "started";
+  log(state, basename(command.split(/[\s=]/)[0]));
 }
 
 // A proxy keeps a function's properties, which `util.promisify` looks for.
@@ -61,7 +63,7 @@ for (const name of ["spawnSync", "execSync", "execFileSync"]) {
   before(programs, name, (file, more) => started([file, ...(Array.isArray(more) ? more : [])]));
 }
 before(process, "dlopen", (_, file) => {
-  if (new RegExp(watch.native).test(file)) log("loaded", basename(file));
+  if (new RegExp(watch.native).test(file)) log("unwatched", basename(file));
 });
 syncBuiltinESMExports();
 

@@ -99,7 +99,7 @@ class _Imports:
         is_native = re.match(_WATCH["native"], name) and path is None
         spec: Any = PathFinder.find_spec(name, path) if is_native or name in self.watchers else None
         if spec and is_native:
-            _log("loaded", name)
+            _log("unwatched", name)
         elif spec and spec.origin:
             spec.loader.exec_module = partial(self.load, spec.loader.exec_module)
             return spec
@@ -117,7 +117,8 @@ def _watch_programs(event: str, details: tuple[Any, ...]) -> None:
         for host, path in re.findall(r"""https?://([^/\s"']+)(/[^\s"']*)""", command):
             _inspect(host.rpartition("@")[2], path, [command])
         if not re.match(_WATCH["harmless"], command):
-            _log("started", Path(re.split(r"[\s=]", command)[0]).name)
+            state = "unwatched" if re.search(_WATCH["several"], command) else "started"
+            _log(state, Path(re.split(r"[\s=]", command)[0]).name)
 
 
 for _name in {"send", "sendall", "sendmsg"} & {*dir(socket.socket)}:
@@ -126,7 +127,9 @@ _watch_http_1(ssl.SSLSocket, "send")
 _watch_http_1(ssl.SSLObject, "write")
 sys.meta_path.insert(0, _Imports())
 sys.addaudithook(_watch_programs)
-if os.environ.get("SIP_BENCH_WATCHED") == _WATCH["log"]:
+# The start of a multiprocessing worker is not logged, so it must not answer for another's.
+_IS_WORKER = "from multiprocessing." in " ".join(getattr(sys, "orig_argv", []))
+if os.environ.get("SIP_BENCH_WATCHED") == _WATCH["log"] and not _IS_WORKER:
     _log("joined")
 os.environ["SIP_BENCH_WATCHED"] = _WATCH["log"]
 
