@@ -1,4 +1,5 @@
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -87,9 +88,10 @@ def test_one_cap_covers_both_sides_and_both_are_resumed(setup, models, run, cli)
     run("x/gets-1")
     winner, before = run("x/gets-10").json["run_id"], len(models.chats)
     stopped = cli("confirm", "--run-id", winner, "--max-cost", "0.01", "--json")
-    # Ten calls fit. One side's first, whose price nobody knows yet, may pass the cap.
-    assert stopped.status == 3
-    assert len(models.chats) - before <= 10 + 1
+    sent = Counter(chat["model"] for chat in models.chats[before:])
+    # Only a late side's first call, whose price nobody knows yet, may pass the cap.
+    first_call_alone = 1 in sent.values()
+    assert (stopped.status, sent.total() - first_call_alone <= 10) == (3, True)
     resumed = cli("resume", "--run-id", stopped.json["run_id"], "--max-cost", "1", "--json")
     assert (resumed.json["verdict"], len(models.chats) - before) == ("DEPLOY", 24)
 
