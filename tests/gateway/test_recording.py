@@ -135,6 +135,15 @@ def test_an_agent_that_starts_a_program_which_is_not_watched_is_never_called_saf
     assert all("unwatched" in trial["extra"] for trial in report["trials"])
 
 
+@pytest.mark.posix
+def test_an_agent_behind_a_shell_script_is_marked_as_unwatched(provider, orders, run):
+    orders(1)
+    code = "import json, sys, plain; print(json.dumps(plain.answer(json.load(sys.stdin))))"
+    Path("agent.sh").write_text(f"'{sys.executable}' -c '{code}'")
+    [trial] = run("--target", "command:sh agent.sh", "--record").json["trials"]
+    assert (len(trial["calls"]), trial["extra"]["unwatched"]) == (2, ["agent.sh", "sh"])
+
+
 def test_a_cap_that_a_recorded_call_would_escape_stops_the_run(db, provider, orders):
     orders(3)
     options = {"judge": "contains", "record": True, "max_cost": 1}

@@ -23,6 +23,7 @@ from sip_bench.targets.gateway.recording import Recording
 from sip_bench.targets.gateway.rewriting import Rewriter
 from sip_bench.targets.gateway.server import Gateway
 from sip_bench.targets.gateway.upstreams import find_upstreams
+from sip_bench.targets.gateway.watch import shells_in
 
 FIRST_TRIALS = 8
 _NOTICEABLE_WAIT_MS = 1000
@@ -41,7 +42,7 @@ class Recorder:
         self._first = min(FIRST_TRIALS, trials)
         self._works = trials == 0
         self._started = self._unseen = 0
-        self._blind_spots: set[str] = set()
+        self._blind_spots = shells_in(entry.arguments if entry.command else [])
         """Those of every turn so far, since a process is kept, with what it started."""
 
     async def ask(

@@ -7,6 +7,7 @@ serve a tool or take traces too.
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -62,6 +63,12 @@ def variables(gateway_host: str, log: Path, environment: Mapping[str, str]) -> d
         "PYTHONPATH": os.pathsep.join(python_path),
         "NODE_OPTIONS": f'--require "{script}" {environment.get("NODE_OPTIONS", "")}'.strip(),
     }
+
+
+def shells_in(command: Sequence[str]) -> set[str]:
+    """A shell loads no watcher, so nothing tells which other programs it starts."""
+    names = (Path(word).name for word in command)
+    return {name for name in names if re.fullmatch(r"(ba|da|z)?sh|\S+\.(sh|bat|cmd|ps1)", name)}
 
 
 def take(log: Path) -> Watched:
